@@ -1,0 +1,34 @@
+"""Array types, and how arrays inside dataclasses travel to and from a file."""
+
+import hashlib
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class _KeptBesideJson:
+    """Lets pydantic hand an array to the archive that is passed as its context, and keep only a reference."""
+
+    @staticmethod
+    def __get_pydantic_core_schema__(source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        return core_schema.with_info_plain_validator_function(
+            lambda name, info: info.context.array(name),
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                lambda array, info: info.context.keep(array), info_arg=True
+            ),
+        )
+
+
+Array = Annotated[NDArray[Any], _KeptBesideJson]
+Floats = Annotated[NDArray[np.floating[Any]], _KeptBesideJson]
+Ints = Annotated[NDArray[np.integer[Any]], _KeptBesideJson]
+Flags = Annotated[NDArray[np.bool_], _KeptBesideJson]
+
+
+def derive_seed(seed: int, *names: object) -> int:
+    """A random seed for one named piece of work, so that worker count and order never change a result."""
+    digest = hashlib.sha256("\x1f".join(map(str, (seed, *names))).encode()).digest()
+    return int.from_bytes(digest[:4]) >> 1

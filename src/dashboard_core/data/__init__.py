@@ -1,0 +1,1 @@
+"""Reading cohorts, and turning a study design into tasks."""

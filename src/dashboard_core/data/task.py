@@ -1,0 +1,77 @@
+"""A task: one outcome, predictor set and cohort, with its rows and folds. Rows are positions in the cohort's frame."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from dashboard_core.arrays import Floats, Ints
+from dashboard_core.spec import Combination
+
+
+@dataclass(frozen=True)
+class Season:
+    """The fitted wave: level + sine * sin(angle) + cosine * cos(angle), with angle = 2 pi day / 365.25."""
+
+    level: float
+    sine: float
+    cosine: float
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """An outcome worked out for every row of the cohort.
+
+    `labels` index `classes`, and are -1 where the outcome is missing. A binary outcome's event is class 1. Ordered
+    grades run from best to worst. `marker` is the measurement behind a cut outcome, deseasonalised if `season` is set.
+    """
+
+    classes: tuple[str, ...]
+    labels: Ints
+    ordered: bool = False
+    marker_name: str | None = None
+    marker: Floats | None = None
+    season: Season | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    train: Ints
+    test: Ints
+    repeat: int = 0
+
+
+@dataclass(frozen=True)
+class FlowStep:
+    """One line of the participant flow."""
+
+    reason: str
+    excluded: int
+    remaining: int
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """`method` is `given` when existing risks are judged on everyone, and `external` when frozen models are.
+
+    Those two have one split, with no training rows.
+    """
+
+    key: Combination
+    target: Target
+    predictors: tuple[str, ...]
+    rows: Ints
+    method: Literal["holdout", "cv", "given", "external"]
+    splits: tuple[Split, ...]
+    flow: tuple[FlowStep, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def training_sets(self) -> tuple[Ints, ...]:
+        """The rows of each model to develop: one for each split, and the model kept for scoring last."""
+        trains = tuple(split.train for split in self.splits)
+        return (*trains, self.rows) if self.method == "cv" else trains
+
+    def class_counts(self, rows: Ints | None = None) -> Ints:
+        labels = self.target.labels[self.rows if rows is None else rows]
+        return np.bincount(labels, minlength=len(self.target.classes))

@@ -1,0 +1,27 @@
+"""Algorithms. Each file of `algorithms/` defines `LEARNERS`, and is found by being there."""
+
+import importlib
+import pkgutil
+from functools import cache
+
+from dashboard_core.errors import InputError
+from dashboard_core.learners import algorithms
+from dashboard_core.learners.base import Learner
+
+
+@cache
+def all_learners() -> dict[str, Learner]:
+    names = [module.name for module in pkgutil.iter_modules(algorithms.__path__)]
+    found = [each for name in names for each in importlib.import_module(f"{algorithms.__name__}.{name}").LEARNERS]
+    return {each.name: each for each in sorted(found, key=lambda each: each.order)}
+
+
+def learner(name: str) -> Learner:
+    if name not in all_learners():
+        raise InputError(f'There is no algorithm "{name}". Choose from {", ".join(all_learners())}.')
+    return all_learners()[name]
+
+
+def model_label(name: str) -> str:
+    """A model's name for a reader: an algorithm's key becomes its words, and a user's own name stays as it is."""
+    return all_learners()[name].label if name in all_learners() else name

@@ -1,0 +1,87 @@
+"""What every algorithm provides."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dashboard_core.arrays import Array, Floats, Ints
+from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.spec import Setting
+
+Weights = dict[str, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Prepared rows. Column j of `x` comes from predictor number `sources[j]` of `predictor_count`."""
+
+    x: Floats
+    labels: Ints
+    class_count: int
+    sources: Ints
+    predictor_count: int
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    weights: Weights
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Knob:
+    """One setting: its bounds, and the values that each effort tries. Quick effort tries `default` alone."""
+
+    label: str
+    default: Setting
+    low: Setting
+    high: Setting
+    standard: tuple[Setting, ...] = ()
+    thorough: tuple[Setting, ...] = ()
+
+    @property
+    def is_whole(self) -> bool:
+        return isinstance(self.low, int)
+
+
+@dataclass(frozen=True)
+class Path:
+    """A setting whose values can all be tried in one pass, such as boosting rounds or a penalty.
+
+    `walk` yields each value with its probabilities for the held-out rows, simplest model first. Tuning stops after
+    `patience` steps that are worse than the best.
+    """
+
+    setting: str
+    label: str
+    walk: Callable[[Training, Floats, Settings], Iterator[tuple[Setting, Floats]]]
+    patience: int
+
+
+@dataclass(frozen=True)
+class Learner:
+    """An algorithm. `predict` serves both validation and scoring, and needs nothing but the weights.
+
+    `description` is a phrase for a methods section. A `regression` learner gets the recipe's curvature terms. An
+    `ensemble` learner's columns are its members' probabilities. With `platt`, `predict` gives uncalibrated values,
+    which are then calibrated on out-of-fold predictions. `cost` is rough seconds for one fit of 100,000 cells.
+    `column_importance` and `contributions` (SHAP values: rows by classes by columns, binary outcomes having one
+    class) are for the families that have them in closed form, on the scale that `contribution_scale` names.
+    """
+
+    name: str
+    label: str
+    description: str
+    order: int
+    family: Literal["regression", "trees", "network", "kernel", "ensemble"]
+    fit: Callable[[Training, Settings], Learned]
+    predict: Callable[[Weights, Floats], Floats]
+    cost: float
+    knobs: Mapping[str, Knob] = field(default_factory=dict)
+    path: Path | None = None
+    platt: bool = False
+    holds_rows: bool = False
+    column_importance: Callable[[Weights], Floats] | None = None
+    contributions: Callable[[Weights, Floats], Floats] | None = None
+    contribution_scale: Literal["log odds", "risk"] = "log odds"

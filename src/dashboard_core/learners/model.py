@@ -1,0 +1,84 @@
+"""A fitted model, as data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Floats, Ints
+from dashboard_core.learners import learner
+from dashboard_core.learners.base import Weights
+from dashboard_core.learners.probabilities import log_probabilities, softmax
+from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.recipes.fitted import FittedRecipe, Input, Term
+
+ROWS_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Adjustment:
+    """New probabilities = softmax(log probabilities @ matrix + shift).
+
+    Platt scaling, undoing oversampling and recalibration all take this form.
+    """
+
+    reason: str
+    matrix: Floats
+    shift: Floats
+
+    def apply(self, probabilities: Floats) -> Floats:
+        return softmax(log_probabilities(probabilities) @ self.matrix + self.shift)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`columns` are those of the recipe's matrix that the learner sees. An ensemble has `members` and no recipe.
+
+    A regression model's weights are `coefficients` (columns by classes) and `intercept` (classes); probabilities are
+    their softmax, and a binary outcome's first class is all zeros. `logistic` adds `covariance`, over the intercept
+    and columns of each class after the first, class by class, with NaN where a column cannot be estimated.
+    """
+
+    algorithm: str
+    classes: tuple[str, ...]
+    settings: Settings
+    weights: Weights
+    recipe: FittedRecipe | None
+    columns: Ints
+    members: tuple[Model, ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        """The predictors that scoring needs, as they were in the training rows."""
+        if self.recipe:
+            return self.recipe.inputs
+        return tuple({each.name: each for member in self.members for each in member.inputs}.values())
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return tuple(self.recipe.terms[column] for column in self.columns) if self.recipe else ()
+
+    @property
+    def holds_rows(self) -> bool:
+        return learner(self.algorithm).holds_rows or any(member.holds_rows for member in self.members)
+
+    def matrix(self, frame: pd.DataFrame) -> Floats:
+        """What the learner sees of these people."""
+        if self.recipe:
+            return self.recipe.matrix(frame)[:, self.columns]
+        return np.hstack([member.predict(frame) for member in self.members])
+
+    def predict(self, frame: pd.DataFrame) -> Floats:
+        """People by classes. Only the columns named by `inputs` are read."""
+        parts = [
+            learner(self.algorithm).predict(self.weights, self.matrix(frame.iloc[start : start + ROWS_AT_ONCE]))
+            for start in range(0, len(frame), ROWS_AT_ONCE)
+        ]
+        probabilities = np.vstack([np.empty((0, len(self.classes))), *parts])
+        for adjustment in self.adjustments:
+            probabilities = adjustment.apply(probabilities)
+        return probabilities

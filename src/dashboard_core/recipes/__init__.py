@@ -1,0 +1,1 @@
+"""Preparing predictors, learned from training rows only."""

@@ -1,0 +1,49 @@
+"""A fitted recipe: data that turns any people's predictors into the matrix that a learner sees."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Floats
+from dashboard_core.recipes.coding import Coding, Term
+from dashboard_core.recipes.impute import Imputer, impute
+from dashboard_core.recipes.inputs import Input, read_inputs
+from dashboard_core.recipes.select import Selection
+
+__all__ = ["FittedRecipe", "Input", "Term"]
+
+
+@dataclass(frozen=True, eq=False)
+class FittedRecipe:
+    """`codings` line up with `inputs`; a constant or unselected predictor's coding has no terms."""
+
+    inputs: tuple[Input, ...]
+    imputers: tuple[Imputer, ...]
+    codings: tuple[Coding, ...]
+    centre: Floats
+    spread: Floats
+    selection: Selection | None = None
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        """One for each column of `matrix`."""
+        return tuple(term for coding in self.codings for term in coding.terms)
+
+    def matrix(self, frame: pd.DataFrame) -> Floats:
+        """(Coded values - centre) / spread. A missing value or an unseen level is imputed."""
+        return self.code(read_inputs(self.inputs, frame))
+
+    def code(self, values: Floats) -> Floats:
+        values = impute(self.inputs, self.imputers, values)
+        matrix = np.empty((len(values), len(self.terms)), order="F")
+        start = 0
+        for coding, column in zip(self.codings, values.T, strict=True):
+            if coding.terms:
+                matrix[:, start : start + len(coding.terms)] = coding.apply(column)
+                start += len(coding.terms)
+        matrix -= self.centre
+        matrix /= self.spread
+        return matrix

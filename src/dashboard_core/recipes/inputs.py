@@ -1,0 +1,84 @@
+"""Predictors as the training rows showed them, and as plain numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Floats
+from dashboard_core.data.cohort import as_levels
+
+
+@dataclass(frozen=True)
+class Input:
+    """Aggregates of one predictor in the training rows.
+
+    A category has `levels` with their `shares`, and `fill` is the index of the commonest. A number's `fill` is its
+    median, and `is_binary` says that it took only the values `low` and `high`.
+    """
+
+    name: str
+    is_category: bool
+    fill: float
+    missing_share: float
+    levels: tuple[str, ...] = ()
+    shares: tuple[float, ...] = ()
+    low: float = 0.0
+    high: float = 0.0
+    mean: float = 0.0
+    sd: float = 0.0
+    quartiles: tuple[float, float] = (0.0, 0.0)
+    is_binary: bool = False
+
+    @property
+    def typical(self) -> float | str | None:
+        """The median or the commonest level."""
+        if self.is_category:
+            return self.levels[int(self.fill)] if self.levels else None
+        return self.fill
+
+    def read(self, values: pd.Series) -> Floats:
+        """Numbers as they are and levels as indices into `levels`; NaN where missing or unseen."""
+        if not self.is_category:
+            numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
+            return np.where(np.isfinite(numbers), numbers, np.nan)
+        given = as_levels(values)
+        known = {level: index for index, level in enumerate(self.levels)}
+        return np.array([*(known.get(level, np.nan) for level in given.categories.tolist()), np.nan])[given.codes]
+
+
+def describe_input(name: str, values: pd.Series) -> Input:
+    if not pd.api.types.is_numeric_dtype(values):
+        given = as_levels(values)
+        counts = np.bincount(given.codes + 1, minlength=len(given.categories) + 1)
+        missing, seen = counts[0], counts[1:][counts[1:] > 0]
+        levels = tuple(level for level, count in zip(given.categories.tolist(), counts[1:], strict=True) if count)
+        commonest = float(seen.argmax()) if levels else 0.0
+        return Input(name, True, commonest, float(missing / len(values)), levels, tuple((seen / seen.sum()).tolist()))
+    numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
+    present = np.sort(numbers[np.isfinite(numbers)])
+    if not present.size:
+        return Input(name, False, 0.0, 1.0)
+    low, first, median, third, high = quantiles_of_sorted(present, [0, 0.25, 0.5, 0.75, 1]).tolist()
+    return Input(
+        name,
+        False,
+        median,
+        1 - present.size / numbers.size,
+        low=low,
+        high=high,
+        mean=float(present.mean()),
+        sd=float(present.std()),
+        quartiles=(first, third),
+        is_binary=bool(np.count_nonzero(np.diff(present)) == 1),
+    )
+
+
+def quantiles_of_sorted(ordered: Floats, shares: Sequence[float]) -> Floats:
+    return np.interp(np.asarray(shares) * (ordered.size - 1), np.arange(ordered.size), ordered)
+
+
+def read_inputs(inputs: Sequence[Input], frame: pd.DataFrame) -> Floats:
+    """People by predictors."""
+    return np.array([each.read(frame[each.name]) for each in inputs]).T

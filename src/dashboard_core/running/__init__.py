@@ -1,0 +1,1 @@
+"""Planning fits, running them on workers and reporting progress."""

@@ -1,0 +1,117 @@
+"""A study: all that any later question needs, so that an opened study answers like a fresh one."""
+
+from dataclasses import dataclass, field
+
+from dashboard_core.arrays import Floats, Ints
+from dashboard_core.data.cohort import Cohort
+from dashboard_core.data.task import Task
+from dashboard_core.errors import InputError
+from dashboard_core.learners.model import Model
+from dashboard_core.learners.tuning.trial import Trial
+from dashboard_core.spec import Candidate, Combination, StudySpec
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Ascending cohort rows, their true classes, and an n by K matrix of probabilities (K = 2 for a binary outcome).
+
+    An existing score that is not a probability has `is_risk` false. Column 1 then holds the score, which only ranks.
+    """
+
+    rows: Ints
+    labels: Ints
+    probabilities: Floats
+    is_risk: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Development:
+    """One tuned model. `out_of_fold` comes from the folds that tuned it, so it flatters a little."""
+
+    model: Model
+    trials: tuple[Trial, ...]
+    out_of_fold: Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One model on one task.
+
+    `held_out` has an entry for each repeat; all fits of a task share its rows. `developments` line up with the task's
+    `training_sets`. An existing risk column has neither developments nor a candidate. `key` is a digest of all that
+    decides the result, and `seconds` the workers' time.
+    """
+
+    task: Combination
+    name: str
+    held_out: tuple[Predictions, ...]
+    candidate: Candidate | None = None
+    developments: tuple[Development, ...] = ()
+    notes: tuple[str, ...] = ()
+    seconds: float = 0.0
+    key: str = ""
+
+    @property
+    def model(self) -> Model:
+        """The model kept for scoring."""
+        if not self.developments:
+            raise InputError(f'"{self.name}" is a column of existing risks, so there is no model behind it to use.')
+        return self.developments[-1].model
+
+
+@dataclass(frozen=True)
+class Failure:
+    task: Combination
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """While training is under way, `fits` holds those finished so far, in the order of the spec."""
+
+    cohort: Cohort
+    spec: StudySpec
+    tasks: tuple[Task, ...]
+    fits: tuple[Fit, ...] = ()
+    failures: tuple[Failure, ...] = ()
+    versions: dict[str, str] = field(default_factory=dict)
+
+    def find_tasks(
+        self, outcome: str | None = None, predictor_set: str | None = None, cohort: str | None = None
+    ) -> tuple[Task, ...]:
+        """The tasks that match the names given."""
+        tasks = self.tasks
+        for part, name in {"outcome": outcome, "predictor_set": predictor_set, "cohort": cohort}.items():
+            names = [getattr(task.key, part) for task in tasks]
+            if name is not None and name not in names:
+                raise InputError(f'The study has no {part.replace("_", " ")} "{name}". It has {_listed(names)}.')
+            tasks = tuple(task for task in tasks if name in (None, getattr(task.key, part)))
+        return tasks
+
+    def task(self, outcome: str | None = None, predictor_set: str | None = None, cohort: str | None = None) -> Task:
+        """The one task that matches the names given."""
+        tasks = self.find_tasks(outcome, predictor_set, cohort)
+        for part in Combination.model_fields:
+            names = [getattr(task.key, part) for task in tasks]
+            if len(set(names)) > 1:
+                raise InputError(f"The study has more than one {part.replace('_', ' ')}. Choose from {_listed(names)}.")
+        return tasks[0]
+
+    def fits_of(self, task: Task) -> tuple[Fit, ...]:
+        return tuple(fit for fit in self.fits if fit.task == task.key)
+
+    def fit(self, task: Task, name: str) -> Fit:
+        for fit in self.fits_of(task):
+            if fit.name == name:
+                return fit
+        for failure in self.failures:
+            if (failure.task, failure.name) == (task.key, name):
+                raise InputError(f'"{name}" did not train. {failure.reason}')
+        raise InputError(
+            f'The study has no model "{name}". It has {_listed([fit.name for fit in self.fits_of(task)])}.'
+        )
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(f'"{name}"' for name in dict.fromkeys(names)) or "none"

@@ -1,0 +1,1 @@
+"""What the pages share, the launcher and the command line."""
