@@ -52,6 +52,7 @@ class ColumnReading(Entry):
     missing: tuple[str, ...] = ()
     replace: dict[str, str] = {}
     day_first: bool | None = None
+    decimal: Literal[".", ","] | None = None
 
 
 class Reading(Entry):

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -17,13 +18,29 @@ class Column:
     """`label` is a statistics package's variable label.
 
     `question` is set while the column is ambiguous (a few words among numbers; day or month first). It says what was
-    found and how to settle it, and a study cannot use the column until it is settled.
+    found and how to settle it, and a study cannot use the column until it is settled. `asks` says which part of a
+    `ColumnReading` settles it: `entries` (`missing`, `replace` or `kind`, for the `odd_entries`), `day_first` or
+    `decimal`. `note` says what reading did to the column, such as merging spellings.
     """
 
     name: str
     kind: Kind
     label: str = ""
     question: str = ""
+    asks: Literal["", "entries", "day_first", "decimal"] = ""
+    odd_entries: tuple[str, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What was understood about the file. `header_row` counts from 1; what a format lacks is left empty."""
+
+    format: str = ""
+    sheet: str = ""
+    sheets: tuple[str, ...] = ()
+    header_row: int | None = None
+    delimiter: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +56,7 @@ class Cohort:
     name: str = ""
     reading: Reading = Reading()  # noqa: RUF009 (immutable)
     notes: tuple[str, ...] = ()
+    origin: Origin = Origin()
 
     def __len__(self) -> int:
         return len(self.frame)
