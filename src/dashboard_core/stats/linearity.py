@@ -1,0 +1,25 @@
+"""Is a predictor's effect a straight line in the log odds?"""
+
+import numpy as np
+
+from dashboard_core.arrays import Flags, Floats
+from dashboard_core.stats.estimate import Estimate, one_class_reason
+from dashboard_core.stats.logistic import fit_logistic
+
+
+def positive_shift(values: Floats) -> float:
+    """What to add before taking logs: nothing if all values are positive, otherwise enough to make the lowest 1."""
+    return 0.0 if values.min() > 0 else float(1 - values.min())
+
+
+def box_tidwell(event: Flags, values: Floats) -> Estimate:
+    """The coefficient of x ln x beside x in a logistic regression, with its Wald test (Box and Tidwell 1962)."""
+    if reason := one_class_reason(event):
+        return Estimate(note=reason)
+    if np.unique(values).size < 3:
+        return Estimate(note="Not estimable: a curve needs at least three distinct values.")
+    x = values + positive_shift(values)
+    # Dividing inside the log moves only the linear term, and keeps the two terms far from collinear.
+    curve = x * np.log(x / x.mean()) - x
+    design = np.column_stack([np.ones(x.size), x - x.mean(), curve - curve.mean()])
+    return fit_logistic(event, design).estimate(2, test=True)
