@@ -1,0 +1,20 @@
+"""Users' text, made safe for the places where Streamlit reads Markdown."""
+
+import re
+import string
+
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
+# Streamlit finds emoji codes, icons, arrows and bare addresses after it has undone the escapes.
+_FOUND_AFTER_ESCAPES = re.compile(r"(?<=:)(?=\S)|(?<=[-<>~])(?=[-=>])|(?<=www)(?=\.)|(?<=@)", re.IGNORECASE)
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+def literal(text: object) -> str:
+    """Markdown that shows `text` as it is, on one line: no link, image, formula, colour or emoji comes of it."""
+    one_line = " ".join(str(text).split())
+    return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_AFTER_ESCAPES.sub(_ZERO_WIDTH_SPACE, one_line))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Such as "1 model" or "4,968 people"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
