@@ -6,7 +6,7 @@ from dashboard_core.errors import InputError
 from dashboard_ui import navigation, sidebar, visitor, workspace
 from dashboard_ui.text import literal
 
-# Drawn here, because Streamlit would fetch a named icon from the web.
+# Drawn here, because Streamlit would fetch a named icon from the web. So would the menu, if it came first.
 ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" width="32" height="32">
 <rect width="32" height="32" rx="7" fill="#0b6e8a"/>
 <path d="M7 25C7 12 12 7 25 7" fill="none" stroke="#fff" stroke-width="3.2" stroke-linecap="round"/>
@@ -17,9 +17,10 @@ LOGO = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 180 32" width="1
 
 
 def show_page() -> None:
+    st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=230)
     signed_out = visitor.must_sign_in()
     page = navigation.chosen_page(menu=not signed_out)
-    st.set_page_config(f"{page.title} · cohortbench", ICON, layout="wide", initial_sidebar_state=230)
+    st.set_page_config(f"{page.title} · cohortbench")
     st.logo(LOGO, icon_image=ICON)
     name = page.url_path or "start"
     if signed_out:
