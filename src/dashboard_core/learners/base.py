@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from dashboard_core.arrays import Array, Floats, Ints
 from dashboard_core.learners.tuning.trial import Settings
@@ -13,14 +15,22 @@ Weights = dict[str, Array]
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """Prepared rows. Column j of `x` comes from predictor number `sources[j]` of `predictor_count`."""
+    """Prepared rows. Column j of `x` comes from `predictors[sources[j]]`.
+
+    `reusable` is where a learner keeps what it derives from these rows, for the next settings to be tried on them.
+    """
 
     x: Floats
     labels: Ints
     class_count: int
     sources: Ints
-    predictor_count: int
+    predictors: tuple[str, ...]
     seed: int
+    reusable: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def class_shares(self) -> Floats:
+        return np.bincount(self.labels, minlength=self.class_count) / len(self.labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +60,11 @@ class Path:
     """A setting whose values can all be tried in one pass, such as boosting rounds or a penalty.
 
     `walk` yields each value with its probabilities for the held-out rows, simplest model first. Tuning stops after
-    `patience` steps that are worse than the best.
+    `patience` steps that are worse than the best. A candidate that gives the setting values is tuned on those instead.
     """
 
     setting: str
-    label: str
+    knob: Knob
     walk: Callable[[Training, Floats, Settings], Iterator[tuple[Setting, Floats]]]
     patience: int
 
@@ -85,3 +95,8 @@ class Learner:
     column_importance: Callable[[Weights], Floats] | None = None
     contributions: Callable[[Weights, Floats], Floats] | None = None
     contribution_scale: Literal["log odds", "risk"] = "log odds"
+
+    @property
+    def all_knobs(self) -> dict[str, Knob]:
+        """With the path's setting, which is found automatically unless it is given values."""
+        return {**self.knobs, **({self.path.setting: self.path.knob} if self.path else {})}

@@ -1,0 +1,62 @@
+"""Which rows meet a condition."""
+
+import operator
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Flags
+from dashboard_core.data.cohort import Cohort, as_levels, number_text
+from dashboard_core.errors import InputError
+from dashboard_core.spec import Filter
+
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+MOST_LEVELS_LISTED = 12
+
+
+def matches(cohort: Cohort, condition: Filter, wanted_by: str = "A filter") -> Flags:
+    """A missing value meets no condition but "missing"."""
+    values = cohort.values(condition.column, wanted_by)
+    present = values.notna().to_numpy()
+    if condition.operator in ("missing", "not missing"):
+        return present if condition.operator == "not missing" else ~present
+    kind = cohort.column(condition.column).kind
+    if kind in ("number", "date"):
+        try:
+            wanted = [float(text) if kind == "number" else pd.Timestamp(text) for text in _texts(condition)]
+        except ValueError:
+            raise InputError(f"{wanted_by} asks for {describe(condition)}, but that column holds {kind}s.") from None
+        if condition.operator in ORDERINGS:
+            return ORDERINGS[condition.operator](values, wanted[0]).to_numpy()
+        found = values.isin(wanted).to_numpy()
+    elif condition.operator in ORDERINGS:
+        raise InputError(f'{wanted_by} asks for {describe(condition)}, but that column is not a number. Use "in".')
+    else:
+        levels = as_levels(values)
+        codes = [level_index(list(levels.categories), text, condition.column, wanted_by) for text in _texts(condition)]
+        found = np.isin(levels.codes, codes)
+    return found if condition.operator in ("=", "in") else present & ~found
+
+
+def level_index(levels: list[str], wanted: str, column: str, wanted_by: str) -> int:
+    """Where a typed level stands, whatever its capitals."""
+    folded = [level.casefold() for level in levels]
+    if wanted in levels:
+        return levels.index(wanted)
+    if wanted.strip().casefold() in folded:
+        return folded.index(wanted.strip().casefold())
+    listed = f" Its levels are {quoted(levels)}." if 0 < len(levels) <= MOST_LEVELS_LISTED else ""
+    raise InputError(f'{wanted_by} names the level "{wanted}", which "{column}" does not have.{listed}')
+
+
+def quoted(names: list[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
+
+
+def describe(condition: Filter) -> str:
+    return f"{condition.column} {condition.operator} {', '.join(_texts(condition))}".strip()
+
+
+def _texts(condition: Filter) -> list[str]:
+    values = condition.value if isinstance(condition.value, tuple) else (condition.value,)
+    return [value if isinstance(value, str) else number_text(value) for value in values if value is not None]

@@ -1,0 +1,97 @@
+"""Gradient-boosted trees, by XGBoost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dashboard_core.arrays import Floats
+from dashboard_core.learners.base import Knob, Learned, Learner, Path, Training, Weights
+from dashboard_core.learners.probabilities import softmax
+from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.recipes import forest
+
+if TYPE_CHECKING:
+    from xgboost import Booster
+
+ROUNDS = Knob("Rounds", 200, 1, 3_000)
+ROUNDS_BETWEEN_CHECKS = 10
+BINS = 64
+
+
+def _boost(training: Training, settings: Settings, rounds: int, booster: Booster | None = None) -> Booster:
+    """Carry on up to `rounds`."""
+    import xgboost
+
+    if "boosting" not in training.reusable:
+        training.reusable["boosting"] = forest.binned(training.x, training.labels, BINS)
+    data = training.reusable["boosting"]
+    if booster is None:
+        classes = {"objective": "multi:softprob", "num_class": training.class_count}
+        parameters = {
+            **({"objective": "binary:logistic"} if training.class_count == 2 else classes),
+            "max_depth": settings["depth"],
+            "eta": settings["shrinkage"],
+            "gamma": settings["minimum_gain"],
+            "min_child_weight": settings["child_weight"],
+            "subsample": settings["row_share"],
+            "colsample_bytree": settings["column_share"],
+            "max_bin": BINS,
+            "nthread": 1,
+            "seed": training.seed,
+            # XGBoost has one generator a thread, which the folds' boosters would otherwise disturb for each other.
+            "seed_per_iteration": True,
+        }
+        booster = xgboost.Booster(parameters, [data])
+    for done in range(booster.num_boosted_rounds(), rounds):
+        booster.update(data, done)
+    return booster
+
+
+def _probabilities(margins: Floats) -> Floats:
+    return softmax(np.column_stack([np.zeros(len(margins)), margins]) if margins.shape[1] == 1 else margins)
+
+
+def walk(training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[int, Floats]]:
+    import xgboost
+
+    booster, held = None, xgboost.DMatrix(held_out, nthread=1)
+    for rounds in range(ROUNDS_BETWEEN_CHECKS, int(ROUNDS.high) + 1, ROUNDS_BETWEEN_CHECKS):
+        booster = _boost(training, settings, rounds, booster)
+        margins = booster.predict(held, output_margin=True, validate_features=False)
+        yield rounds, _probabilities(margins.reshape(len(held_out), -1))
+
+
+def fit(training: Training, settings: Settings) -> Learned:
+    return Learned({"trees": forest.to_array(_boost(training, settings, int(settings["rounds"])))})
+
+
+def predict(weights: Weights, x: Floats) -> Floats:
+    return _probabilities(forest.predict_trees(forest.from_array(weights["trees"]), x))
+
+
+LEARNERS = [
+    Learner(
+        name="boosting",
+        label="Gradient boosting",
+        description="gradient-boosted decision trees (XGBoost), with rounds chosen by early stopping",
+        order=50,
+        family="trees",
+        fit=fit,
+        predict=predict,
+        cost=0.035,
+        knobs={
+            "depth": Knob("Tree depth", 2, 1, 16, (1, 2, 4), (1, 2, 4, 6)),
+            "shrinkage": Knob("Shrinkage", 0.2, 0.001, 1.0, thorough=(0.05, 0.2)),
+            "minimum_gain": Knob("Minimum loss reduction", 0.0, 0.0, 100.0, thorough=(0.0, 2.0)),
+            "child_weight": Knob("Minimum child weight", 1.0, 0.0, 1_000.0, (1.0, 10.0)),
+            "row_share": Knob("Share of rows for each tree", 1.0, 0.05, 1.0, thorough=(0.7, 1.0)),
+            "column_share": Knob("Share of columns for each tree", 0.5, 0.05, 1.0, thorough=(0.5, 0.9)),
+        },
+        path=Path("rounds", ROUNDS, walk, patience=2),
+        column_importance=lambda weights: forest.total_gain(forest.from_array(weights["trees"])),
+        contributions=lambda weights, x: forest.tree_contributions(forest.from_array(weights["trees"]), x),
+    )
+]

@@ -1,0 +1,37 @@
+"""The CNN-BiLSTM, and its two ablations."""
+
+from dashboard_core.learners.base import Knob, Learner
+from dashboard_core.learners.networks import sequence
+from dashboard_core.learners.networks.architecture import Architecture
+from dashboard_core.learners.networks.learner import Network, dropout_knob, rate_knob, ridge_knob, training_knobs
+
+NETWORK = Network(Architecture(sequence.start, sequence.room, sequence.forward))
+FILTERS = {"filters": Knob("Convolution filters", 16, 1, 256, thorough=(4, 8, 16))}
+UNITS = {"units": Knob("LSTM units in each direction", 8, 1, 256, thorough=(2, 4, 8))}
+TRAINING = training_knobs(
+    rate_knob(0.01, thorough=(0.005, 0.01, 0.02)),
+    dropout_knob(0.1, (0.0, 0.1, 0.3)),
+    ridge_knob(4.0, (1.0, 5.0), (0.3, 2.0, 6.0)),
+)
+
+
+def _learner(name: str, label: str, order: int, layers: str, knobs: dict[str, Knob], cost: float) -> Learner:
+    return Learner(
+        name=name,
+        label=label,
+        description=f"a network with an embedding of each predictor, dropout, {layers}, and a softmax, stopped early",
+        order=order,
+        family="network",
+        fit=NETWORK.fit,
+        predict=NETWORK.predict,
+        cost=cost,
+        knobs=knobs | TRAINING,
+        path=NETWORK.path,
+    )
+
+
+LEARNERS = [
+    _learner("cnn", "CNN", 120, "convolution and max pooling", FILTERS, 0.3),
+    _learner("bilstm", "BiLSTM", 130, "a bidirectional LSTM", UNITS, 1.0),
+    _learner("cnn_bilstm", "CNN-BiLSTM", 140, "convolution, max pooling, a bidirectional LSTM", FILTERS | UNITS, 0.8),
+]

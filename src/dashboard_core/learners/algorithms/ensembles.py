@@ -1,0 +1,52 @@
+"""Models of other models' probabilities, which arrive side by side: the first member's classes, then the next's."""
+
+import numpy as np
+
+from dashboard_core.arrays import Floats
+from dashboard_core.learners.base import Knob, Learned, Learner, Training, Weights
+from dashboard_core.learners.networks import dense
+from dashboard_core.learners.networks.architecture import Architecture
+from dashboard_core.learners.networks.learner import Network, dropout_knob, rate_knob, ridge_knob, training_knobs
+from dashboard_core.learners.probabilities import log_probabilities
+from dashboard_core.learners.tuning.trial import Settings
+
+
+def _averaging(training: Training) -> Floats:
+    members = len(training.predictors)
+    return np.tile(np.eye(training.class_count), (members, 1)) / members
+
+
+def _start_from_average(training: Training, settings: Settings, random: np.random.Generator) -> Weights:
+    start = dense.start(1, training, settings, random)
+    return start | {"direct": _averaging(training), "output_bias": np.zeros(training.class_count)}
+
+
+STACKER = Network(Architecture(_start_from_average, dense.room, dense.forward), view=log_probabilities)
+
+LEARNERS = [
+    Learner(
+        name="soft_voting",
+        label="Soft voting",
+        description="the mean of its members' probabilities",
+        order=100,
+        family="ensemble",
+        fit=lambda training, settings: Learned({"averaging": _averaging(training)}),
+        predict=lambda weights, x: x @ weights["averaging"],
+        cost=0.0,
+    ),
+    Learner(
+        name="stacking",
+        label="Stacking",
+        description="a neural network with one hidden layer, trained on its members' out-of-fold probabilities",
+        order=110,
+        family="ensemble",
+        fit=STACKER.fit,
+        predict=STACKER.predict,
+        cost=0.02,
+        knobs={
+            "width": Knob("Hidden units", 8, 2, 512, thorough=(4, 8, 16)),
+            **training_knobs(rate_knob(0.003), dropout_knob(0.2), ridge_knob(3.0, thorough=(1.0, 3.0, 10.0))),
+        },
+        path=STACKER.path,
+    ),
+]

@@ -1,0 +1,72 @@
+"""k nearest neighbours, with one more neighbour who has the overall class shares, so that no risk is 0 or 1."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dashboard_core.arrays import Floats, Ints
+from dashboard_core.learners.base import Knob, Learned, Learner, Path, Training, Weights
+from dashboard_core.learners.tuning.trial import Settings
+
+NEIGHBOURS = Knob("Neighbours", 25, 1, 2_000)
+COUNTS = (5, 9, 15, 25, 40, 65, 100, 160)
+STEPS_A_UNIT = 256
+
+
+def _on_grid(x: Floats) -> Floats:
+    """Whole-number coordinates have exact distances, so ties fall the same way alone as in a batch."""
+    return np.rint(np.clip(x, -30, 30) * STEPS_A_UNIT)
+
+
+def _neighbours_classes(weights: Weights, x: Floats, count: int) -> Ints:
+    from sklearn.neighbors import NearestNeighbors
+
+    known = len(weights["labels"])
+    tie_break = np.sqrt(np.arange(known) / known)
+    search = NearestNeighbors(n_neighbors=min(count, known), algorithm="brute")
+    search.fit(np.column_stack([weights["rows"], tie_break]))
+    return weights["labels"][search.kneighbors(np.column_stack([_on_grid(x), np.zeros(len(x))]), return_distance=False)]
+
+
+def _shares(weights: Weights, classes: Ints) -> Floats:
+    counts = np.column_stack([(classes == each).sum(axis=1) for each in range(len(weights["shares"]))])
+    return (counts + weights["shares"]) / (classes.shape[1] + 1)
+
+
+def fit(training: Training, settings: Settings) -> Learned:
+    order = np.random.default_rng(training.seed).permutation(len(training.x))
+    return Learned(
+        {
+            "rows": _on_grid(training.x[order]).astype(np.int16),
+            "labels": training.labels[order].astype(np.int8),
+            "shares": training.class_shares,
+            "count": np.array([settings["neighbours"]]),
+        }
+    )
+
+
+def predict(weights: Weights, x: Floats) -> Floats:
+    return _shares(weights, _neighbours_classes(weights, x, int(weights["count"][0])))
+
+
+def walk(training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[int, Floats]]:
+    weights = fit(training, {"neighbours": COUNTS[-1]}).weights
+    classes = _neighbours_classes(weights, held_out, COUNTS[-1])
+    for count in reversed(COUNTS):
+        yield count, _shares(weights, classes[:, :count])
+
+
+LEARNERS = [
+    Learner(
+        name="knn",
+        label="Nearest neighbours",
+        description="k nearest neighbours on the scaled predictors",
+        order=90,
+        family="kernel",
+        fit=fit,
+        predict=predict,
+        cost=0.04,
+        path=Path("neighbours", NEIGHBOURS, walk, patience=len(COUNTS)),
+        holds_rows=True,
+    )
+]

@@ -1,0 +1,76 @@
+"""Unpenalised logistic regression, multinomial for classes."""
+
+import numpy as np
+
+from dashboard_core.arrays import Flags, Floats
+from dashboard_core.learners.base import Learned, Learner, Training
+from dashboard_core.learners.linear import coefficient_sizes, linear_contributions, maximise_likelihood, predict_linear
+from dashboard_core.learners.tuning.trial import Settings
+
+# On scaled columns, only an estimate that is running off to infinity has a standard error this large.
+RUNAWAY_ERROR = 200
+MOST_NAMED = 5
+
+
+def fit(training: Training, settings: Settings) -> Learned:
+    x, class_count = training.x, training.class_count
+    too_wide = x.shape[1] >= len(x) - 1
+    used = np.ones(x.shape[1], dtype=bool) if too_wide else _independent(x)
+    kept, held_back = x[:, used], np.full(used.sum(), too_wide)
+    for _ in range(3):
+        estimates = maximise_likelihood(kept, training.labels, class_count, held_back * 1.0)
+        variances = np.diag(estimates.covariance).reshape(class_count - 1, -1)[:, 1:]
+        runaway = ~held_back & (np.abs(variances).max(axis=0) > RUNAWAY_ERROR**2)
+        if not runaway.any():
+            break
+        held_back |= runaway
+    separated = np.zeros_like(used)
+    separated[used] = held_back
+    table = np.zeros((x.shape[1] + 1, class_count))
+    table[np.append(True, used)] = estimates.table
+    fitted, sound = (np.tile(np.append(True, flags), class_count - 1) for flags in (used, used & ~separated))
+    covariance = np.full((fitted.size, fitted.size), np.nan)
+    covariance[np.ix_(sound, sound)] = estimates.covariance[np.ix_(sound[fitted], sound[fitted])]
+    weights = {"intercept": table[0], "coefficients": table[1:], "covariance": covariance, "means": x.mean(axis=0)}
+    return Learned(weights, _notes(training, ~used, separated, too_wide))
+
+
+def _independent(x: Floats) -> Flags:
+    """The columns that the intercept and the columns before them do not already explain."""
+    centred = x - x.mean(axis=0)
+    products = centred.T @ centred
+    scale = np.diag(products) + 1e-12
+    unexplained = np.diag(np.linalg.cholesky(products + np.diag(scale * 1e-11))) ** 2
+    return (unexplained > 1e-7 * scale) & (scale > 1e-9)
+
+
+def _notes(training: Training, repeated: Flags, separated: Flags, too_wide: bool) -> tuple[str, ...]:
+    def named(columns: Flags) -> str:
+        names = [f'"{training.predictors[source]}"' for source in np.unique(training.sources[columns])]
+        return ", ".join(names[:MOST_NAMED]) + (f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED))
+
+    remedy = "A weak penalty keeps those estimates finite, and their odds ratios have no interval."
+    if too_wide:
+        return (f"There are more terms than training rows, so no unpenalised estimate exists. {remedy} Prefer ridge.",)
+    notes = []
+    if separated.any():
+        notes.append(f"Separation: some values of {named(separated)} go with one outcome only in training. {remedy}")
+    if repeated.any():
+        notes.append(f"Terms of {named(repeated)} repeat what other terms already say, and were left out.")
+    return tuple(notes)
+
+
+LEARNERS = [
+    Learner(
+        name="logistic",
+        label="Logistic regression",
+        description="unpenalised logistic regression, fitted by maximum likelihood",
+        order=10,
+        family="regression",
+        fit=fit,
+        predict=predict_linear,
+        cost=0.01,
+        column_importance=coefficient_sizes,
+        contributions=linear_contributions,
+    )
+]

@@ -1,0 +1,37 @@
+"""A network of six dense layers."""
+
+from functools import partial
+
+from dashboard_core.learners.base import Knob, Learner
+from dashboard_core.learners.networks import dense
+from dashboard_core.learners.networks.architecture import Architecture
+from dashboard_core.learners.networks.learner import Network, dropout_knob, rate_knob, ridge_knob, training_knobs
+
+HIDDEN_LAYERS = 5
+NETWORK = Network(Architecture(partial(dense.start, HIDDEN_LAYERS), dense.room, dense.forward))
+
+LEARNERS = [
+    Learner(
+        name="neural_net",
+        label="Neural network",
+        description=(
+            "a neural network of six dense layers beside a direct linear path, with batch normalisation, dropout, "
+            "a ridge penalty, Adam with a decaying rate, weight averaging and early stopping"
+        ),
+        order=60,
+        family="network",
+        fit=NETWORK.fit,
+        predict=NETWORK.predict,
+        cost=0.04,
+        knobs={
+            "width": Knob("Units in a layer", 16, 2, 512, (8, 16), (8, 16, 32)),
+            **training_knobs(
+                rate_knob(0.01, thorough=(0.003, 0.01)),
+                dropout_knob(0.2, (0.1, 0.4)),
+                ridge_knob(30.0, (10.0, 60.0)),
+                batch_sizes=(64, 128),
+            ),
+        },
+        path=NETWORK.path,
+    )
+]

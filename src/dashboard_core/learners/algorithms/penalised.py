@@ -1,0 +1,131 @@
+"""Lasso, elastic net and ridge along a warm-started penalty path (Friedman, Hastie and Tibshirani 2010).
+
+The penalty is glmnet's lambda: mean log loss + penalty (mix |b| + (1 - mix) b^2 / 2). Each step reweights the rows
+and leaves the penalised least squares to scikit-learn's coordinate descent, which unlike its logistic solvers works
+on the small matrix of cross-products.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from dashboard_core.arrays import Floats
+from dashboard_core.learners.base import Knob, Learned, Learner, Path, Training, Weights
+from dashboard_core.learners.linear import coefficient_sizes, linear_contributions, predict_linear
+from dashboard_core.learners.probabilities import softmax
+from dashboard_core.learners.tuning.trial import Settings
+
+PENALTY = Knob("Penalty", 0.01, 1e-6, 1e4)
+PENALTIES = 100 * 0.7 ** np.arange(46)
+MOST_STEPS = 100
+# A step's gain in mean log loss. Newton's method leaves an error of about the square of its last step.
+TUNING_TOLERANCE, FINAL_TOLERANCE = 1e-3, 1e-10
+LARGEST_TYPICAL_MOVE = 1.0
+
+
+class _Descent:
+    def __init__(self, training: Training, mix: float) -> None:
+        self.x, self.mix = training.x, mix
+        self.single = np.asfortranarray(training.x, dtype=np.float32)
+        self.truth = np.eye(training.class_count)[training.labels].T.copy()
+        shares = training.class_shares
+        self.intercept = np.log(shares / shares[0])
+        self.coefficients = np.zeros((training.class_count, self.x.shape[1]))
+        self.scores = np.repeat(self.intercept[:, None], len(self.x), axis=1)
+        self.free_classes = [1] if training.class_count == 2 else range(training.class_count)
+        self.penalty_that_zeroes_all = (
+            np.abs((self.truth - shares[:, None]) @ self.x).max() / len(self.x) / max(mix, 1e-9)
+        )
+
+    @property
+    def weights(self) -> Weights:
+        return {"intercept": self.intercept.copy(), "coefficients": self.coefficients.T.copy()}
+
+    def solve(self, penalty: float, tolerance: float) -> None:
+        for _ in range(MOST_STEPS if penalty < self.penalty_that_zeroes_all else 0):
+            if sum(self._step(each, penalty, tolerance) for each in self.free_classes) < tolerance:
+                break
+
+    def _step(self, each: int, penalty: float, tolerance: float) -> float:
+        """One Newton step for one class, with the intercept profiled out."""
+        risk = softmax(self.scores.T)[:, each]
+        weight, residual, old = np.maximum(risk * (1 - risk), 1e-5), self.truth[each] - risk, self.coefficients[each]
+        means = weight @ self.x / weight.sum()
+        scaled = self.single - means.astype(np.float32)
+        scaled *= np.sqrt(weight, dtype=np.float32)[:, None]
+        products = (scaled.T @ scaled).astype(np.float64)
+        pull = products @ old + residual @ self.x - means * residual.sum()
+        response = np.sqrt(weight) * self.scores[each] + residual / np.sqrt(weight)
+        change = self._least_squares(products, pull, response, old, penalty, tolerance) - old
+        shift = residual.sum() / weight.sum() - means @ change
+        moved = self.x @ change + shift
+        damping = min(1.0, LARGEST_TYPICAL_MOVE / (np.sqrt(moved @ moved / len(moved)) + 1e-12))
+        self.coefficients[each] += damping * change
+        self.intercept[each] += damping * shift
+        self.scores[each] += damping * moved
+        return float(weight @ moved**2) / len(moved)
+
+    def _least_squares(
+        self, products: Floats, pull: Floats, response: Floats, start: Floats, penalty: float, tolerance: float
+    ) -> Floats:
+        if self.mix == 0:
+            return np.linalg.solve(products + len(self.x) * penalty * np.eye(len(pull)), pull)
+        from sklearn import config_context
+        from sklearn.linear_model import enet_path
+
+        with config_context(skip_parameter_validation=True):
+            _, solved, _ = enet_path(
+                self.x,
+                response,
+                l1_ratio=self.mix,
+                alphas=np.array([penalty]),
+                precompute=products,
+                Xy=pull,
+                coef_init=start.copy(),
+                check_input=False,
+                tol=max(tolerance / 10, 1e-7),
+                max_iter=100_000,
+            )
+        return solved[:, 0]
+
+
+def walk(mix: float, training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[float, Floats]]:
+    descent = _Descent(training, settings.get("mix", mix))
+    for penalty in PENALTIES[max(descent.mix, 1e-3) * PENALTIES < 0.7].tolist():
+        descent.solve(penalty, TUNING_TOLERANCE)
+        yield penalty, predict_linear(descent.weights, held_out)
+
+
+def fit(mix: float, training: Training, settings: Settings) -> Learned:
+    descent = _Descent(training, settings.get("mix", mix))
+    for penalty in PENALTIES[settings["penalty"] < PENALTIES][::-3][3:0:-1]:
+        descent.solve(penalty, TUNING_TOLERANCE)
+    descent.solve(settings["penalty"], FINAL_TOLERANCE)
+    notes = () if descent.coefficients.any() else ("The penalty removed every predictor, so all get the same risk.",)
+    return Learned({**descent.weights, "means": training.x.mean(axis=0)}, notes)
+
+
+def _penalised(name: str, label: str, order: int, mix: float, knobs: dict[str, Knob]) -> Learner:
+    return Learner(
+        name=name,
+        label=label,
+        description=f"logistic regression with the {label.lower()} penalty, tuned along a path",
+        order=order,
+        family="regression",
+        fit=partial(fit, mix),
+        predict=predict_linear,
+        cost=0.015,
+        knobs=knobs,
+        path=Path("penalty", PENALTY, partial(walk, mix), patience=3),
+        column_importance=coefficient_sizes,
+        contributions=linear_contributions,
+    )
+
+
+MIX = Knob("Share of lasso in the penalty", 0.5, 0.01, 1.0, (0.1, 0.5, 0.9), (0.05, 0.1, 0.3, 0.5, 0.7, 0.9))
+LEARNERS = [
+    _penalised("lasso", "Lasso", 20, 1.0, {}),
+    _penalised("elastic_net", "Elastic net", 30, 0.5, {"mix": MIX}),
+    _penalised("ridge", "Ridge", 70, 0.0, {}),
+]

@@ -1,0 +1,48 @@
+"""Making and checking a study's candidates."""
+
+from collections.abc import Iterable, Sequence
+
+from dashboard_core.errors import InputError
+from dashboard_core.learners import learner
+from dashboard_core.learners.tuning.space import search_space
+from dashboard_core.spec import Candidate, Recipe, Tuner
+
+FALLBACK_MEMBERS = ("logistic", "random_forest")
+
+
+def is_ensemble(candidate: Candidate) -> bool:
+    return learner(candidate.algorithm).family == "ensemble"
+
+
+def candidates_for(
+    algorithms: Iterable[str], recipe: Recipe | None = None, tuner: Tuner | None = None
+) -> tuple[Candidate, ...]:
+    """One for each algorithm. An ensemble that would have fewer than two members brings some along."""
+    names = list(dict.fromkeys(algorithms))
+    singles = [name for name in names if learner(name).family != "ensemble"]
+    if len(singles) < len(names):
+        names = [name for name in FALLBACK_MEMBERS if name not in names][: max(0, 2 - len(singles))] + names
+    return tuple(
+        Candidate(name=name, algorithm=name, recipe=recipe or Recipe(), tuner=tuner or Tuner()) for name in names
+    )
+
+
+def members_of(ensemble: Candidate, candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
+    """Those named, or else every candidate that is not an ensemble."""
+    singles = {candidate.name: candidate for candidate in candidates if not is_ensemble(candidate)}
+    for name in ensemble.members:
+        if name not in singles:
+            raise InputError(f'"{name}" cannot be a member of "{ensemble.name}": members are single, trained models.')
+    members = tuple(singles[name] for name in dict.fromkeys(ensemble.members or singles))
+    if len(members) < 2:
+        raise InputError(f'The ensemble "{ensemble.name}" needs at least two members. Add another algorithm.')
+    return members
+
+
+def check_candidates(candidates: Sequence[Candidate]) -> None:
+    for candidate in candidates:
+        search_space(candidate)
+        if is_ensemble(candidate):
+            members_of(candidate, candidates)
+        elif candidate.members:
+            raise InputError(f'"{candidate.name}" has members, but only an ensemble can.')

@@ -1,0 +1,134 @@
+"""The one training loop: Adam with a decaying rate and a ridge penalty, keeping a running average of the weights.
+
+JAX compiles for each shape, so nothing that is compiled depends on the number of rows or on a setting's value.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from math import ceil, prod
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from platformdirs import user_cache_path
+
+from dashboard_core.arrays import Floats
+from dashboard_core.learners.base import Training, Weights
+from dashboard_core.learners.networks.architecture import (
+    FARTHEST_INPUT,
+    Architecture,
+    Predicting,
+    Shapes,
+    roomy_columns,
+)
+from dashboard_core.learners.tuning.trial import Settings
+
+# The cache holds compiled code only: data always arrives as arguments.
+jax.config.update("jax_compilation_cache_dir", str(user_cache_path("cohortbench") / "compiled"))
+jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
+jax.config.update("jax_cpu_enable_async_dispatch", False)
+
+STEPS_A_CALL = 24
+FEWEST_STEPS_BETWEEN_CHECKS = 20
+NOISE_VALUES = 1 << 16
+NOT_LEARNED = ("_mean", "_variance", "_fixed")
+ADAM = optax.scale_by_adam()
+
+
+class _Learning(Predicting):
+    xp = jnp
+
+    def __init__(self, noise: Any, offset: Any, dropout: Any) -> None:
+        self.noise, self.offset, self.dropout = noise, offset, dropout
+        self.statistics: dict[str, Any] = {}
+
+    def drop(self, values: Any) -> Any:
+        # A moving window on fixed noise is far quicker, to run and to compile, than JAX's generator.
+        noise = jnp.tile(self.noise, 1 + ceil(values.size / NOISE_VALUES))
+        window = jax.lax.dynamic_slice(noise, (self.offset,), (values.size,)).reshape(values.shape)
+        return jnp.where(window >= self.dropout, values / (1 - self.dropout), 0)
+
+    def normalise(self, values: Any, weights: Weights, name: str) -> Any:
+        mean = values.mean(axis=0)
+        variance = jnp.square(values - mean).mean(axis=0)
+        self.statistics |= {f"{name}_mean": mean, f"{name}_variance": variance}
+        return (values - mean) * jax.lax.rsqrt(variance + 1e-3)
+
+    def scan(self, step: Callable[[Any, Any], tuple[Any, Any]], state: Any, sequence: Any) -> Any:
+        return jax.lax.scan(step, state, sequence)[1]
+
+
+def _pack(weights: Weights, shapes: Shapes) -> Floats:
+    """One vector, padded with zeros, so that Adam is a few operations rather than a few for each layer."""
+    vector = np.zeros(sum(map(prod, shapes.values())), dtype=np.float32)
+    for name, view in _unpack(vector, shapes).items():
+        view[tuple(map(slice, weights[name].shape))] = weights[name]
+    return vector
+
+
+def _unpack(vector: Any, shapes: Shapes) -> Weights:
+    weights, start = {}, 0
+    for name, shape in shapes.items():
+        weights[name] = vector[start : start + prod(shape)].reshape(shape)
+        start += prod(shape)
+    return weights
+
+
+@cache
+def _compiled(forward: Callable[..., Any], layout: tuple[tuple[str, tuple[int, ...]], ...]) -> Callable[..., Any]:
+    shapes = dict(layout)
+
+    def loss(weights: Weights, x: Any, labels: Any, mode: _Learning) -> tuple[Any, dict[str, Any]]:
+        scores = jax.nn.log_softmax(forward(weights, x, mode))
+        return -(scores * jax.nn.one_hot(labels, scores.shape[1])).sum() / len(labels), mode.statistics
+
+    def advance(state: Any, fixed: Any, x: Any, labels: Any, offsets: Any, steps: Any, rates: Any) -> Any:
+        learned, ridge, noise = fixed
+        rate, dropout, memory = rates
+
+        def step(index: Any, state: Any) -> Any:
+            vector, average, moments = state
+            weights, mode = _unpack(vector, shapes), _Learning(noise, offsets[index], dropout)
+            slopes, statistics = jax.grad(loss, has_aux=True)(weights, x[index], labels[index], mode)
+            slope = jnp.concatenate([slopes[name].ravel() for name in shapes])
+            update, moments = ADAM.update(slope * learned + ridge * vector, moments)
+            vector = jnp.concatenate([statistics.get(name, weights[name]).ravel() for name in shapes]) - rate * update
+            return vector, average + (vector - average) * jnp.maximum(1 / memory, 2 / (1 + moments.count)), moments
+
+        return jax.lax.fori_loop(0, steps, step, state)
+
+    return jax.jit(advance)
+
+
+def train(architecture: Architecture, training: Training, settings: Settings) -> Iterator[tuple[int, Weights]]:
+    """The number of epochs done and the averaged weights, after each epoch and without end."""
+    random = np.random.default_rng(training.seed)
+    first = architecture.start(training, settings, random)
+    shapes = architecture.room(first)
+    advance = _compiled(architecture.forward, tuple(shapes.items()))
+    (rows, columns), batch = training.x.shape, int(settings["batch_size"])
+    x = np.zeros((rows, roomy_columns(columns)), dtype=np.float32)
+    x[:, :columns] = np.clip(training.x, -FARTHEST_INPUT, FARTHEST_INPUT)
+    labels = training.labels.astype(np.int32)
+
+    def marking(left_out: tuple[str, ...]) -> Floats:
+        return _pack({name: np.full(each.shape, not name.endswith(left_out)) for name, each in first.items()}, shapes)
+
+    ridge = marking((*NOT_LEARNED, "_bias")) * np.float32(settings["ridge"] / rows)
+    fixed = jax.device_put((marking(NOT_LEARNED), ridge, random.random(NOISE_VALUES, dtype=np.float32)))
+    vector = _pack(first, shapes)
+    state = (vector, vector, optax.ScaleByAdamState(np.int32(0), np.zeros_like(vector), np.zeros_like(vector)))
+    steps, epochs = ceil(rows / batch), 0
+    while True:
+        rate = settings["learning_rate"] / (1 + settings["decay"] * epochs * steps / 100)
+        rates = np.array([rate, settings["dropout"], max(steps, FEWEST_STEPS_BETWEEN_CHECKS)], dtype=np.float32)
+        order = random.permutation(rows)
+        for done in range(0, steps, STEPS_A_CALL):
+            chosen = order.take(np.arange(done * batch, (done + STEPS_A_CALL) * batch), mode="wrap").reshape(-1, batch)
+            offsets = random.integers(NOISE_VALUES, size=STEPS_A_CALL, dtype=np.int32)
+            state = advance(state, fixed, x[chosen], labels[chosen], offsets, min(STEPS_A_CALL, steps - done), rates)
+        epochs += 1
+        averaged = _unpack(np.asarray(state[1], dtype=np.float64), shapes)
+        yield epochs, {name: averaged[name][tuple(map(slice, each.shape))] for name, each in first.items()}

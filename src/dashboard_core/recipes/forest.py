@@ -1,0 +1,73 @@
+"""XGBoost's trees as data, and forests grown with them. Imputation, Boruta and the tree learners share these."""
+
+from __future__ import annotations
+
+import weakref
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dashboard_core.arrays import Array, Floats, Ints
+
+if TYPE_CHECKING:
+    from xgboost import Booster, DMatrix
+
+FOREST_BINS = 32
+_loaded: dict[int, Booster] = {}
+
+
+def indicators(labels: Ints, class_count: int) -> Floats:
+    """What a regression forest predicts for classes: the event, or one column a class."""
+    return np.eye(class_count)[labels][:, 1 if class_count == 2 else 0 :]
+
+
+def binned(x: Floats, target: Array, bins: int = FOREST_BINS) -> DMatrix:
+    import xgboost
+
+    return xgboost.QuantileDMatrix(x, label=target, max_bin=bins, nthread=1)
+
+
+def grow_forest(data: DMatrix, trees: int, seed: int, **parameters: Any) -> Booster:
+    """Regression trees on row samples, averaged. Leaves shrink slightly to the mean, so a share is never 0 or 1."""
+    import xgboost
+
+    fixed = {"eta": 1, "lambda": 0.5, "subsample": 0.632, "max_bin": FOREST_BINS, "nthread": 1}
+    booster = xgboost.Booster({**fixed, "num_parallel_tree": trees, "seed": seed, **parameters}, [data])
+    booster.update(data, 0)
+    return booster
+
+
+def to_array(booster: Booster) -> Array:
+    return np.frombuffer(booster.save_raw("ubj"), dtype=np.uint8)
+
+
+def from_array(saved: Array) -> Booster:
+    """Parsed once, and kept for as long as the array lives."""
+    import xgboost
+
+    if id(saved) not in _loaded:
+        _loaded[id(saved)] = xgboost.Booster({"nthread": 1}, model_file=bytearray(saved.data))
+        weakref.finalize(saved, _loaded.pop, id(saved), None)
+    return _loaded[id(saved)]
+
+
+def predict_trees(booster: Booster, x: Floats) -> Floats:
+    """Rows by outputs, before any link function."""
+    # XGBoost works in single precision and refuses what overflows it.
+    margins = booster.inplace_predict(np.clip(x, -1e30, 1e30).astype(np.float32, order="C"), predict_type="margin")
+    return np.asarray(margins, dtype=np.float64).reshape(len(x), -1)
+
+
+def total_gain(booster: Booster) -> Floats:
+    gain = np.zeros(booster.num_features())
+    for name, value in booster.get_score(importance_type="total_gain").items():
+        gain[int(name.removeprefix("f"))] = value
+    return gain
+
+
+def tree_contributions(booster: Booster, x: Floats) -> Floats:
+    """TreeSHAP values: rows by outputs by columns."""
+    import xgboost
+
+    values = booster.predict(xgboost.DMatrix(x, nthread=1), pred_contribs=True)
+    return np.asarray(values, dtype=np.float64).reshape(len(x), -1, x.shape[1] + 1)[:, :, :-1]

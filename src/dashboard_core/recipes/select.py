@@ -1,0 +1,67 @@
+"""Boruta: keep the predictors that a forest finds more useful than shuffled copies (Kursa and Rudnicki 2010)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import bdtr
+
+from dashboard_core.arrays import Floats, Ints
+from dashboard_core.recipes.forest import binned, grow_forest, indicators, total_gain
+from dashboard_core.recipes.impute import PlainDesign
+from dashboard_core.recipes.inputs import Input
+
+SIGNIFICANCE = 0.01
+TREES = 40
+FEWEST_SHADOWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """`importances` is rounds by predictors, NaN once a predictor is rejected; `shadow_max` has each round's best copy."""
+
+    predictors: tuple[str, ...]
+    decisions: tuple[str, ...]
+    importances: Floats
+    shadow_max: Floats
+    hits: Ints
+
+    @property
+    def kept(self) -> set[str]:
+        """Confirmed and tentative predictors, or else the one that came closest."""
+        kept = {name for name, decision in zip(self.predictors, self.decisions, strict=True) if decision != "rejected"}
+        return kept or {self.predictors[int(np.nanmean(self.importances, axis=0).argmax())]}
+
+
+def boruta(
+    inputs: Sequence[Input], values: Floats, labels: Ints, class_count: int, rounds: int, seed: int
+) -> Selection:
+    """Every predictor keeps its shadow to the end, so the bar does not drop as predictors are rejected."""
+    design, count, random = PlainDesign(inputs, values), len(inputs), np.random.default_rng(seed)
+    x, sources = design.matrix[:, 1:].astype(np.float32), design.sources[1:]
+    target, copies = indicators(labels, class_count), -(-FEWEST_SHADOWS // count)
+    decisions, hits = np.full(count, "tentative"), np.zeros(count, dtype=int)
+    history, shadow_max = [], []
+    for done in range(1, rounds + 1):
+        live = (decisions != "rejected")[sources]
+        matrix = np.hstack([x[:, live], *(x[random.permutation(len(x))] for _ in range(copies))])
+        owners = np.concatenate([sources[live], *(sources + count * (copy + 1) for copy in range(copies))])
+        forest = grow_forest(
+            binned(matrix, target),
+            TREES,
+            int(random.integers(2**31)),
+            max_depth=5,
+            colsample_bynode=len(owners) ** -0.5,
+        )
+        gain = np.bincount(owners, total_gain(forest), minlength=count * (copies + 1))
+        gain /= gain.sum() or 1
+        history.append(np.where(decisions == "rejected", np.nan, gain[:count]))
+        shadow_max.append(gain[count:].max())
+        hits += gain[:count] > shadow_max[-1]
+        undecided = decisions == "tentative"
+        decisions[undecided & (bdtr(done - hits, done, 0.5) < SIGNIFICANCE / count)] = "confirmed"
+        decisions[undecided & (bdtr(hits, done, 0.5) < SIGNIFICANCE / count)] = "rejected"
+        if "tentative" not in decisions:
+            break
+    names = tuple(each.name for each in inputs)
+    return Selection(names, tuple(decisions.tolist()), np.array(history), np.array(shadow_max), hits)

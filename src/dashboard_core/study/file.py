@@ -1,0 +1,64 @@
+"""The `.study` file."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from dashboard_core.data.cohort import Cohort, Column
+from dashboard_core.data.task import Task
+from dashboard_core.errors import InputError
+from dashboard_core.files import write_atomically
+from dashboard_core.spec import StudySpec
+from dashboard_core.study.archive import read_archive, write_archive
+from dashboard_core.study.study import Failure, Fit, Study
+
+NOTICE = "This file holds patient data: every row of the cohort. Keep it as safe as the cohort itself."
+TABLE = ".parquet"
+
+
+@dataclass(frozen=True, eq=False)
+class _Saved:
+    """A study without its cohort's table, which is attached as Parquet."""
+
+    cohort_name: str
+    columns: tuple[Column, ...]
+    cohort_notes: tuple[str, ...]
+    spec: StudySpec
+    tasks: tuple[Task, ...]
+    fits: tuple[Fit, ...]
+    failures: tuple[Failure, ...]
+    versions: dict[str, str]
+
+
+def save_study(study: Study, path: str | Path) -> None:
+    with write_atomically(path) as file:
+        _write(study, file)
+
+
+def study_bytes(study: Study) -> bytes:
+    buffer = io.BytesIO()
+    _write(study, buffer)
+    return buffer.getvalue()
+
+
+def open_study(source: str | Path | bytes) -> Study:
+    saved, attachments = read_archive(source, "study", _Saved)
+    try:
+        frame = pd.read_parquet(io.BytesIO(attachments[TABLE]))
+    except (KeyError, ValueError, OSError) as error:
+        raise InputError("The study file is damaged: its cohort cannot be read. Use another copy of it.") from error
+    # Parquet does not record that a column with no values was a category.
+    frame = frame.astype({column.name: "category" for column in saved.columns if column.kind == "category"})
+    cohort = Cohort(frame, saved.columns, saved.cohort_name, saved.spec.reading, saved.cohort_notes)
+    return Study(cohort, saved.spec, saved.tasks, saved.fits, saved.failures, saved.versions)
+
+
+def _write(study: Study, file: IO[bytes]) -> None:
+    cohort = study.cohort
+    saved = _Saved(
+        cohort.name, cohort.columns, cohort.notes, study.spec, study.tasks, study.fits, study.failures, study.versions
+    )
+    write_archive(file, "study", saved, {TABLE: cohort.frame.to_parquet(index=False)}, NOTICE)

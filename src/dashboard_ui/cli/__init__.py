@@ -1,0 +1,41 @@
+"""The `cohortbench` command. Each command imports what it needs when it runs, so that the others start quickly."""
+
+import sys
+
+import click
+
+from dashboard_core.errors import InputError
+from dashboard_ui.cli import results, training
+
+BAD_INPUT = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(str(error), err=True)
+            sys.exit(BAD_INPUT)
+
+
+@click.group(cls=_Commands, invoke_without_command=True)
+@click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@click.version_option(package_name="cohortbench")
+@click.pass_context
+def main(context: click.Context, port: int | None, no_browser: bool) -> None:
+    """Compare clinical prediction models. With no command, open the dashboard."""
+    if context.invoked_subcommand is None:
+        from dashboard_ui.launch import serve
+
+        serve(port, not no_browser)
+
+
+for command in (
+    training.inspect,
+    training.run,
+    training.evaluate,
+    results.table,
+):
+    main.add_command(command)

@@ -1,0 +1,3 @@
+from dashboard_ui.cli import main
+
+main(prog_name="cohortbench")

@@ -1,0 +1,161 @@
+"""Commands that read a cohort: inspect, run and evaluate."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dashboard_core.errors import InputError
+from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, given, note, options, show
+
+if TYPE_CHECKING:
+    from dashboard_core.data.cohort import Cohort
+    from dashboard_core.running.training import TrainingJob
+    from dashboard_core.spec import StudySpec
+    from dashboard_core.study.study import Study
+
+reading_options = options(
+    click.option("--sheet", help="The workbook's sheet to read."),
+    click.option("--header-row", type=int, help="The row that holds the column names, counted from 1."),
+    click.option("--missing", type=Listed(), help="More codes that mean missing, such as -99."),
+)
+outcome_options = options(
+    click.option("--outcome", metavar="COLUMN", help="The column to predict."),
+    click.option("--event", metavar="LEVEL", help="The level that counts as the event."),
+    click.option("--below", type=float, help="The event is a measurement below this."),
+    click.option("--at-least", type=float, help="The event is a measurement of at least this."),
+    click.option("--cuts", type=Listed(click.FLOAT), help="Cut a measurement into grades, the lowest being worst."),
+    click.option("--grades", type=Listed(), help="The outcome's levels, from best to worst."),
+)
+out_option = click.option("--out", type=FILE, required=True, help="The study file to write. It holds patient data.")
+READING = ("sheet", "header_row", "missing")
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option("--spec", type=FILE, help="Read the file with this design's corrections.")
+@reading_options
+def inspect(file: Path, spec: Path | None, **reading: Any) -> None:
+    """Show how each column of FILE was read."""
+    from dashboard_core.data.profile import profile
+
+    show(profile(_read(file, _load_spec(spec) if spec else None, reading)))
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@outcome_options
+@click.option("--predictors", type=Listed(), help="Every usable column by default.")
+@click.option("--algorithms", type=Listed(), help="The six usual ones by default.")
+@click.option("--risks", type=Listed(), help="Columns of existing risks to compare with.")
+@click.option("--effort", type=click.Choice(["quick", "standard", "thorough"]), help="How widely to tune.")
+@click.option("--validation", type=click.Choice(["auto", "holdout", "cv"]))
+@click.option("--split-column", metavar="COLUMN", help='A column of "train" and "test".')
+@click.option("--id", "id_column", metavar="COLUMN", help="Keeps each person's rows on one side of every split.")
+@click.option("--seed", type=int)
+@click.option("--spec", type=FILE, help="A whole design as TOML, in place of the options above.")
+@reading_options
+@execution_options
+@out_option
+def run(file: Path, spec: Path | None, workers: int | None, scheduler: str | None, out: Path, **design: Any) -> None:
+    """Train and validate models on FILE. A run that was killed resumes from its finished fits."""
+    from dashboard_core.running.pool import open_pool
+
+    check_output(out, file, spec)
+    if workers and scheduler:
+        raise InputError("Give --workers or --scheduler, not both.")
+    with open_pool(workers, scheduler) as pool:
+        from dashboard_core.running.simple import run_study
+
+        reading = {name: design.pop(name) for name in READING}
+        chosen = _design(spec, given(design))
+        pool.warm_up([candidate.algorithm for candidate in chosen.candidates])
+        partial = out.with_name(out.name + ".partial")
+        study = run_study(
+            _read(file, chosen, reading), chosen, pool=pool, resume_folder=partial, on_progress=_Progress()
+        )
+    _save(study, out)
+    shutil.rmtree(partial, ignore_errors=True)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@outcome_options
+@click.option("--risks", type=Listed(), required=True, help="Columns of risks. The first is the reference.")
+@reading_options
+@out_option
+def evaluate(file: Path, out: Path, **design: Any) -> None:
+    """Judge risk columns that FILE already has, with no training."""
+    from dashboard_core.running.simple import run_study
+
+    check_output(out, file)
+    reading = {name: design.pop(name) for name in READING}
+    spec = _design(None, {**given(design), "algorithms": ()})
+    _save(run_study(_read(file, spec, reading), spec), out)
+
+
+def _load_spec(path: Path) -> StudySpec:
+    from dashboard_core.spec import MAX_SPEC_BYTES, StudySpec
+
+    try:
+        with path.open("rb") as file:
+            return StudySpec.from_toml(file.read(MAX_SPEC_BYTES + 1))
+    except OSError as error:
+        raise InputError(f'"{path}" could not be opened: {error.strerror}.') from error
+
+
+def _design(spec: Path | None, typed: dict[str, Any]) -> StudySpec:
+    from dashboard_core.running.simple import simple_spec
+
+    if spec and typed:
+        option = next(iter(typed)).removesuffix("_column").replace("_", "-")
+        raise InputError(f"--spec holds the whole design, so --{option} cannot go with it. Change the file instead.")
+    if not spec and "outcome" not in typed:
+        raise InputError("Name the column to predict with --outcome.")
+    return _load_spec(spec) if spec else simple_spec(**typed)
+
+
+def _read(file: Path, spec: StudySpec | None, typed: dict[str, Any]) -> Cohort:
+    from dashboard_core.data.read import read_cohort
+    from dashboard_core.spec import Reading
+
+    cohort = read_cohort(file, (spec.reading if spec else Reading()).changed(**given(typed)))
+    for each in cohort.notes:
+        note(each)
+    return cohort
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self._told: set[object] = set()
+
+    def __call__(self, job: TrainingJob) -> None:
+        study = job.study
+        for fit in study.fits:
+            if (fit.task, fit.name) not in self._told:
+                self._told.add((fit.task, fit.name))
+                where = f" ({', '.join(name for _, name in fit.task)})" if len(study.tasks) > 1 else ""
+                note(f"[{len(self._told)}/{len(study.tasks) * len(study.spec.model_names)}] {fit.name}{where}")
+
+
+def _save(study: Study, out: Path) -> None:
+    from dashboard_core.study.file import save_study
+
+    if not study.fits:
+        raise InputError(f'No model could be trained. "{study.failures[0].name}": {study.failures[0].reason}')
+    notes = [each for task in study.tasks for each in task.notes]
+    notes += [
+        f"{step.reason}: {step.excluded:,} rows left out."
+        for task in study.tasks
+        for step in task.flow
+        if step.excluded
+    ]
+    notes += [f"{fit.name}: {each}" for fit in study.fits for each in fit.notes]
+    notes += [f"{failure.name} failed. {failure.reason}" for failure in study.failures]
+    for each in dict.fromkeys(notes):
+        note(each)
+    save_study(study, out)
+    note(f"Saved {out}. It holds patient data.")

@@ -1,0 +1,44 @@
+from pathlib import Path
+
+import pytest
+
+from dashboard_core import open_pool, run_study, simple_spec
+from tests.cohorts import GRADES, PREDICTORS, cohort_from, simulated_frame
+
+QUICK = {"predictors": PREDICTORS, "algorithms": ("logistic", "lasso", "random_forest", "boosting"), "effort": "quick"}
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "cohorts").is_dir():
+        pytest.skip("the public cohorts are not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def pool():
+    with open_pool(2) as workers:
+        yield workers
+
+
+@pytest.fixture(scope="session")
+def cohort():
+    return cohort_from(simulated_frame())
+
+
+@pytest.fixture(scope="session")
+def binary_study(cohort, pool):
+    return run_study(cohort, simple_spec("marker", below=45, validation="holdout", **QUICK), pool=pool)
+
+
+@pytest.fixture(scope="session")
+def graded_study(cohort, pool):
+    return run_study(cohort, simple_spec("grade", grades=GRADES, validation="holdout", **QUICK), pool=pool)
+
+
+@pytest.fixture(scope="session")
+def cv_study(cohort, pool):
+    """Three folds, repeated twice."""
+    spec = simple_spec("event", **{**QUICK, "algorithms": ("logistic", "lasso")})
+    return run_study(cohort, spec.changed(validation={"method": "cv", "folds": 3, "repeats": 2}), pool=pool)
