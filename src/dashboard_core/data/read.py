@@ -1,61 +1,185 @@
-"""The one reader behind every door."""
+"""The one reader behind every door. The format is told from the content, never from the file's name."""
 
-import io
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
-from dashboard_core.data.cohort import Cohort, Column, Origin, as_levels
+from dashboard_core.data.cohort import Cohort
+from dashboard_core.data.reading import limits
+from dashboard_core.data.reading.batches import Batch, stream
+from dashboard_core.data.reading.columns import draft, finish, pooled_evidence
+from dashboard_core.data.reading.delimited import read_delimited
+from dashboard_core.data.reading.entries import Entries
+from dashboard_core.data.reading.excel import read_excel, sheets_of
+from dashboard_core.data.reading.field import Field
+from dashboard_core.data.reading.packages import read_package
+from dashboard_core.data.reading.source import TEXT, open_file
+from dashboard_core.data.reading.table import Misfit, RawTable, counted, quoted, tidy_name, unique_names
+from dashboard_core.data.reading.typed import read_frame, read_parquet
 from dashboard_core.errors import InputError
 from dashboard_core.spec import Kind, Reading
 
-FILE_TYPES = ("csv",)
+__all__ = ["FILE_TYPES", "Batch", "Source", "column_names", "read_batches", "read_cohort", "sheet_names"]
+
+FILE_TYPES = (
+    *("csv", "tsv", "txt", "gz"),
+    *("xlsx", "xlsm", "xlsb", "xls", "ods"),
+    *("parquet", "sav", "zsav", "dta", "sas7bdat", "xpt"),
+)
+AS_FOUND = Reading()
 Source = str | Path | bytes | pd.DataFrame
 
 
-def read_cohort(source: Source, reading: Reading = Reading(), name: str = "") -> Cohort:  # noqa: B008
-    if isinstance(source, pd.DataFrame):
-        frame = source.reset_index(drop=True).rename(columns=str)
-    else:
-        name = name or ("" if isinstance(source, bytes) else Path(source).name)
-        try:
-            frame = pd.read_csv(
-                io.BytesIO(source) if isinstance(source, bytes) else source,
-                keep_default_na=False,
-                na_values=["", "NA", "N/A", ".", "?", "#N/A", "NULL"],
-                low_memory=False,
-            )
-        except (OSError, ValueError) as error:
-            raise InputError("The file could not be read as a CSV table.") from error
-    columns = []
-    for column, values in frame.items():
-        given = reading.columns.get(str(column))
-        kind = (given and given.kind) or _kind(values)
-        if kind == "number":
-            frame[column] = values.astype(float)
-        elif kind == "date":
-            frame[column] = pd.to_datetime(values, format="ISO8601")
-        elif kind == "category":
-            levels = as_levels(values)
-            first = [level for level in (given.levels if given else ()) if level in levels.categories]
-            frame[column] = levels.reorder_categories([*dict.fromkeys([*first, *levels.categories])])
-        else:
-            frame[column] = values.astype("str")
-        columns.append(Column(str(column), kind))
-    return Cohort(frame, tuple(columns), name, reading, origin=Origin("CSV"))
+def read_cohort(source: Source, reading: Reading = AS_FOUND, name: str = "") -> Cohort:
+    table = _open_table(source, reading)
+    cells = _all_cells(table)
+    names = unique_names(table.headers)
+    places = _used_places(table, cells)
+    drafts = [
+        draft(Field(names[place], table.declared[place], reading, table.origin.delimiter), cells.column(place))
+        for place in places
+    ]
+    elsewhere = {kind: pooled_evidence(drafts, kind) for kind in {each.guess.kind for each in drafts}}
+    finished = [finish(each, elsewhere[each.guess.kind]) for each in drafts]
+    notes = list(table.notes)
+    if renamed := [names[place] for place in places if names[place] != tidy_name(table.headers[place])]:
+        notes.append(f"Columns with a blank or repeated header were renamed: {quoted(renamed)}.")
+    frame = pd.DataFrame({column.name: values for column, values in finished}, copy=False)
+    columns = tuple(column for column, _ in finished)
+    return Cohort(frame, columns, name or _name_of(source), reading, tuple(notes), table.origin)
+
+
+def read_batches(
+    source: Source,
+    reading: Reading,
+    kinds: Mapping[str, Kind],
+    name: str = "",
+    levels: Mapping[str, Sequence[str]] | None = None,
+) -> Iterator[Batch]:
+    """The columns in `kinds`, in batches and in file order. A file that lacks one is refused at once.
+
+    A header may differ from the wanted name in case, spaces and underscores. `levels` gives the levels that a model
+    knows for each category, so that "YES" or "1.0" in this file comes out as the model's "Yes" or "1".
+    """
+    table = _open_for(source, reading, kinds)
+    places = _places(table, kinds)
+    if absent := [column for column in kinds if column not in places]:
+        file = f'The file "{name}"' if (name := name or _name_of(source)) else "The file"
+        raise InputError(
+            f"{file} lacks {counted(len(absent), 'column')}: {quoted(absent, len(absent))}. Add or rename "
+            f"{'it' if len(absent) == 1 else 'them'}."
+        )
+    batches = stream(table, reading, places, kinds, levels or {})
+    if (first := next(batches, None)) is None:
+        raise _no_rows()
+    return chain([first], batches)
+
+
+def column_names(source: Source, reading: Reading = AS_FOUND, wanted: Collection[str] = ()) -> tuple[str, ...]:
+    """The names that `read_cohort` would give. With `wanted`, the table is found as `read_batches` finds it."""
+    table = _open_for(source, reading, wanted)
+    if (first := next(table.blocks(), None)) is None:
+        raise _no_rows()
+    names = unique_names(table.headers)
+    return tuple(names[place] for place in _used_places(table, first.cells))
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
-    return ()
+    """A workbook's sheets, and none for other formats."""
+    if isinstance(source, pd.DataFrame):
+        return ()
+    file = open_file(source)
+    return sheets_of(file) if file.format == "Excel" else ()
 
 
-def _kind(values: pd.Series) -> Kind:
-    distinct = len(values) > 50 and values.is_unique
-    if pd.api.types.is_numeric_dtype(values):
-        return "identifier" if distinct and pd.api.types.is_integer_dtype(values) else "number"
-    if (
-        pd.api.types.is_datetime64_any_dtype(values)
-        or values.dropna().astype("str").str.match(r"\d{4}-\d\d(-|$)").all()
-    ):
-        return "date"
-    return "identifier" if distinct else "category"
+def _name_of(source: Source) -> str:
+    return Path(source).name if isinstance(source, str | Path) else ""
+
+
+def _open_table(source: Source, reading: Reading) -> RawTable:
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source)
+    file = open_file(source)
+    if file.format == TEXT:
+        return read_delimited(file, reading.header_row)
+    if file.format == "Excel":
+        return read_excel(file, reading.sheet, reading.header_row)
+    return read_parquet(file) if file.format == "Parquet" else read_package(file)
+
+
+def _open_for(source: Source, reading: Reading, wanted: Collection[str]) -> RawTable:
+    """A sheet and header row chosen for the training file are set aside if this file is laid out another way."""
+    if not wanted or (reading.sheet is None and reading.header_row is None):
+        return _open_table(source, reading)
+    sheet = reading.sheet if reading.sheet in sheet_names(source) else None
+    as_found = reading.changed(sheet=sheet, header_row=None)
+    try:
+        table = _open_table(source, reading.changed(sheet=sheet))
+    except InputError:
+        return _open_table(source, as_found)
+    return table if _places(table, wanted) else _open_table(source, as_found)
+
+
+def _places(table: RawTable, wanted: Collection[str]) -> dict[str, int]:
+    """Where each wanted column is, for those that are there."""
+
+    def loosely(name: str) -> str:
+        return re.sub(r"[\s_]+", " ", name).casefold()
+
+    exact = {name: place for place, name in enumerate(unique_names(table.headers))}
+    alike: dict[str, list[int]] = {}
+    for name, place in exact.items():
+        if name not in wanted:
+            alike.setdefault(loosely(name), []).append(place)
+    found = {name: [exact[name]] if name in exact else alike.get(loosely(name), []) for name in wanted}
+    return {name: places[0] for name, places in found.items() if len(places) == 1}
+
+
+def _used_places(table: RawTable, cells: pa.Table) -> list[int]:
+    """A column with neither a header nor a value is only a margin."""
+    places = [
+        place for place, header in enumerate(table.headers) if tidy_name(header) or Entries.of(cells[place]).rows()
+    ]
+    if not places:
+        raise _no_rows()
+    return places
+
+
+def _all_cells(table: RawTable) -> pa.Table:
+    width, rows = len(table.headers), 0
+    parts: list[pa.Table] = []
+    short: list[Misfit] = []
+    for block in table.blocks():
+        rows += len(block.cells)
+        limits.check_shape(rows, width)
+        for misfit in block.misfits.values():
+            _refuse_unless_short(misfit, width)
+            short.append(misfit)
+        parts.append(block.cells)
+    if not rows:
+        raise _no_rows()
+    if short:
+        table.notes.append(
+            f"{counted(len(short), 'line')} had fewer cells than the header (the first is line {short[0].line:,}). "
+            "The last columns were read as missing there."
+        )
+    return pa.concat_tables(parts)
+
+
+def _refuse_unless_short(misfit: Misfit, width: int) -> None:
+    found = f"{counted(misfit.cells, 'cell')}, and the header has {width:,}"
+    if misfit.cut:
+        raise InputError(f"The file seems truncated: it ends in line {misfit.line:,} after {found}. Export it again.")
+    if misfit.cells > width:
+        raise InputError(
+            f"Line {misfit.line:,} has {found}. Put quotation marks round any value that holds the separator, or "
+            "choose the right header row."
+        )
+
+
+def _no_rows() -> InputError:
+    return InputError("The table is empty: it has no data rows under its header. Export it again with its rows.")

@@ -1,0 +1,126 @@
+"""Turns whole columns of cells into a cohort's columns, with a question wherever one is ambiguous."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from dashboard_core.arrays import Flags
+from dashboard_core.data.cohort import Column
+from dashboard_core.data.reading import limits, questions
+from dashboard_core.data.reading.conventions import Evidence, TwoWays
+from dashboard_core.data.reading.entries import Entries
+from dashboard_core.data.reading.field import Field
+from dashboard_core.data.reading.kinds import Guess, guess_kind
+from dashboard_core.data.reading.levels import Spellings
+from dashboard_core.data.reading.table import counted
+from dashboard_core.errors import InputError
+from dashboard_core.spec import Kind
+
+ODD_ENTRIES_KEPT = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A column whose kind is known, before the other columns have had their say on its conventions."""
+
+    field: Field
+    entries: Entries
+    guess: Guess
+
+
+def draft(field: Field, cells: pa.ChunkedArray) -> Draft:
+    entries = field.entries(cells)
+    kind = field.given.kind or ("category" if _declared_category(field, entries) else None)
+    if kind is None:
+        return Draft(field, entries, guess_kind(entries, field.declared.stored_numbers))
+    return Draft(field, entries, Guess(kind, field.parse(entries, kind) if kind in ("number", "date") else None))
+
+
+def _declared_category(field: Field, entries: Entries) -> bool:
+    if field.given.levels or 0 < len(field.declared.levels) <= limits.MAX_LEVELS:
+        return True
+    return bool(field.declared.value_labels) and 2 * _labelled(field, entries).sum() >= max(entries.present.sum(), 1)
+
+
+def _labelled(field: Field, entries: Entries) -> Flags:
+    labels = field.declared.value_labels
+    return np.array([text in labels for text in entries.texts.to_pylist()], bool)
+
+
+def pooled_evidence(drafts: Sequence[Draft], kind: Kind) -> Evidence:
+    """Each column that settles its own convention has one vote."""
+    verdicts = [each.guess.parsed.evidence.verdict for each in drafts if each.guess.parsed and each.guess.kind == kind]
+    return Evidence(verdicts.count(True), verdicts.count(False))
+
+
+def finish(column: Draft, elsewhere: Evidence) -> tuple[Column, Any]:
+    """The column's description and its values."""
+    field, guess = column.field, column.guess
+    about = Column(field.name, guess.kind, field.declared.label, note=guess.note)
+    if guess.parsed is not None:
+        return _measured(column, guess.parsed, about, elsewhere)
+    if guess.kind != "category":
+        return about, strings(column.entries)
+    if column.entries.present.sum() > limits.MAX_LEVELS:
+        raise InputError(
+            f'The column "{field.name}" has more than the limit of {limits.MAX_LEVELS:,} levels for a category. Make '
+            "it a number, an identifier or text."
+        )
+    entries, order = field.labelled(column.entries)
+    declared = [*field.declared.levels, *field.declared.value_labels.values()]
+    values, merged = Spellings([*field.given.levels, *declared]).categorical(entries, order)
+    return _noted(about, f"{counted(merged, 'other spelling')} of a level merged." if merged else ""), values
+
+
+def strings(entries: Entries) -> Any:
+    return pd.array(entries.texts.cast(pa.large_string()).take(entries.codes), dtype="str")
+
+
+def only_points(entries: Entries, parsed: TwoWays) -> bool:
+    return not (parsed.ambiguous & entries.matching(".*,.*")).any()
+
+
+def _measured(column: Draft, parsed: TwoWays, about: Column, elsewhere: Evidence) -> tuple[Column, Any]:
+    field, entries, kind = column.field, column.entries, about.kind
+    about = _noted(about, parsed.note)
+    first: bool | None = parsed.evidence.first >= parsed.evidence.second
+    if parsed.ambiguous.any():
+        first = field.convention(kind, parsed.evidence, only_points(entries, parsed), lambda: elsewhere)
+    if first is None:
+        question = questions.about_convention(field.name, kind, entries.first_row(parsed.ambiguous))
+        asks = "day_first" if kind == "date" else "decimal"
+        about = replace(about, question=question, asks=asks, odd_entries=_commonest(entries, parsed.ambiguous))  # type: ignore[arg-type]
+    elif kind == "date" and parsed.evidence != Evidence():
+        about = _noted(about, f"Read with the {'day' if first else 'month'} first.")
+    elif kind == "number" and parsed.evidence.second:
+        about = _noted(about, "Read with decimal commas.")
+    return _with_odd_entries(column, parsed, about), parsed.values(first is not False)[entries.codes]
+
+
+def _with_odd_entries(column: Draft, parsed: TwoWays, about: Column) -> Column:
+    field, entries = column.field, column.entries
+    odd = entries.present & ~parsed.readable
+    if field.given.kind:
+        unread = f"{counted(entries.rows(odd), 'entry', 'entries')} that could not be read treated as missing."
+        return _noted(about, unread if odd.any() else "")
+    if odd.any():
+        question = questions.about_entries(field.name, about.kind, entries.rows(odd), entries.first_row(odd))
+    elif field.declared.value_labels and (odd := _labelled(field, entries)).any():
+        question = questions.about_labels(field.name, entries.rows(odd), entries.first_row(odd))
+        entries = entries.renamed(field.declared.value_labels)
+    else:
+        return about
+    return replace(about, question=question, asks="entries", odd_entries=_commonest(entries, odd))
+
+
+def _commonest(entries: Entries, which: Flags) -> tuple[str, ...]:
+    ranked = sorted(zip(-entries.counts[which], entries.listed(which), strict=True))
+    return tuple(dict.fromkeys(text for _, text in ranked[:ODD_ENTRIES_KEPT]))
+
+
+def _noted(about: Column, note: str) -> Column:
+    return replace(about, note=f"{about.note} {note}".strip())

@@ -1,0 +1,166 @@
+"""Finds the table in a sheet or text file made by hand: titles above, units under the header, totals below."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dashboard_core.data.reading.entries import MISSING
+from dashboard_core.data.reading.numbers import UNIT
+from dashboard_core.data.reading.table import PADDING, Block, counted
+from dashboard_core.errors import InputError
+
+SAMPLE_ROWS = 200
+FOOTER_ROWS = 20
+FIGURE = re.compile(r"[-+−]?[.,]?\d[\d.,/:\s-]*([eE][-+]?\d+)?")
+UNIT_CELL = re.compile(rf"(?i)[\[(].*[\])]|{UNIT}|units?|-")
+TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
+Rows = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Positions count from 0. `labels` come from a row of units or descriptions under the header."""
+
+    header: int
+    first_data: int
+    labels: Sequence[str]
+    notes: tuple[str, ...]
+
+
+def find_layout(sample: Rows, header_row: int | None) -> Layout:
+    rows = {
+        position: cells for position, row in enumerate(sample) if any(cells := [cell.strip(PADDING) for cell in row])
+    }
+    if not rows:
+        raise InputError("The file is empty: it has no header and no rows. Export it again.")
+    if header_row and header_row - 1 not in rows:
+        raise InputError(f"Row {header_row} is chosen as the header row, but it is empty. Choose the row of names.")
+    numeric = _numeric_columns(list(rows.values()))
+    header = header_row - 1 if header_row else _find_header(rows, numeric)
+    above = sum(position < header for position in rows)
+    notes = [f"The header is row {header + 1}; {counted(above, 'row')} above it left out."] if above else []
+    if header + 1 in rows and header + 1 < max(rows) and _describes(rows[header + 1], numeric):
+        notes.append(f"Row {header + 2} holds units or descriptions, and was read as the columns' labels.")
+        return Layout(header, header + 2, rows[header + 1], tuple(notes))
+    return Layout(header, header + 1, (), tuple(notes))
+
+
+def _numeric_columns(rows: Rows) -> list[int]:
+    lower = rows[len(rows) // 2 :][-20:] if len(rows) > 1 else []
+    columns = ([cell for cell in _at(lower, column) if cell not in MISSING] for column in range(max(map(len, rows))))
+    return [column for column, cells in enumerate(columns) if 2 * _figures(cells) > len(cells)]
+
+
+def _at(rows: Rows, column: int) -> list[str]:
+    return [row[column] for row in rows if column < len(row)]
+
+
+def _figures(cells: Sequence[str]) -> int:
+    return sum(bool(FIGURE.fullmatch(cell)) for cell in cells)
+
+
+def _filled(row: Sequence[str]) -> list[str]:
+    return [cell for cell in row if cell]
+
+
+def _under(row: Sequence[str], columns: Sequence[int]) -> list[str]:
+    return [row[column] for column in columns if column < len(row) and row[column] not in MISSING]
+
+
+def _find_header(rows: dict[int, list[str]], numeric: Sequence[int]) -> int:
+    """The first row about as wide as the table, unless a fuller row of names lies between it and the data."""
+    widths = {position: len(_filled(row)) for position, row in rows.items()}
+    usual = np.quantile(list(widths.values()), 0.75, method="higher")
+    header = next(position for position, width in widths.items() if width > 0.6 * usual)
+    for position in [position for position in rows if position > header][:30]:
+        row = rows[position]
+        names = len(set(_filled(row)))
+        if _figures(row) or not numeric or len(set(_under(row, numeric))) < len(numeric):
+            if position - 1 in rows and 2 * _figures(_under(row, numeric)) > len(numeric) > 1:
+                break
+        elif position < max(rows) and names + (position - 1 not in rows) > len(set(_filled(rows[header]))):
+            header = position
+    if not _is_data(rows[header], numeric):
+        return header
+    if header - 1 in rows and widths[header - 1] > 1 and not _figures(rows[header - 1]):
+        return header - 1
+    raise InputError(
+        f"The table has no header: row {header + 1} holds numbers where the columns' names should be. Add a row of "
+        "names or, if those are the names, choose that header row on the Cohort page or with header_row in the "
+        "spec's [reading] table."
+    )
+
+
+def _is_data(row: Sequence[str], numeric: Sequence[int]) -> bool:
+    cells = _under(row, numeric)
+    if not cells or _figures(cells) < len(cells):
+        return False
+    steps = np.diff([float(cell) for cell in cells]) if all(map(str.isdecimal, cells)) else []
+    counts_up = len(steps) > 1 and set(steps) == {1}  # Years, or columns named by their position
+    return not counts_up
+
+
+def _describes(row: Sequence[str], numeric: Sequence[int]) -> bool:
+    filled, words = _filled(row), _under(row, numeric)
+    if _figures(row) or not words:
+        return False
+    units = [cell for cell in filled if UNIT_CELL.fullmatch(cell)]
+    if 2 * len(units) > len(filled) and any(cell != "-" and UNIT_CELL.fullmatch(cell) for cell in words):
+        return True
+    return len(words) == len(numeric) > 2 and len(set(filled)) == len(row) and not any(w[0] in "<>" for w in words)
+
+
+def data_rows(blocks: Iterator[Block], notes: list[str]) -> Iterator[Block]:
+    """Leaves out rows that are blank in every column, and totals and footnotes under the table."""
+    held: Block | None = None
+    for block in blocks:
+        if not _blank_rows(block.cells).all():
+            if held is not None:
+                yield _keep(held, ~_blank_rows(held.cells))
+            held = block
+    if held is not None:
+        keep = ~_blank_rows(held.cells)
+        if footer := _footer(held.cells, keep):
+            keep[footer] = False
+            notes.append(f"{counted(len(footer), 'row')} of totals or notes under the table left out.")
+        yield _keep(held, keep)
+
+
+def _blank_rows(cells: pa.Table) -> np.ndarray:
+    blank = np.ones(len(cells), bool)
+    for column in cells.itercolumns():
+        blank &= pc.equal(pc.utf8_trim(column, PADDING), "").to_numpy()
+        if not blank.any():
+            break
+    return blank
+
+
+def _keep(block: Block, keep: np.ndarray) -> Block:
+    if keep.all():
+        return block
+    place = np.cumsum(keep) - 1
+    return Block(block.cells.filter(keep), {int(place[row]): each for row, each in block.misfits.items() if keep[row]})
+
+
+def _footer(cells: pa.Table, filled: np.ndarray) -> list[int]:
+    rows = np.flatnonzero(filled)[1:][-FOOTER_ROWS:].tolist()
+    footer: list[int] = []
+    lone: list[int] = []
+    for row in reversed(rows):
+        texts = [column[row].as_py().strip(PADDING) for column in cells.itercolumns()]
+        first, *others = _filled(texts)
+        above = cells.column(texts.index(first)).slice(0, row)
+        if TOTAL.fullmatch(first) and _figures(others) == len(others) and pc.index(above, first).as_py() < 0:
+            return [*footer, *lone, row]
+        if others or cells.num_columns < 3 or FIGURE.fullmatch(first):
+            break
+        lone.append(row)
+        # A row with nothing but an identifier is still a person, so a note must look unlike the column above it.
+        prose = " " in first and pc.mean(pc.match_substring(pc.utf8_trim(above, PADDING), " ")).as_py() < 0.5
+        if prose or first == "```" or (not filled[row - 1] and not any(map(str.isdigit, first))):
+            footer, lone = [*footer, *lone], []
+    return footer
