@@ -40,7 +40,8 @@ def riley(parameters: int, prevalence: float, r2: float) -> dict[str, int]:
     _check_prevalence(prevalence)
     if parameters < 1:
         raise InputError("A model needs at least one parameter.")
-    if not 1e-9 < r2 < (largest := largest_r2(prevalence)):
+    largest = largest_r2(prevalence)
+    if not 1e-9 < r2 < largest:
         raise InputError(
             f"At a prevalence of {prevalence:g}, a Cox-Snell R2 lies between 0 and {largest:.3f}. "
             f"If yours is Nagelkerke's, multiply it by {largest:.3f}."

@@ -13,6 +13,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
 from dashboard_core.spec import StudySpec
 from dashboard_core.study.archive import read_archive, write_archive
+from dashboard_core.study.robustness import Provenance
 from dashboard_core.study.study import Failure, Fit, Study
 
 NOTICE = "This file holds patient data: every row of the cohort. Keep it as safe as the cohort itself."
@@ -31,6 +32,7 @@ class _Saved:
     fits: tuple[Fit, ...]
     failures: tuple[Failure, ...]
     versions: dict[str, str]
+    provenance: Provenance | None = None
 
 
 def save_study(study: Study, path: str | Path) -> None:
@@ -53,12 +55,20 @@ def open_study(source: str | Path | bytes) -> Study:
     # Parquet does not record that a column with no values was a category.
     frame = frame.astype({column.name: "category" for column in saved.columns if column.kind == "category"})
     cohort = Cohort(frame, saved.columns, saved.cohort_name, saved.spec.reading, saved.cohort_notes)
-    return Study(cohort, saved.spec, saved.tasks, saved.fits, saved.failures, saved.versions)
+    return Study(cohort, saved.spec, saved.tasks, saved.fits, saved.failures, saved.versions, saved.provenance)
 
 
 def _write(study: Study, file: IO[bytes]) -> None:
     cohort = study.cohort
     saved = _Saved(
-        cohort.name, cohort.columns, cohort.notes, study.spec, study.tasks, study.fits, study.failures, study.versions
+        cohort.name,
+        cohort.columns,
+        cohort.notes,
+        study.spec,
+        study.tasks,
+        study.fits,
+        study.failures,
+        study.versions,
+        study.provenance,
     )
     write_archive(file, "study", saved, {TABLE: cohort.frame.to_parquet(index=False)}, NOTICE)

@@ -9,6 +9,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.learners.model import Model
 from dashboard_core.learners.tuning.trial import Trial
 from dashboard_core.spec import Candidate, Combination, StudySpec
+from dashboard_core.study.robustness import Instability, Provenance, SiteValidation
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Fit:
 
     `held_out` has an entry for each repeat; all fits of a task share its rows. `developments` line up with the task's
     `training_sets`. An existing risk column has neither developments nor a candidate. `key` is a digest of all that
-    decides the result, and `seconds` the workers' time.
+    decides the result, and `seconds` the workers' time. `sites` and `instability` are later checks, kept once run.
     """
 
     task: Combination
@@ -50,10 +51,14 @@ class Fit:
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
     key: str = ""
+    sites: SiteValidation | None = None
+    instability: Instability | None = None
 
     @property
     def model(self) -> Model:
         """The model kept for scoring."""
+        if self.candidate and not self.developments:
+            raise InputError(f'The model behind "{self.name}" holds training rows, so only the original study has it.')
         if not self.developments:
             raise InputError(f'"{self.name}" is a column of existing risks, so there is no model behind it to use.')
         return self.developments[-1].model
@@ -76,6 +81,7 @@ class Study:
     fits: tuple[Fit, ...] = ()
     failures: tuple[Failure, ...] = ()
     versions: dict[str, str] = field(default_factory=dict)
+    provenance: Provenance | None = None
 
     def find_tasks(
         self, outcome: str | None = None, predictor_set: str | None = None, cohort: str | None = None

@@ -1,0 +1,79 @@
+"""What a study keeps from refitting its models, and what an external validation keeps of the study behind it."""
+
+from dataclasses import dataclass
+
+from dashboard_core.arrays import Floats, Ints
+from dashboard_core.spec import Combination
+
+OPTIMISM_METRICS = ("auc", "calibration_slope", "brier")
+
+
+@dataclass(frozen=True, eq=False)
+class SiteValidation:
+    """Each row's probabilities from a model that never saw its site; NaN where the other sites could not train one.
+
+    `site` indexes `names`, and lines up with `rows`. `method` says in a sentence or two what was done.
+    """
+
+    column: str
+    names: tuple[str, ...]
+    rows: Ints
+    site: Ints
+    probabilities: Floats
+    method: str
+
+
+@dataclass(frozen=True, eq=False)
+class Instability:
+    """One model rebuilt on bootstrap samples of its training rows.
+
+    `original` is people by classes and `rebuilt` is rebuilds by people by classes, for a random part of those `rows`.
+    The scores use every training row, and are views of the classes by `OPTIMISM_METRICS`: `apparent` for the model
+    itself, and for each rebuild, `in_sample` on its own sample and `in_original` on the training rows.
+    """
+
+    rows: Ints
+    original: Floats
+    rebuilt: Floats
+    apparent: Floats
+    in_sample: Floats
+    in_original: Floats
+    method: str
+
+
+@dataclass(frozen=True)
+class OriginalScore:
+    """A held-out result of the original study. `view` is the class that counted as the event."""
+
+    task: Combination
+    view: str
+    model: str
+    metric: str
+    estimate: float
+    lower: float
+    upper: float
+    n: int
+    events: int
+
+
+@dataclass(frozen=True)
+class CaseMixLine:
+    """One variable, or one level of it, in the rows that trained the models and in the new ones."""
+
+    task: Combination
+    variable: str
+    level: str
+    original: str
+    new: str
+    smd: float
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The study whose frozen models an external validation judges. It holds aggregates, and no one's row."""
+
+    cohort_name: str
+    fingerprint: str
+    versions: dict[str, str]
+    scores: tuple[OriginalScore, ...]
+    case_mix: tuple[CaseMixLine, ...]
