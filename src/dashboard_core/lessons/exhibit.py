@@ -1,0 +1,121 @@
+"""What a lesson shows, as data: a row of panels, the marks in them, and a scoreboard of numbers."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+Shape = Literal[
+    "band", "guide", "line", "outline", "truth", "interval", "point", "label", "corner", "heading", "name", "cell"
+]
+Numbers = dict[str, dict[str, float]]
+NO_MODEL = -1
+SCOREBOARD = -1
+
+# Each metric's heading, and its format.
+METRICS = {
+    "auc": ("AUC", ".3f"),
+    "true_auc": ("True AUC", ".3f"),
+    "wins": ("Draws won so far", ".0f"),
+    "mean_risk": ("Mean risk", ".1%"),
+    "observed": ("Observed", ".1%"),
+    "intercept": ("Cal. intercept", "z.2f"),
+    "slope": ("Cal. slope", "z.2f"),
+    "brier": ("Brier", ".3f"),
+    "idi": ("IDI", "z.3f"),
+    "flagged": ("Flagged", ",.0f"),
+    "net_benefit": ("Net benefit", "z.3f"),
+    "accuracy": ("Accuracy", ".1%"),
+    "sensitivity": ("Sensitivity", ".1%"),
+    "seen": ("Cases seen before", ".0%"),
+    "ppv": ("PPV", ".1%"),
+    "marker": ("Mean marker", ".1f"),
+}
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Formats are D3's. An axis with no format has no numbers."""
+
+    title: str
+    across: str
+    up: str
+    across_format: str = "%"
+    up_format: str = "%"
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """One line, band or set of points. `model` is a row of the scoreboard, and gives the colour."""
+
+    shape: Shape
+    x: ArrayLike
+    y: ArrayLike
+    model: int = NO_MODEL
+    y2: ArrayLike = math.nan
+    text: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """`numbers` maps each model to its metrics. `reading` says what they show; `notes` explain any gaps."""
+
+    panels: dict[Panel, list[Mark]]
+    numbers: Numbers
+    reading: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def corners(across: tuple[float, float], up: tuple[float, float]) -> Mark:
+    """Unseen points that hold a panel's axes still while its curves move."""
+    return Mark("corner", across, up)
+
+
+def shown(metric: str, value: float) -> str:
+    return "–" if math.isnan(value) else format(value, METRICS[metric][1]).replace("-", "−")
+
+
+def marks_table(exhibits: Mapping[float, Exhibit]) -> pd.DataFrame:
+    """One row for each point to draw, at each position of a slider. `path` tells one mark's points from another's."""
+    placed = [
+        (position, panel, path, mark)
+        for position, exhibit in exhibits.items()
+        for panel, marks in [*enumerate(exhibit.panels.values()), (SCOREBOARD, _scoreboard(exhibit.numbers))]
+        for path, mark in enumerate(marks)
+    ]
+    positions, panels, paths, marks = zip(*placed, strict=True)
+    points = [np.broadcast_arrays(np.atleast_1d(mark.x), mark.y, mark.y2) for mark in marks]
+    x, y, y2 = np.hstack(points, dtype=np.float32)
+    sizes = [each[0].size for each in points]
+
+    def repeated(values: Sequence[object], dtype: type) -> np.ndarray:
+        return np.repeat(np.array(values, dtype=dtype), sizes)
+
+    return pd.DataFrame(
+        {
+            "position": repeated(positions, np.float32),
+            "panel": repeated(panels, np.int8),
+            "path": repeated(paths, np.int16),
+            "model": repeated([mark.model for mark in marks], np.int8),
+            "shape": pd.Categorical([mark.shape for mark in marks]).repeat(sizes),
+            "text": pd.Categorical([mark.text for mark in marks]).repeat(sizes),
+            "x": x,
+            "y": y,
+            "y2": y2,
+        }
+    )
+
+
+def _scoreboard(numbers: Numbers) -> list[Mark]:
+    """Text on a grid: x is the share of the way across the numbers, and y is the row."""
+    metrics = list(next(iter(numbers.values())))
+    columns = {metric: (column + 1) / len(metrics) for column, metric in enumerate(metrics)}
+    marks = [Mark("heading", x, 0, text=METRICS[metric][0]) for metric, x in columns.items()]
+    for model, (name, values) in enumerate(numbers.items()):
+        marks.append(Mark("name", 0, model + 1, model, text=name))
+        marks += [Mark("cell", x, model + 1, model, text=shown(key, values[key])) for key, x in columns.items()]
+    return marks

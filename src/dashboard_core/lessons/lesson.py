@@ -1,0 +1,45 @@
+"""A guided lesson: a question, a guess, the reveal, and one sentence to keep."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dashboard_core.lessons.exhibit import Exhibit
+
+CLASS_SEED = 1
+
+
+@dataclass(frozen=True)
+class Slider:
+    """Few enough positions to work out ahead. Steps are exact in binary, so a browser and Python agree on them."""
+
+    label: str
+    low: float
+    high: float
+    step: float
+    start: float
+
+    @property
+    def positions(self) -> list[float]:
+        return [self.low + self.step * place for place in range(round((self.high - self.low) / self.step) + 1)]
+
+    def read(self, text: object) -> float:
+        """The position that a link names, or else the start."""
+        return next((position for position in self.positions if f"{position:g}" == text), self.start)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`answer` is the right one of `guesses`. `stage(position, seed)` works out what to show."""
+
+    key: str
+    title: str
+    question: str
+    guesses: tuple[str, ...]
+    answer: str
+    slider: Slider
+    stage: Callable[[float, int], Exhibit]
+    try_this: str
+    keep: str
+
+    def exhibits(self, seed: int = CLASS_SEED) -> dict[float, Exhibit]:
+        return {position: self.stage(position, seed) for position in self.slider.positions}

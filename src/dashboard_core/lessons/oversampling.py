@@ -1,0 +1,121 @@
+"""Lessons on copying the people who have a rare outcome."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from dashboard_core.arrays import Flags, Floats, Ints
+from dashboard_core.lessons.exhibit import Exhibit, Mark, Numbers, Panel, corners
+from dashboard_core.lessons.lesson import Lesson, Slider
+from dashboard_core.lessons.people import draw_people, recalibrate
+from dashboard_core.lessons.views import Judged, four_views
+from dashboard_core.stats.auc import auc
+from dashboard_core.stats.thresholds import rank
+
+PREVALENCE = 0.1
+THRESHOLD = 0.2
+PEOPLE = 4000
+TEST_SHARE = 0.3
+NOISE_COLUMNS = 5
+# Nine copies of one person in ten make the classes equal.
+COPIES = Slider("Copies of each person with the outcome", 1, 9, 1, start=9)
+LEAK_PANELS = {
+    "accuracy": Panel("Accuracy", "Copies", "On the test set", "d"),
+    "sensitivity": Panel("Cases found", "Copies", "Sensitivity", "d"),
+    "auc": Panel("AUC", "Copies", "On the test set", "d", ".1f"),
+}
+
+
+def _with_copies(rows: Ints, event: Flags, copies: int) -> Ints:
+    return rows.repeat(np.where(event[rows], copies, 1))
+
+
+def _inflated(copies: float, seed: int) -> Exhibit:
+    people = draw_people(2 * PEOPLE, PREVALENCE, seed)
+    truth = people.true_risk(0.8)
+    train, test = np.split(np.arange(2 * PEOPLE), 2)
+    models = {}
+    for name, rows in {"Left alone": train, "Oversampled": _with_copies(train, people.event, int(copies))}.items():
+        # The true log odds are a straight line in the one predictor, so this is that predictor's logistic regression.
+        risk = recalibrate(people.event[rows], truth[rows], truth[test])
+        assert risk is not None
+        models[name] = Judged(people.event[test], risk, truth[test])
+    exhibit = four_views(models, THRESHOLD, PREVALENCE)
+    plain, copied = exhibit.numbers.values()
+    return replace(
+        exhibit,
+        reading=f"The oversampled model predicts {copied['mean_risk']:.0%} on average, where {copied['observed']:.0%} "
+        f"have the outcome. Its AUC is {copied['auc']:.3f}, against {plain['auc']:.3f} without the copies.",
+    )
+
+
+@lru_cache(maxsize=len(COPIES.positions))
+def _both_orders(copies: int, seed: int) -> Numbers:
+    rng = np.random.default_rng(seed)
+    noise, event = rng.normal(size=(PEOPLE, NOISE_COLUMNS)), rng.random(PEOPLE) < PREVALENCE
+
+    def split(rows: Ints) -> list[Ints]:
+        return np.split(np.random.default_rng(seed).permutation(rows), [round(rows.size * (1 - TEST_SHARE))])
+
+    train, test = split(np.arange(PEOPLE))
+    return {
+        "Split, then copy": _nearest_neighbour(noise, event, _with_copies(train, event, copies), test),
+        "Copy, then split": _nearest_neighbour(noise, event, *split(_with_copies(np.arange(PEOPLE), event, copies))),
+    }
+
+
+def _nearest_neighbour(x: Floats, event: Flags, train: Ints, test: Ints) -> dict[str, float]:
+    """Gives each test row the outcome of the training row most like it, as any flexible model can learn to."""
+    from scipy.spatial import KDTree
+
+    risk = event[train][KDTree(x[train]).query(x[test])[1]].astype(float)
+    shares = rank(event[test], risk).counts(0.5).shares()
+    return {
+        **{metric: np.divide(*shares[metric]).item() for metric in ("accuracy", "sensitivity")},
+        "auc": auc(event[test], risk),
+        "seen": float(np.isin(test[event[test]], train).mean()),
+    }
+
+
+def _leaked(copies: float, seed: int) -> Exhibit:
+    every = [_both_orders(int(each), seed) for each in COPIES.positions]
+    numbers = _both_orders(int(copies), seed)
+    panels = {}
+    for metric, panel in LEAK_PANELS.items():
+        panels[panel] = [corners((COPIES.low, COPIES.high), (0, 1))]
+        for place, name in enumerate(numbers):
+            panels[panel].append(Mark("line", COPIES.positions, [each[name][metric] for each in every], place))
+            panels[panel].append(Mark("point", copies, numbers[name][metric], place))
+    honest, leaky = numbers.values()
+    reading = (
+        f"Copying first, {leaky['seen']:.0%} of the test set's cases were also in training, and pure noise scores an "
+        f"AUC of {leaky['auc']:.2f}. Splitting first, it scores {honest['auc']:.2f}."
+    )
+    return Exhibit(panels, numbers, reading)
+
+
+INFLATION = Lesson(
+    key="Oversample",
+    title="Oversampling inflates risks",
+    question="One patient in ten has the outcome. To balance the classes, you copy those patients in the training "
+    "set until they make up half of it. What does that do to a logistic regression?",
+    guesses=("Its AUC improves", "Its risks become too high", "Nothing"),
+    answer="Its risks become too high",
+    slider=COPIES,
+    stage=_inflated,
+    try_this="Drag down to one copy, which is the data as they came.",
+    keep="Oversampling teaches a model the wrong prevalence; to find more cases, lower the threshold.",
+)
+LEAK = Lesson(
+    key="Leak",
+    title="Oversampling before the split fakes accuracy",
+    question="Your predictors are pure noise. You copy the rare cases until the classes are equal, then split into "
+    "training and test sets, and train a nearest-neighbour model. What accuracy does the test set report?",
+    guesses=("About 50%", "About 70%", "Over 90%"),
+    answer="Over 90%",
+    slider=COPIES,
+    stage=_leaked,
+    try_this="Drag down to one copy. Even honest accuracy looks good here, because most people lack the outcome.",
+    keep="Split first: a test set that holds copies of training rows measures memory, not prediction.",
+)

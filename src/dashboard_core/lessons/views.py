@@ -1,0 +1,173 @@
+"""The four usual views of some models' risks, with their numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dashboard_core.arrays import Flags, Floats
+from dashboard_core.lessons.exhibit import Exhibit, Mark, Panel, corners
+from dashboard_core.stats import calibration
+from dashboard_core.stats.auc import auc
+from dashboard_core.stats.curves import roc
+from dashboard_core.stats.estimate import one_class_reason
+from dashboard_core.stats.loess import loess_band
+from dashboard_core.stats.net_benefit import flag_everyone, highest_useful_threshold, net_benefit, threshold_grid
+from dashboard_core.stats.thresholds import Counts, Ranking, rank
+
+ROC = Panel("ROC curve", "False positive rate", "Sensitivity")
+CALIBRATION = Panel("Calibration", "Predicted risk", "Observed share")
+DECISIONS = Panel("Decision curve", "Threshold", "Net benefit", up_format="~f")
+SPREAD = Panel("Spread of risks", "Predicted risk", "People", up_format="")
+
+AXIS_ENDS = (0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
+ROC_POINTS = 120
+CURVE_POINTS = 30
+BINS = 20
+FEW_PEOPLE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """One model's risks for some people. What needs no threshold is worked out once.
+
+    `truth` is the true risk of the people who are given each of those risks, where it is known.
+    """
+
+    event: Flags
+    risk: Floats
+    truth: Floats | None = None
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return rank(self.event, self.risk)
+
+    @cached_property
+    def summary(self) -> dict[str, float]:
+        return {
+            "auc": auc(self.event, self.risk),
+            "observed": float(self.event.mean()),
+            "mean_risk": float(self.risk.mean()),
+            "intercept": calibration.calibration_intercept(self.event, self.risk).value,
+            "slope": calibration.calibration_slope(self.event, self.risk).value,
+            "brier": calibration.brier(self.event, self.risk).value,
+        }
+
+    @cached_property
+    def smooth(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """Predicted risks, with the observed share and its limits: a loess curve, or groups if risks are few."""
+        if not calibration.has_curve(self.risk):
+            groups = calibration.risk_groups(self.event, self.risk)
+            return groups.mean_risk, groups.observed, groups.lower, groups.upper
+        at = np.linspace(*np.quantile(self.risk, [0.005, 0.995]), CURVE_POINTS)
+        band = loess_band(self.risk, self.event, at)
+        return at, band.fitted, band.lower, band.upper
+
+
+def four_views(models: Mapping[str, Judged], threshold: float, prevalence: float) -> Exhibit:
+    judged = list(models.values())
+    end = _axis_end(judged, threshold)
+    panels = {
+        ROC: roc_marks(judged, threshold),
+        CALIBRATION: calibration_marks(judged, end),
+        DECISIONS: _decision_marks(judged, threshold, prevalence),
+        SPREAD: _spread_marks(judged, threshold, end),
+    }
+    numbers = {name: model.summary | _at_threshold(model.ranking.counts(threshold)) for name, model in models.items()}
+    return Exhibit(panels, numbers, notes=_notes(models))
+
+
+def roc_marks(models: list[Judged], threshold: float | None = None) -> list[Mark]:
+    marks = [Mark("guide", [0, 1], [0, 1])]
+    for place, model in enumerate(models):
+        x, y = roc(model.ranking.every_threshold())
+        kept = np.unique(np.linspace(0, x.size - 1, ROC_POINTS).round().astype(int))
+        marks.append(Mark("line", x[kept], y[kept], place))
+        if threshold is not None:
+            marks.append(Mark("point", *roc(model.ranking.counts(threshold)), place))
+    return marks
+
+
+def calibration_marks(models: list[Judged], end: float = 1.0) -> list[Mark]:
+    marks = [Mark("guide", [0, end], [0, end])]
+    for place, model in enumerate(models):
+        x, y, lower, upper = (values[model.smooth[0] <= end] for values in model.smooth)
+        curved = model.smooth[0].size == CURVE_POINTS
+        marks.append(Mark("band" if curved else "interval", x, np.minimum(lower, end), place, np.minimum(upper, end)))
+        marks.append(Mark("line" if curved else "point", x, _within(y, 0, end), place))
+        if model.truth is not None and curved:
+            truth = np.interp(x, model.ranking.risks, model.truth[model.ranking.order])
+            marks.append(Mark("truth", x, _within(truth, 0, end), place))
+    return marks
+
+
+def _decision_marks(models: list[Judged], threshold: float, prevalence: float) -> list[Mark]:
+    end = max(highest_useful_threshold(prevalence), highest_useful_threshold(threshold / 2.5))
+    grid = threshold_grid(end)
+    top = 1.1 * max(prevalence, models[0].summary["observed"])
+    floor = -0.5 * top
+    everyone = _within(net_benefit(flag_everyone(models[0].ranking.counts(grid))), floor, top)
+    beside = np.nan_to_num(np.abs(everyone - floor / 2), nan=np.inf).argmin()
+    marks = [
+        corners((0, end), (floor, top)),
+        Mark("guide", [0, end], [0, 0]),
+        Mark("label", end, 0, text="None"),
+        Mark("guide", grid, everyone),
+        Mark("label", grid[beside], everyone[beside], text="All"),
+        Mark("truth", [threshold, threshold], [floor, top]),
+    ]
+    for place, model in enumerate(models):
+        for shape, at in (("line", grid), ("point", threshold)):
+            marks.append(Mark(shape, at, _within(net_benefit(model.ranking.counts(at)), floor, top), place))
+    return marks
+
+
+def _spread_marks(models: list[Judged], threshold: float, end: float) -> list[Mark]:
+    """Those with the outcome stand above the line and the rest hang below it, each scaled to its tallest bar."""
+    edges = np.linspace(0, end, BINS + 1)
+    steps = edges.repeat(2)
+    marks = [
+        Mark("truth", [threshold, threshold], [-1, 1]),
+        Mark("guide", [0, end], [0, 0]),
+        corners((0, end), (-1.27, 1.27)),
+        Mark("label", end, 1.27, text="With the outcome"),
+        Mark("label", end, -0.98, text="Without it"),
+    ]
+    for place, model in enumerate(models):
+        for direction, group in ((1, model.event), (-1, ~model.event)):
+            counts, _ = np.histogram(np.minimum(model.risk[group], end), edges)
+            outline = direction * np.pad(counts.repeat(2), 1) / max(counts.max(), 1)
+            marks += [Mark("band", steps, 0, place, outline), Mark("outline", steps, outline, place)]
+    return marks
+
+
+def _at_threshold(counts: Counts) -> dict[str, float]:
+    return {"flagged": counts.flagged.item(), "net_benefit": net_benefit(counts).item()}
+
+
+def _axis_end(models: list[Judged], threshold: float) -> float:
+    risks = [each for model in models for each in (model.risk, model.truth) if each is not None]
+    highest = max(threshold, *(np.quantile(risk, 0.99) for risk in risks))
+    return next(end for end in AXIS_ENDS if end >= highest)
+
+
+def _within(values: Floats, low: float, high: float) -> Floats:
+    """A curve stops where it leaves the panel."""
+    return np.where((values >= low) & (values <= high), values, np.nan)
+
+
+def _notes(models: Mapping[str, Judged]) -> tuple[str, ...]:
+    event = next(iter(models.values())).event
+    if one_class_reason(event):
+        who = "Everyone" if event.any() else "No one"
+        return (f"{who} in this sample has the outcome, so there is no ROC curve, AUC or calibration slope.",)
+    notes = []
+    if (fewest := min(event.sum(), (~event).sum())) < FEW_PEOPLE:
+        notes.append(f"The smaller group has only {fewest} of these {event.size:,} people, so much of this is chance.")
+    for name, model in models.items():
+        if not np.ptp(model.risk):
+            notes.append(f"{name}: everyone has the same risk, so the AUC is 0.5 and there is no slope to estimate.")
+        elif np.isnan(model.summary["slope"]):
+            notes.append(f"{name}: the risks separate these people perfectly, so there is no slope to estimate.")
+    return tuple(notes)

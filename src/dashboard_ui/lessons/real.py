@@ -1,0 +1,60 @@
+"""The same distortions and the repair, on a model from the open study or from the real sample."""
+
+from functools import lru_cache
+from typing import Any
+
+import streamlit as st
+
+from dashboard_core.data.samples import sample
+from dashboard_core.lessons.exhibit import Exhibit
+from dashboard_core.lessons.real import Halves, choices, spoil_and_mend
+from dashboard_ui import workspace
+from dashboard_ui.lessons import controls, drawing
+
+SAMPLE_MODEL = "Logistic regression · HbA1c at least 5.7% · NHANES sample"
+Sliders = tuple[float, float, float, bool]
+
+
+def show() -> None:
+    mine = workspace.current()
+    own = mine.memo("lessons.choices", lambda: choices(mine.study)) if mine.study else {}
+    name = st.selectbox("Model", [*own, SAMPLE_MODEL], key="lessons.model", label_visibility="collapsed")
+    halves = mine.memo(("lessons.halves", name), own[name].halves) if name in own else _sample_halves()
+    places = controls.row(4)
+    sliders = (
+        controls.shift(places[0], "Shift", "shift", 1.0),
+        controls.slope(places[1], "Slope", "slope", 2.0),
+        controls.threshold(places[2], "cut", halves.prevalence),
+        places[3].toggle("Repair by recalibrating", key="repair", bind="query-params"),
+    )
+    # What comes from a visitor's own study is remembered nowhere but in their workspace.
+    exhibit, chart = _drawn(halves, sliders) if name in own else _sample_drawn(sliders)
+    drawing.draw(chart)
+    drawing.explain(exhibit)
+    source = "Numbers therefore differ from your study's." if name in own else "Data: NHANES 2017-2018, CDC/NCHS."
+    drawing.footer(
+        f"The plots show {halves.judged.event.size:,} held-out people, and the repair is learnt from "
+        f"{halves.spare_event.size:,} others. {source}",
+        exhibit,
+    )
+
+
+def _drawn(halves: Halves, sliders: Sliders) -> tuple[Exhibit, dict[str, Any]]:
+    exhibit = spoil_and_mend(halves, *sliders)
+    return exhibit, drawing.packed_chart({0: exhibit})
+
+
+@lru_cache(maxsize=128)
+def _sample_drawn(sliders: Sliders) -> tuple[Exhibit, dict[str, Any]]:
+    return _drawn(_sample_halves(), sliders)
+
+
+@st.cache_resource(show_spinner="Training a logistic regression on the real sample. This happens once.")
+def _sample_halves() -> Halves:
+    """Trained in a worker of its own that then ends, so a server that only teaches stays small."""
+    from dashboard_core.running.simple import run_study
+
+    nhanes = sample("nhanes")
+    spec = nhanes.studies["nhanes_quick"].changed(candidates=[{"algorithm": "logistic"}], validation={"method": "cv"})
+    (only,) = choices(run_study(nhanes.cohort(), spec, workers=1)).values()
+    return only.halves()
