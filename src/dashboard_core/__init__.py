@@ -17,6 +17,12 @@ _HOMES = {
     "open_study": "study.file",
     "table": "tables",
     "chart": "charts",
+    "score": "scoring.risks",
+    "invite": "scoring.invitations",
+    "screen": "tables.screening",
+    "save_models": "scoring.sharing",
+    "open_models": "study.model_file",
+    "equation": "scoring.equation",
 }
 __all__ = list(_HOMES)
 

@@ -5,7 +5,7 @@ import sys
 import click
 
 from dashboard_core.errors import InputError
-from dashboard_ui.cli import results, training
+from dashboard_ui.cli import results, training, use
 
 BAD_INPUT = 2
 
@@ -37,5 +37,10 @@ for command in (
     training.run,
     training.evaluate,
     results.table,
+    use.score,
+    use.invite,
+    use.screen,
+    use.export,
+    use.equation,
 ):
     main.add_command(command)

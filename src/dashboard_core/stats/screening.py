@@ -1,0 +1,175 @@
+"""Recruiting a trial from flagged records: how many to invite, at what cost, and the chance that there are enough."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betainc, betaincinv, expit, logit
+
+from dashboard_core.arrays import Flags, Floats
+from dashboard_core.errors import InputError
+from dashboard_core.stats.estimate import Z_95, ratio, wilson
+from dashboard_core.stats.thresholds import Counts
+
+# Round numbers that a protocol can state: zero, two digits from 0.1% to 10%, then every half per cent.
+THRESHOLDS = np.concatenate([[0], np.arange(10, 100) / 1e4, np.arange(10, 100) / 1e3, np.arange(20, 200) / 200])
+FEWEST_FLAGGED = 30
+FEWEST_TRUE_POSITIVES = 5
+MOST_RECORDS = 10**10
+QUANTILES = (np.arange(250) + 0.5) / 250
+
+
+@dataclass(frozen=True)
+class Recruitment:
+    """`target` counts true cases. Without a `prevalence`, the records are taken to be like the held-out people."""
+
+    records: int
+    target: int
+    uptake: float
+    invite_cost: float
+    test_cost: float
+    participant_cost: float = 0.0
+    eligible: float = 1.0
+    prevalence: float | None = None
+    chance: float = 0.8
+
+    def __post_init__(self) -> None:
+        costs = (self.invite_cost, self.test_cost, self.participant_cost)
+        rules = {
+            f"The records and the target must be whole numbers from 1 to {MOST_RECORDS:,}.": all(
+                1 <= count <= MOST_RECORDS and count % 1 == 0 for count in (self.records, self.target)
+            ),
+            "The uptake must be above 0 and at most 1. Write 25% as 0.25.": 0 < self.uptake <= 1,
+            "The eligible share must be above 0 and at most 1. Write 90% as 0.9.": 0 < self.eligible <= 1,
+            "The prevalence must be between 0 and 1. Write 5% as 0.05.": self.prevalence is None
+            or 0 < self.prevalence < 1,
+            "The chance wanted must be between 0 and 1. Write 80% as 0.8.": 0 < self.chance < 1,
+            "Each cost must be a number that is 0 or more.": all(0 <= cost < math.inf for cost in costs),
+        }
+        if broken := [rule for rule, holds in rules.items() if not holds]:
+            raise InputError(broken[0])
+
+    @property
+    def eligible_records(self) -> int:
+        return round(self.records * self.eligible)
+
+    def invitations(self, ppv: ArrayLike) -> Floats:
+        """The number expected to bring in the target, if the flagged are invited in no particular order."""
+        return round_up(ratio(self.target, self.uptake * np.asarray(ppv)))
+
+    def cost(self, invitations: Floats) -> Floats:
+        return invitations * (self.invite_cost + self.uptake * self.test_cost) + self.target * self.participant_cost
+
+
+def round_up(people: ArrayLike) -> Floats:
+    """Whole people. A hair of floating-point error does not add one."""
+    return np.ceil(np.round(people, 6))
+
+
+def prevalence_in_records(counts: Counts, trial: Recruitment) -> float:
+    return trial.prevalence or counts.events / counts.people
+
+
+def flagged_shares(counts: Counts, trial: Recruitment) -> tuple[Floats, Floats]:
+    """The shares of the eligible records that are flagged cases, and flagged others."""
+    prevalence = prevalence_in_records(counts, trial)
+    return (
+        prevalence * ratio(counts.true_positives, counts.events),
+        (1 - prevalence) * ratio(counts.false_positives, counts.people - counts.events),
+    )
+
+
+def ppv_in_records(counts: Counts, trial: Recruitment) -> tuple[Floats, Floats, Floats]:
+    """With a Wilson interval; at another prevalence, with the log interval of the positive likelihood ratio."""
+    if trial.prevalence is None:
+        return wilson(counts.true_positives, counts.flagged)
+    cases, others = flagged_shares(counts, trial)
+    ppv = ratio(cases, cases + others)
+    hits, slips = counts.true_positives + 0.5, counts.false_positives + 0.5
+    events, rest = counts.events + 0.5, counts.people - counts.events + 0.5
+    centre = logit(trial.prevalence) + np.log(hits / events) - np.log(slips / rest)
+    half = Z_95 * np.sqrt(np.maximum(1 / hits - 1 / events + 1 / slips - 1 / rest, 0))
+    return ppv, np.minimum(expit(centre - half), ppv), np.maximum(expit(centre + half), ppv)
+
+
+def yield_of_all_flagged(counts: Counts, trial: Recruitment) -> tuple[Floats, Floats, Floats]:
+    """The true cases enrolled, on average, if every flagged record is invited, with a Wilson interval."""
+    share, lower, upper = wilson(counts.true_positives, counts.events if trial.prevalence else counts.people)
+    scale = trial.eligible_records * trial.uptake * (trial.prevalence or 1)
+    return share * scale, lower * scale, upper * scale
+
+
+def chance_of_target(counts: Counts, trial: Recruitment, chosen: bool = False) -> Floats:
+    """The chance that inviting every flagged record enrols the target, allowing for error in the held-out counts.
+
+    The four cell shares are Dirichlet(counts + 0.5), so the true-positive share is a beta. A stated prevalence is
+    taken as known, which leaves the sensitivity as the beta. The yield is binomial, and reaches T of N when its rate
+    exceeds a Beta(T, N - T + 1) variable, so the chance is an integral and needs no random draws.
+
+    A threshold that is `chosen` on these same people stops just as it takes in another case. The share above the k-th
+    highest of n is Beta(k, n - k + 1) whatever the risks' distribution, and that replaces the Dirichlet.
+    """
+    records = trial.eligible_records
+    if trial.target > records:
+        return np.zeros(counts.thresholds.size)
+    needed = betaincinv(trial.target, records - trial.target + 1, QUANTILES) / trial.uptake / (trial.prevalence or 1)
+    hits, place = np.unique(counts.true_positives, return_inverse=True)
+    rest = (counts.events if trial.prevalence else counts.people) - hits
+    if chosen:
+        first, second = np.maximum(hits, 1e-9), rest + 1
+    else:
+        first, second = hits + 0.5, rest + (0.5 if trial.prevalence else 1.5)
+    chance = 1 - betainc(first[:, None], second[:, None], np.minimum(needed, 1)).mean(axis=1)[place]
+    if trial.prevalence:
+        # A threshold of zero flags every case, so there is no sensitivity to be unsure of.
+        chance = np.where(counts.thresholds <= 0, np.mean(needed < 1), chance)
+    return chance
+
+
+def well_estimated(counts: Counts) -> Flags:
+    """Whether enough held-out people are flagged for the PPV to mean something. Flagging everyone always counts."""
+    enough = (counts.flagged >= FEWEST_FLAGGED) & (counts.true_positives >= FEWEST_TRUE_POSITIVES)
+    return enough | ((counts.thresholds <= 0) & (counts.true_positives > 0))
+
+
+def recommend(counts: Counts, trial: Recruitment, corrected: bool = True) -> int | None:
+    """The place of the cheapest threshold with the chance wanted, or None if there is none.
+
+    Cost falls as PPV rises, so the cheapest has the highest PPV. Of equals it takes the one that flags most, then
+    the highest. Unless `corrected` is off, the chance must also hold after allowing for this very choice.
+    """
+    chance = chance_of_target(counts, trial)
+    if corrected:
+        chance = np.where(counts.thresholds > 0, np.minimum(chance, chance_of_target(counts, trial, True)), chance)
+    fit = np.flatnonzero(well_estimated(counts) & (chance >= trial.chance))
+    if not fit.size:
+        return None
+    ppv = ppv_in_records(counts, trial)[0][fit]
+    # A threshold that leaves out no one is no screening at all, and is called zero.
+    height = np.where(counts.flagged < counts.people, counts.thresholds, -counts.thresholds)[fit]
+    return int(fit[np.lexsort((height, counts.flagged[fit], ppv))[-1]])
+
+
+@dataclass(frozen=True)
+class Remedies:
+    """Each alone gives the chance wanted when everyone is invited. None where no value would."""
+
+    records: int | None
+    uptake: float | None
+    target: int | None
+
+
+def remedies(everyone: Counts, trial: Recruitment) -> Remedies:
+    """`everyone` holds the counts at a threshold of zero."""
+
+    def reaches(changed: Recruitment) -> bool:
+        return bool(chance_of_target(everyone, changed)[0] >= trial.chance)
+
+    more = range(int(trial.records), MOST_RECORDS + 1)
+    records = more.start + bisect_left(more, True, key=lambda count: reaches(replace(trial, records=count)))
+    per_cent = 1 + bisect_left(range(1, 101), True, key=lambda each: reaches(replace(trial, uptake=each / 100)))
+    fewer = range(1, int(trial.target) + 1)
+    target = bisect_left(fewer, True, key=lambda count: not reaches(replace(trial, target=count)))
+    return Remedies(records if records in more else None, per_cent / 100 if per_cent <= 100 else None, target or None)

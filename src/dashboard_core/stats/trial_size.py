@@ -1,0 +1,71 @@
+"""How many people a two-arm trial needs, and how that grows when not everyone enrolled is a true case."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from dashboard_core.arrays import Floats
+from dashboard_core.errors import InputError
+from dashboard_core.stats.estimate import ratio
+from dashboard_core.stats.screening import round_up
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """The effect in true cases: a standardised difference in means, or the `risks` of an event without and with
+    treatment. `effect_in_others` is the effect in everyone else, as a share of that. `alpha` is two-sided.
+    """
+
+    effect: float | None = None
+    risks: tuple[float, ...] | None = None
+    power: float = 0.8
+    alpha: float = 0.05
+    effect_in_others: float = 0.0
+
+    def __post_init__(self) -> None:
+        if (self.effect is None) == (self.risks is None):
+            raise InputError("Give the trial either a standardised effect, or the endpoint's risks in its two arms.")
+        if self.effect is not None and not 0 < abs(self.effect) < math.inf:
+            raise InputError("The standardised effect must be a number other than 0, such as 0.3.")
+        if self.risks is not None and not (
+            len(self.risks) == len(set(self.risks)) == 2 and all(0 < risk < 1 for risk in self.risks)
+        ):
+            raise InputError("The two arms need different risks of the endpoint, each between 0% and 100%.")
+        if not 0 < self.alpha < self.power < 1:
+            raise InputError("The power and the significance level must be between 0 and 1, the power the larger.")
+        if not 0 <= self.effect_in_others <= 1:
+            raise InputError("The effect in other people must be from 0 (none) to 1 (the same as in true cases).")
+
+    @property
+    def cases_per_arm(self) -> float:
+        """By the normal approximation, unrounded. Risks use the pooled variance under the null hypothesis."""
+        z_alpha, z_power = float(ndtri(1 - self.alpha / 2)), float(ndtri(self.power))
+        if self.effect is not None:
+            return 2 * ((z_alpha + z_power) / self.effect) ** 2
+        control, treated = self.risks or ()
+        mean = (control + treated) / 2
+        null, actual = 2 * mean * (1 - mean), control * (1 - control) + treated * (1 - treated)
+        return ((z_alpha * math.sqrt(null) + z_power * math.sqrt(actual)) / (control - treated)) ** 2
+
+
+def _both_arms(endpoint: Endpoint, efficiency: Floats) -> Floats:
+    return 2 * round_up(ratio(endpoint.cases_per_arm, efficiency))
+
+
+def size_if_tested_first(endpoint: Endpoint, ppv: ArrayLike) -> Floats:
+    """Everyone enrolled is a true case."""
+    return _both_arms(endpoint, np.ones(np.shape(ppv)))
+
+
+def size_if_untested(endpoint: Endpoint, ppv: ArrayLike) -> Floats:
+    """The others dilute the effect to g times its size, so the trial grows by 1 / g squared."""
+    share = np.asarray(ppv, dtype=np.float64)
+    return _both_arms(endpoint, (share + (1 - share) * endpoint.effect_in_others) ** 2)
+
+
+def size_if_blood_stored(endpoint: Endpoint, ppv: ArrayLike) -> Floats:
+    """Only the true cases are analysed, so the trial grows by 1 / PPV."""
+    return _both_arms(endpoint, np.asarray(ppv, dtype=np.float64))

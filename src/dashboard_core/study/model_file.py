@@ -1,0 +1,110 @@
+"""The `.models` file: fitted models and aggregate results, to hand to another site. It has no place for a row."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dashboard_core.data.filters import describe
+from dashboard_core.data.task import Task
+from dashboard_core.errors import InputError
+from dashboard_core.files import write_atomically
+from dashboard_core.learners.model import Model
+from dashboard_core.spec import Combination, Reading
+from dashboard_core.study.archive import OtherKindError, read_archive, write_archive
+from dashboard_core.study.file import open_study
+from dashboard_core.study.study import Study
+
+KIND = "models"
+NOTICE = "This file holds fitted models and aggregate results, and no rows of patients."
+PATIENT_NOTICE = "This file holds patient data: training rows inside some models, or the names of rare levels."
+
+
+@dataclass(frozen=True)
+class Result:
+    """One held-out metric. `class_name` is empty where it describes all the classes together."""
+
+    class_name: str
+    metric: str
+    estimate: float
+    lower: float
+    upper: float
+    people: int
+
+
+@dataclass(frozen=True, eq=False)
+class NamedModel:
+    """A model with all that scoring needs to know. `population` has the conditions that its training people met."""
+
+    task: Combination
+    name: str
+    model: Model
+    ordered: bool
+    reading: Reading
+    population: tuple[str, ...]
+    trained_on: int
+    results: tuple[Result, ...] = ()
+
+    @classmethod
+    def of(cls, study: Study, task: Task, name: str) -> "NamedModel":
+        spec, model = study.spec, study.fit(task, name).model
+        filters = [each.filters for each in spec.cohorts if each.name == task.key.cohort]
+        filters += [each.filters for each in spec.predictor_sets if each.name == task.key.predictor_set]
+        population = tuple(describe(condition) for each in filters for condition in each)
+        return cls(task.key, name, model, task.target.ordered, spec.reading, population, task.training_sets[-1].size)
+
+
+@dataclass(frozen=True, eq=False)
+class ModelSet:
+    """`notes` say what was left out or withheld."""
+
+    models: tuple[NamedModel, ...]
+    title: str = ""
+    holds_patient_data: bool = False
+    notes: tuple[str, ...] = ()
+    versions: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, study: Study) -> "ModelSet":
+        """Every fitted model of a study, exactly as it is."""
+        fitted = [(task, fit.name) for task in study.tasks for fit in study.fits_of(task) if fit.developments]
+        models = tuple(NamedModel.of(study, task, name) for task, name in fitted)
+        return cls(models, study.spec.title, holds_patient_data=True, versions=study.versions)
+
+    def of_task(
+        self, outcome: str | None = None, predictor_set: str | None = None, cohort: str | None = None
+    ) -> tuple[NamedModel, ...]:
+        """The models of the one task that matches the names given."""
+        models, wanted = self.models, {"outcome": outcome, "predictor_set": predictor_set, "cohort": cohort}
+        if not models:
+            raise InputError("There is no fitted model to use. Columns of existing risks have no model behind them.")
+        for part, name in sorted(wanted.items(), key=lambda pair: pair[1] is None):
+            names = dict.fromkeys(getattr(each.task, part) for each in models)
+            what, listed = part.replace("_", " "), ", ".join(f'"{each}"' for each in names)
+            if name is None and len(names) > 1:
+                raise InputError(f"There are models for more than one {what}. Choose from {listed}.")
+            if name is not None and name not in names:
+                raise InputError(f'There is no model for the {what} "{name}". Choose from {listed}.')
+            models = tuple(each for each in models if name in (None, getattr(each.task, part)))
+        return models
+
+
+def model_file_bytes(models: ModelSet) -> bytes:
+    buffer = io.BytesIO()
+    write_archive(buffer, KIND, models, notice=PATIENT_NOTICE if models.holds_patient_data else NOTICE)
+    return buffer.getvalue()
+
+
+def write_model_file(models: ModelSet, path: str | Path) -> None:
+    with write_atomically(path) as file:
+        file.write(model_file_bytes(models))
+
+
+def open_models(source: str | Path | bytes) -> ModelSet:
+    return read_archive(source, KIND, ModelSet)[0]
+
+
+def open_study_or_models(source: str | Path | bytes) -> Study | ModelSet:
+    try:
+        return open_study(source)
+    except OtherKindError:
+        return open_models(source)

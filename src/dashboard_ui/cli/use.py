@@ -1,0 +1,139 @@
+"""Commands that put a model to use: score, invite, screen, export and equation."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dashboard_core.errors import InputError
+from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, options, show, task_options
+from dashboard_ui.cli.training import READING, reading_options
+
+model_option = click.option("--model", required=True, help="The model's name, such as logistic.")
+rule_options = options(
+    click.option("--model", required=True, help="The model's name, or consensus."),
+    click.option("--voters", type=Listed(), help="The models of the consensus. All of them by default."),
+    click.option("--at-least", type=int, help="How many voters must flag a person. All of them by default."),
+    click.option("--class", "class_name", help="Which class the trial is looking for, where there are several."),
+)
+file_options = options(
+    click.option(
+        "--keep", type=Listed(), default=(), help="Columns to carry through as they are, such as identifiers."
+    ),
+    click.option("--match", nargs=2, multiple=True, metavar="PREDICTOR COLUMN", help="A predictor's name in FILE."),
+    reading_options,
+)
+Pairs = tuple[tuple[str, str], ...]
+
+
+def _layout(typed: dict[str, Any]) -> dict[str, Any]:
+    return given({name: typed.pop(name) for name in READING})
+
+
+@click.command()
+@click.argument("models", type=FILE, metavar="STUDY")
+@click.argument("file", type=FILE)
+@model_option
+@task_options
+@file_options
+def score(models: Path, file: Path, model: str, keep: tuple[str, ...], match: Pairs, **task: Any) -> None:
+    """Print a risk for each line of FILE, in its order. STUDY is a .study or a .models file."""
+    from dashboard_core.scoring.choosing import choose_model
+    from dashboard_core.scoring.risks import score_batches
+    from dashboard_core.tables.export import to_csv
+
+    layout = _layout(task)
+    named, notes = choose_model(models, model, **task), Counter[str]()
+    if named.population:
+        note(f"This model applies where: {'; '.join(named.population)}. Every line is scored, so check that yours do.")
+    for part in score_batches([named], file, keep, dict(match), **layout):
+        risks = part.risks()
+        if sys.stdout.isatty():
+            show(risks)
+        else:
+            header = len(to_csv(risks.iloc[:0])) if notes else 0
+            click.echo(to_csv(risks)[header:].encode(), nl=False)
+        notes.update(part.notes.value_counts().to_dict())
+    if noted := notes.total() - notes.pop("", 0):
+        note(f"Lines with a note: {noted:,}. The commonest: {notes.most_common(1)[0][0]}")
+
+
+@click.command()
+@click.argument("models", type=FILE, metavar="STUDY")
+@click.argument("file", type=FILE)
+@rule_options
+@click.option("--threshold", type=float, required=True, help="Invite those whose risk is at least this, such as 0.2.")
+@task_options
+@file_options
+def invite(models: Path, file: Path, model: str, threshold: float, match: Pairs, **rest: Any) -> None:
+    """Print the people of FILE to invite, highest risk first. STUDY is a .study or a .models file."""
+    from dashboard_core.scoring import invitations
+
+    layout = _layout(rest)
+    show(invitations.invite(models, file, model, threshold, columns=dict(match), layout=layout, **given(rest)))
+
+
+@click.command()
+@click.argument("study", type=FILE)
+@rule_options
+@click.option("--records", type=int, required=True, help="Records that can be searched.")
+@click.option("--target", type=int, required=True, help="True cases to enrol.")
+@click.option("--uptake", type=float, required=True, help="The share of the invited who come, such as 0.25.")
+@click.option("--invite-cost", type=float, required=True, help="The cost of one invitation.")
+@click.option("--test-cost", type=float, required=True, help="The cost of one test.")
+@click.option("--participant-cost", type=float, help="The cost of one participant. 0 by default.")
+@click.option("--eligible", type=float, help="The share of the records that are eligible. 1 by default.")
+@click.option("--prevalence", type=float, help="The prevalence in those records. That of the study by default.")
+@click.option("--chance", type=float, help="The chance of the target that a recommended plan needs. 0.8 by default.")
+@click.option("--threshold", type=float, help="Give the plan at this threshold instead of the recommended one.")
+@click.option("--effect", type=float, help="Compare the trial designs, for this standardised effect in true cases.")
+@click.option("--endpoint-risks", type=Listed(click.FLOAT), help="Or for these risks without and with treatment.")
+@click.option("--power", type=float, help="For the designs. 0.8 by default.")
+@click.option("--alpha", type=float, help="For the designs, two-sided. 0.05 by default.")
+@click.option("--effect-in-others", type=float, help="For the designs, as a share of that in true cases. 0 by default.")
+@task_options
+def screen(study: Path, model: str, threshold: float | None, endpoint_risks: tuple[float, ...], **rest: Any) -> None:
+    """Print the cheapest plan that is likely to fill a trial, or with an endpoint, the three designs at its threshold."""
+    from dashboard_core.stats.trial_size import Endpoint
+    from dashboard_core.study.model_file import ModelSet, open_study_or_models
+    from dashboard_core.tables.screening import planner_for
+    from dashboard_core.tables.screening_answer import answer
+
+    endpoint = {name: rest.pop(name) for name in ("effect", "power", "alpha", "effect_in_others")}
+    endpoint = given({**endpoint, "risks": endpoint_risks})
+    if isinstance(opened := open_study_or_models(study), ModelSet):
+        raise InputError("A plan is worked out from held-out risks, which a model file leaves out. Give the study.")
+    planner = planner_for(opened, model, **given(rest))
+    plan = planner.plan(threshold)
+    table = planner.designs(plan["threshold"].item(), Endpoint(**endpoint)) if endpoint else plan
+    note(answer(planner, threshold))
+    show(table.T.reset_index().set_axis([""] * (len(table) + 1), axis=1) if sys.stdout.isatty() else table)
+
+
+@click.command()
+@click.argument("study", type=FILE)
+@click.option("--with-patient-data", is_flag=True, help="Include models that hold training rows, and rare levels.")
+@click.option("--out", type=FILE, required=True, help="The model file to write, such as NAME.models.")
+def export(study: Path, with_patient_data: bool, out: Path) -> None:
+    """Write the models of STUDY and their aggregate results to a file for another site."""
+    from dashboard_core.scoring.sharing import save_models
+    from dashboard_core.study.file import open_study
+
+    check_output(out, study)
+    models = save_models(open_study(study), out, with_patient_data)
+    for each in models.notes:
+        note(each)
+    note(f"Saved {out}. It holds {'patient data' if models.holds_patient_data else 'no rows of patients'}.")
+
+
+@click.command()
+@click.argument("models", type=FILE, metavar="STUDY")
+@model_option
+@task_options
+def equation(models: Path, model: str, **task: str | None) -> None:
+    """Print a regression model as an equation in its predictors' own units. STUDY is a .study or a .models file."""
+    from dashboard_core.scoring import equation
+
+    click.echo(equation.equation(models, model, **task).encode(), nl=False)
