@@ -1,5 +1,7 @@
 """One line about each column of a cohort."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -17,6 +19,7 @@ def _describe(column: Column, values: pd.Series) -> dict[str, object]:
     missing = int(values.isna().sum())
     distinct = values.nunique()
     variety = {0: "Empty.", 1: "Constant."}.get(distinct, "")
+    entries = f"Entries: {_listed(column.odd_entries)}." if column.odd_entries else ""
     return {
         "column": column.name,
         "kind": column.kind,
@@ -24,11 +27,11 @@ def _describe(column: Column, values: pd.Series) -> dict[str, object]:
         "distinct": distinct,
         "mean": values.mean() if column.kind == "number" else np.nan,
         "label": column.label,
-        "levels": _listed(values.cat.categories) if column.kind == "category" else "",
-        "note": " ".join(filter(None, (column.question, variety, column.note))),
+        "levels": _listed(list(values.cat.categories)) if column.kind == "category" else "",
+        "note": " ".join(filter(None, (column.question, entries, variety, column.note))),
     }
 
 
-def _listed(levels: pd.Index) -> str:
+def _listed(levels: Sequence[str]) -> str:
     more = len(levels) - LEVELS_SHOWN
     return "; ".join(levels[:LEVELS_SHOWN]) + (f"; and {more:,} more" if more > 0 else "")

@@ -31,8 +31,8 @@ class Batch:
     """Consecutive rows, indexed by their position among the file's data rows, with values as in a `Cohort`.
 
     `unreadable` has the same rows and columns. It is True where a cell held something that could not be read as its
-    kind, and the value there is missing. In a line with more or fewer cells than the header, no cell can be trusted
-    to be under its name: `ragged` flags those rows.
+    kind, and the value there is missing. `ragged` flags lines with more or fewer cells than the header. A long line's
+    cells are all unreadable, as are those that a short line lacks. Identifiers and text are kept as typed.
     """
 
     frame: pd.DataFrame
@@ -140,14 +140,20 @@ class ColumnStream:
                 self.decided, self.first = True, self.evidence.verdict
             return
         self.decided, self.first = True, self.evidence.verdict
+        if self.first is None and self.kind == "number":
+            # Numbers printed to three places are common, and must not cost a pass over the file for each column.
+            self.first = self._convention(self.evidence, only_points(entries, parsed))
         if self.first is not None:
             return
         evidence, pointed, doubtful, rows = self._whole_column()
-        self.first = self.field.convention(self.kind, evidence, pointed, lambda: self.survey.other_columns[self.kind])
+        self.first = self._convention(evidence, pointed)
         if self.first is None and (doubtful > max(1, STRAY_SHARE * rows) or doubtful == rows):
             fix = "dates as 2024-02-01" if self.kind == "date" else "numbers without thousands marks"
             doubt = questions.ambiguity(self.field.name, self.kind, done + entries.first_row(parsed.ambiguous))
             raise InputError(f"{doubt} Save its {fix}, or state the convention in the spec's [reading] table.")
+
+    def _convention(self, evidence: Evidence, pointed: bool) -> bool | None:
+        return self.field.convention(self.kind, evidence, pointed, lambda: self.survey.other_columns[self.kind])
 
     def _whole_column(self) -> tuple[Evidence, bool, int, int]:
         """The evidence, whether the ambiguous entries all lack commas, and the counts of ambiguous and filled rows."""
@@ -159,4 +165,6 @@ class ColumnStream:
             pointed &= only_points(entries, parsed)
             doubtful += entries.rows(parsed.ambiguous)
             rows += entries.rows()
+            if evidence.verdict is not None:
+                break
         return evidence, pointed, doubtful, rows

@@ -95,7 +95,7 @@ def _reader(lines: Iterator[str], delimiter: str) -> Any:
 
 
 def _delimiter(lines: Sequence[str]) -> str:
-    """The one that splits most lines alike, under a row of names. csv.Sniffer is misled by titles and decimal commas."""
+    """The one that splits most lines alike, under a row of names. Titles and decimal commas mislead csv.Sniffer."""
 
     def merit(delimiter: str) -> tuple[bool, bool, int]:
         try:
@@ -141,7 +141,7 @@ def _blocks(file: File, encoding: str, shape: Shape, skipped: int) -> Iterator[B
 def _split_regular(text: str, shape: Shape) -> pa.Table | None:
     """None unless every line is one row of the header's width."""
     quotes = '"' in text
-    if quotes and (f'{shape.delimiter} "' in text or text[text.rfind("\n", 0, -1) + 1 :].count('"') % 2):
+    if quotes and (f'{shape.delimiter} "' in text or _ends_inside_quotes(text, shape)):
         return None
     names, data = [str(position) for position in range(shape.width)], text.encode()
     try:
@@ -159,7 +159,7 @@ def _split_regular(text: str, shape: Shape) -> pa.Table | None:
 def _split_irregular(text: str, rest: Iterator[str], shape: Shape, done: int) -> tuple[Block, int]:
     """Reads on into `rest` if the text ends inside a quoted cell. Also returns the number of lines done."""
     lines = io.StringIO(text).readlines()
-    reader = _reader(chain(lines, rest, _end_inside_quotes()), shape.delimiter)
+    reader = _reader(chain(lines, rest, _no_more_lines()), shape.delimiter)
     rows: list[list[str]] = []
     misfits: dict[int, Misfit] = {}
     while (start := reader.line_num) < len(lines):
@@ -179,7 +179,16 @@ def _split_irregular(text: str, rest: Iterator[str], shape: Shape, done: int) ->
     return Block(cells, misfits), done + reader.line_num
 
 
-def _end_inside_quotes() -> Iterator[str]:
+def _ends_inside_quotes(text: str, shape: Shape) -> bool:
+    try:
+        next(_reader(chain([text[text.rfind("\n", 0, -1) + 1 :]], _no_more_lines()), shape.delimiter))
+    except csv.Error:
+        return True
+    return False
+
+
+def _no_more_lines() -> Iterator[str]:
+    """The csv module asks for a line past the last only inside a quoted cell, which it would then close silently."""
     yield from ()
     raise csv.Error
 

@@ -18,6 +18,7 @@ FOOTER_ROWS = 20
 FIGURE = re.compile(r"[-+−]?[.,]?\d[\d.,/:\s-]*([eE][-+]?\d+)?")
 UNIT_CELL = re.compile(rf"(?i)[\[(].*[\])]|{UNIT}|units?|-")
 TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
+FENCE = "```"
 Rows = Sequence[Sequence[str]]
 
 
@@ -45,7 +46,7 @@ def find_layout(sample: Rows, header_row: int | None) -> Layout:
     notes = [f"The header is row {header + 1}; {counted(above, 'row')} above it left out."] if above else []
     if header + 1 in rows and header + 1 < max(rows) and _describes(rows[header + 1], numeric):
         notes.append(f"Row {header + 2} holds units or descriptions, and was read as the columns' labels.")
-        return Layout(header, header + 2, rows[header + 1], tuple(notes))
+        return Layout(header, header + 2, [label.strip("-") for label in rows[header + 1]], tuple(notes))
     return Layout(header, header + 1, (), tuple(notes))
 
 
@@ -108,6 +109,8 @@ def _describes(row: Sequence[str], numeric: Sequence[int]) -> bool:
     filled, words = _filled(row), _under(row, numeric)
     if _figures(row) or not words:
         return False
+    if not "".join(filled).strip("-"):
+        return True
     units = [cell for cell in filled if UNIT_CELL.fullmatch(cell)]
     if 2 * len(units) > len(filled) and any(cell != "-" and UNIT_CELL.fullmatch(cell) for cell in words):
         return True
@@ -156,11 +159,11 @@ def _footer(cells: pa.Table, filled: np.ndarray) -> list[int]:
         above = cells.column(texts.index(first)).slice(0, row)
         if TOTAL.fullmatch(first) and _figures(others) == len(others) and pc.index(above, first).as_py() < 0:
             return [*footer, *lone, row]
-        if others or cells.num_columns < 3 or FIGURE.fullmatch(first):
+        if others or (cells.num_columns < 3 and first != FENCE) or FIGURE.fullmatch(first):
             break
         lone.append(row)
         # A row with nothing but an identifier is still a person, so a note must look unlike the column above it.
         prose = " " in first and pc.mean(pc.match_substring(pc.utf8_trim(above, PADDING), " ")).as_py() < 0.5
-        if prose or first == "```" or (not filled[row - 1] and not any(map(str.isdigit, first))):
+        if prose or first == FENCE or (not filled[row - 1] and not any(map(str.isdigit, first))):
             footer, lone = [*footer, *lone], []
     return footer

@@ -20,8 +20,8 @@ def read_package(file: File) -> RawTable:
     import pyreadstat
 
     read, content = getattr(pyreadstat, READERS[file.format]), file.content()
-    if file.format == "SAS transport" and len(content.getbuffer()) % TRANSPORT_RECORD:
-        raise damaged(file.format)  # The format states no row count, so the library cannot tell
+    if _ends_early(content.getvalue()):
+        raise damaged(file.format)
 
     def attempt(**options: Any) -> Any:
         content.seek(0)
@@ -37,6 +37,13 @@ def read_package(file: File) -> RawTable:
     cells = table_of([_cells(frame[name], about.readstat_variable_types.get(name)) for name in names])
     declared = [_declared(column, name, about) for column, name in zip(cells.columns, names, strict=True)]
     return RawTable([name or "" for name in names], declared, lambda: slices(cells), Origin(file.format))
+
+
+def _ends_early(content: bytes) -> bool:
+    """The library cannot tell: a transport file states no row count, and Stata's value labels come last."""
+    if content.startswith(b"<stata_dta>"):
+        return b"</stata_dta>" not in content[-TRANSPORT_RECORD:]
+    return content.startswith(b"HEADER RECORD") and len(content) % TRANSPORT_RECORD > 0
 
 
 def _cells(values: Any, storage: str | None) -> pa.Array:
