@@ -38,10 +38,20 @@ class Server:
     workspaces: Path
     log: Path
 
+    def workers(self) -> list[psutil.Process]:
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def wait_until_quiet(self) -> None:
+        """Until the workers have finished warming up, as they would while a person read the page."""
+        before = -1.0
+        while (used := sum(worker.cpu_times().user for worker in self.workers())) > before + 0.05:
+            before = used
+            time.sleep(1)
+
     def kill(self) -> None:
         """Ends the server and its workers with no warning, as a power cut would."""
         if self.process.poll() is None:
-            for process in [server := psutil.Process(self.process.pid), *server.children(recursive=True)]:
+            for process in [psutil.Process(self.process.pid), *self.workers()]:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
             self.process.wait()
@@ -166,6 +176,19 @@ class Visitor:
         self.give_file("Saved study", path)
         expect(self.page).to_have_title("Overview · cohortbench", timeout=PATIENCE_MS)
         self.settle()
+
+    def keep_algorithms(self, *labels: str) -> None:
+        """On the Train page, switches on the algorithms named and switches off the rest."""
+        for pill in self.page.locator(".st-key-design-algorithms button").all():
+            if (pill.get_attribute("aria-pressed") == "true") != (pill.inner_text() in labels):
+                pill.click()
+                self.settle()
+
+    def save_study(self) -> Path:
+        self.click("Save study")
+        with self.page.expect_download() as download:
+            self.button("Download the study").click()
+        return download.value.path()
 
     def faults(self) -> list[str]:
         """The text of every traceback or unexpected error on the page."""

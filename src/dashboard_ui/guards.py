@@ -35,7 +35,7 @@ def guards() -> list[Middleware]:
 
 
 def visitor_token(cookies: Mapping[str, str]) -> str | None:
-    token = cookies.get(COOKIE, "")
+    token = str(cookies.get(COOKIE))
     return token if re.fullmatch("[0-9a-f]{64}", token) else None
 
 

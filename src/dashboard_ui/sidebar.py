@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import streamlit as st
 
@@ -21,11 +21,11 @@ def show(follow_training: bool) -> None:
             st.caption(f"**{literal(mine.cohort.name)}** · {counted(len(mine.cohort), 'row')}")
         if mine.is_training and follow_training:
             _training_progress(mine.study)
-        with st.container(horizontal=True, gap="small"):
-            if mine.study and mine.study.fits and st.button("Save study", type="tertiary", icon=":material/save:"):
-                offer_study(mine.study)
-            if mine.cohort is not None and st.button("Delete my data", type="tertiary", icon=":material/delete:"):
-                _confirm_deletion()
+        with st.container(gap=None):
+            if mine.study and mine.study.fits:
+                offer_study(mine.study, "sidebar.save", "tertiary")
+            if mine.cohort is not None:
+                _offer_deletion()
         if visitor.sign_in_is_set_up():
             name = st.user.get("name") or st.user.get("email") or ""
             st.button(f"Sign out {literal(name)}", type="tertiary", icon=":material/logout:", on_click=st.logout)
@@ -40,32 +40,35 @@ def _training_progress(shown: Study | None) -> None:
     st.progress(mine.training.progress, f"Training: {mine.training.progress:.0%}")
 
 
-@st.dialog("Save this study")
-def offer_study(study: Study) -> None:
+def offer_study(study: Study, key: str, emphasis: Literal["secondary", "tertiary"] = "secondary") -> None:
+    """A popover, which unlike a dialog stays open while arriving models redraw the page."""
     from dashboard_core.study.file import study_bytes
 
-    st.warning(
-        "**This file holds patient data**: every row of the cohort, with the models and their predictions. "
-        "Keep it as you would the cohort's own file.",
-        icon=":material/lock:",
-    )
-    st.download_button(
-        "Download the study",
-        lambda: study_bytes(study),
-        file_name="patient-data.study",
-        mime="application/octet-stream",
-        on_click="ignore",
-        type="primary",
-        icon=":material/download:",
-    )
+    with st.popover("Save study", type=emphasis, icon=":material/save:", key=key), st.container(width=340):
+        st.warning(
+            "**This file holds patient data**: every row of the cohort, with the models and their predictions. "
+            "Keep it as you would the cohort's own file.",
+            icon=":material/lock:",
+        )
+        st.download_button(
+            "Download the study",
+            lambda: study_bytes(study),
+            file_name="patient-data.study",
+            mime="application/octet-stream",
+            key=f"{key}.download",
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
 
 
-@st.dialog("Delete my data")
-def _confirm_deletion() -> None:
-    st.write(
-        "This stops your jobs and removes your cohort, design and results from the server at once. It cannot be "
-        f"undone. Left alone, they are deleted {settings().expiry_hours:g} hours after your last visit."
-    )
-    if st.button("Delete everything", type="primary"):
-        workspace.delete_current()
-        st.rerun()
+def _offer_deletion() -> None:
+    with st.popover("Delete my data", type="tertiary", icon=":material/delete:", key="sidebar.delete"):
+        st.markdown(
+            "This stops your jobs and removes your cohort, design and results from the server at once. It cannot be "
+            f"undone. Left alone, they are deleted {settings().expiry_hours:g} hours after your last visit.",
+            width=340,
+        )
+        if st.button("Delete everything", type="primary"):
+            workspace.delete_current()
+            st.rerun()

@@ -18,3 +18,14 @@ def literal(text: object) -> str:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """Such as "1 model" or "4,968 people"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    """An estimate, rounded so that it claims no precision."""
+    if seconds < 5:
+        return "a few seconds"
+    if seconds < 55:
+        return f"about {round(seconds / 5) * 5} seconds"
+    if seconds < 90 * 60:
+        return f"about {counted(round(seconds / 60), 'minute')}"
+    return f"about {counted(round(seconds / 3600), 'hour')}"

@@ -3,10 +3,13 @@
 import hashlib
 import secrets
 import threading
+from functools import cache
+from pathlib import Path
 
 import streamlit as st
 from cachetools import TTLCache
 
+from dashboard_core.errors import InputError
 from dashboard_ui import navigation
 from dashboard_ui.guards import visitor_token
 
@@ -15,8 +18,14 @@ _followed_links: TTLCache[str, tuple[str, dict[str, str]]] = TTLCache(maxsize=1_
 _lock = threading.Lock()
 
 
+@cache
 def sign_in_is_set_up() -> bool:
-    return st.secrets.load_if_toml_exists() and "auth" in st.secrets
+    if st.secrets.load_if_toml_exists():
+        return "auth" in st.secrets
+    # Streamlit treats a file with a typing slip as no file, which would let everyone in.
+    if any(Path(path).exists() for path in st.get_option("secrets.files")):
+        raise InputError("The server's secrets.toml cannot be read, so no page is served. Correct it and restart.")
+    return False
 
 
 def must_sign_in() -> bool:

@@ -11,9 +11,9 @@ from dashboard_ui.settings import settings
 from dashboard_ui.visitor import visitor_key
 from dashboard_ui.workspace.registry import Registry
 from dashboard_ui.workspace.state import Workspace
-from dashboard_ui.workspace.workers import close_pool, pool
+from dashboard_ui.workspace.workers import close_pool, pool, warm_pool
 
-__all__ = ["Workspace", "current", "delete_current", "lifespan", "pool"]
+__all__ = ["Workspace", "current", "delete_current", "lifespan", "pool", "warm_pool"]
 
 
 @cache

@@ -55,8 +55,8 @@ class WorkingFiles:
         design = next(self.root.glob(f"run-*/{RUN_DESIGN}"), None)
         return (design.parent, StudySpec.from_toml(design.read_bytes())) if design else None
 
-    def remove_all_but(self, *kept: Path) -> None:
-        for path in set(self.root.glob("*")) - set(kept):
+    def remove(self, pattern: str, but: list[Path]) -> None:
+        for path in set(self.root.glob(pattern)) - set(but):
             if path.is_dir():
                 shutil.rmtree(path, ignore_errors=True)
             else:

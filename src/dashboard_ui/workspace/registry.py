@@ -1,7 +1,9 @@
 """All visitors' workspaces: loaded when wanted, unloaded when idle, and deleted when they expire."""
 
 import gc
+import logging
 import os
+import secrets
 import shutil
 import threading
 import time
@@ -42,8 +44,9 @@ class Registry:
         with self._lock:
             if key in self._loaded:
                 self._loaded.pop(key).close()
+            # Moved aside first, so that a job which is still stopping cannot write into it.
             with suppress(FileNotFoundError):
-                shutil.rmtree(self._settings.folder / key)
+                shutil.rmtree((self._settings.folder / key).rename(self._settings.folder / secrets.token_hex(32)))
         gc.collect()
 
     def tidy(self) -> None:
@@ -53,7 +56,10 @@ class Registry:
             for folder in list(self._settings.folder.glob(KEY_PATTERN)):
                 busy = folder.name in self._loaded and self._loaded[folder.name].is_busy
                 if not busy and folder.stat().st_mtime < oldest:
-                    self.delete(folder.name)
+                    try:
+                        self.delete(folder.name)
+                    except OSError:
+                        logging.getLogger(__name__).exception("An expired workspace could not be deleted")
 
     @contextmanager
     def tidying(self) -> Iterator[None]:

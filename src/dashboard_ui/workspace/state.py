@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import shutil
-import sys
 import threading
 from collections.abc import Callable, Hashable
-from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
-
-from cachetools import LRUCache
 
 from dashboard_core.errors import InputError
 from dashboard_core.spec import Reading, StudySpec
 from dashboard_ui.workspace.files import RUN_DESIGN, Source, WorkingFiles
+from dashboard_ui.workspace.view import View
 from dashboard_ui.workspace.workers import pool
 
 if TYPE_CHECKING:
@@ -23,24 +19,7 @@ if TYPE_CHECKING:
     from dashboard_core.running.training import TrainingJob
     from dashboard_core.study.study import Study
 
-MEMO_BYTES = 128 * 2**20
-# Figures and tuples hide their true size, so every answer counts for at least this much.
-LEAST_MEMO_BYTES = 2**20
-
 Answer = TypeVar("Answer")
-
-
-def _new_memo() -> LRUCache[Hashable, Any]:
-    return LRUCache(MEMO_BYTES, getsizeof=lambda answer: max(sys.getsizeof(answer), LEAST_MEMO_BYTES))
-
-
-@dataclass(frozen=True, eq=False)
-class _View:
-    """A study with the answers worked out from it, so that one can never be paired with another's."""
-
-    study: Study | None = None
-    answers: LRUCache[Hashable, Any] = field(default_factory=_new_memo)
-    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Workspace:
@@ -56,7 +35,8 @@ class Workspace:
         self.tabs: set[str] = set()
         self.last_seen = 0.0
         self._files = files
-        self._view = _View()
+        self._view = View()
+        self._view_lock = threading.Lock()
         self._pinned = threading.local()
         self._lock = threading.RLock()
         self._keeper: threading.Thread | None = None
@@ -69,11 +49,11 @@ class Workspace:
     @property
     def study(self) -> Study | None:
         """The models finished so far. One run of a page sees one study throughout, however training moves on."""
-        return self._pinned_view().study
+        return self._seen().view.study
 
     @property
     def is_training(self) -> bool:
-        return self.training is not None and not self.training.done
+        return self._seen().is_training
 
     @property
     def is_busy(self) -> bool:
@@ -82,25 +62,17 @@ class Workspace:
 
     def memo(self, key: Hashable, compute: Callable[[], Answer]) -> Answer:
         """`compute()`, remembered until the study or the cohort changes, or newer answers need the room."""
-        view = self._pinned_view()
-        with view.lock, suppress(KeyError):
-            return view.answers[key]
-        answer = compute()
-        with view.lock:
-            if view.answers.getsizeof(answer) <= MEMO_BYTES:
-                view.answers[key] = answer
-        return answer
+        return self._seen().view.answer(key, compute)
 
     def refresh(self) -> None:
         """Moves this thread on to the newest models."""
-        job, view = self.training, self._view
-        if job is not None:
-            newest = job.study
-            if view.study is None or _finished(newest) != _finished(view.study):
-                with self._lock:
-                    if self.training is job and self._view is view:
-                        self._view = _View(newest)
-        self._pinned.view = self._view
+        with self._view_lock:
+            job = self.training
+            # Read first: a job found done has its last model in the study that is read next.
+            self._pinned.is_training = job is not None and not job.done
+            if job is not None and job.study is not self._view.study:
+                self._view = View(job.study)
+            self._pinned.view = self._view
 
     def open_file(self, content: bytes, name: str, reading: Reading | None = None) -> None:
         from dashboard_core.data.read import read_cohort
@@ -117,20 +89,21 @@ class Workspace:
             self._begin(study.cohort, Source(), study)
             self.set_draft(study.spec)
 
-    def reread(self, reading: Reading) -> None:
-        """Reads the uploaded file again with the user's corrections. Results keep the cohort that they came from."""
+    def reread(self, reading: Reading, check: Callable[[Cohort], object] = id) -> None:
+        """Reads the file with the user's corrections, unless `check` refuses. Results keep their own cohort."""
         with self._lock:
-            if self.cohort is None or reading == self.cohort.reading:
+            if self.cohort is not None and reading == self.cohort.reading:
+                check(self.cohort)
                 return
-            if not self.source.upload:
-                raise InputError("Reading the cohort differently needs its own file. Upload it on the Cohort page.")
+            self.refresh()
             if self.is_training:
                 raise InputError("The file cannot be read differently while models train. Wait, or cancel training.")
             source = self.source.changed(reading=reading)
             cohort = self._read(source)
+            check(cohort)
             self._files.write(self._files.source, source.model_dump_json().encode())
             self.cohort, self.source = cohort, source
-            self._show(self._view.study)
+            self._show(self._view.study, self.training)
             if self.draft:
                 self.set_draft(self.draft.changed(reading=cohort.reading))
 
@@ -146,17 +119,18 @@ class Workspace:
         with self._lock:
             if self.cohort is None:
                 raise InputError("There is no cohort to train on. Upload one, or choose a sample.")
+            self.refresh()
             if self.is_training:
                 raise InputError("A study is already training. Wait for it, or cancel it on the Train page.")
-            self.refresh()
             run = run or self._files.new_run()
             try:
                 job = start_training(self.cohort, spec, pool(), self.study.fits if self.study else (), run)
             except InputError:
                 shutil.rmtree(run)
                 raise
-            self.training, self.notice = job, ""
-            self._show(job.study)
+            self.notice = ""
+            self._show(job.study, job)
+            self._files.remove("run-*", but=[run])
             self._keeper = threading.Thread(target=self._keep_when_done, args=(job, run), daemon=True)
             self._keeper.start()
             self._files.write(run / RUN_DESIGN, spec.to_toml().encode())
@@ -183,13 +157,18 @@ class Workspace:
             self._show(None)
 
     def _restore(self) -> None:
+        """In the order that saves the most if a later file is damaged."""
         from dashboard_core.study.file import open_study
 
         self.source = Source.model_validate_json(self._files.source.read_bytes())
-        self._show(open_study(self._files.study) if self._files.study.exists() else None)
-        self.cohort = self._read(self.source)
+        if self.source.upload:
+            self.cohort = self._read(self.source)
         if self._files.draft.exists():
             self.draft = StudySpec.from_toml(self._files.draft.read_bytes())
+        if self._files.study.exists():
+            study = open_study(self._files.study)
+            self.cohort = self.cohort if self.source.upload else study.cohort
+            self._show(study)
         if unfinished := self._files.unfinished_run():
             run, spec = unfinished
             self.train(spec, run)
@@ -197,26 +176,23 @@ class Workspace:
     def _read(self, source: Source) -> Cohort:
         from dashboard_core.data.read import read_cohort
 
-        if source.upload:
-            return read_cohort((self._files.root / source.upload).read_bytes(), source.reading, source.name)
-        if self._view.study is None:
-            raise InputError("The saved study is missing. Open it again.")
-        return self._view.study.cohort
+        if not source.upload:
+            raise InputError("Reading the cohort differently needs its own file. Upload it on the Cohort page.")
+        return read_cohort(self._files.root / source.upload, source.reading, source.name)
 
     def _begin(self, cohort: Cohort, source: Source, study: Study | None = None) -> None:
         with self._lock:
             self._files.write(self._files.source, source.model_dump_json().encode())
             self._stop_jobs()
-            kept = [self._files.source, *([self._files.root / source.upload] if source.upload else [])]
-            self._files.remove_all_but(*kept, *([self._files.study] if study else []))
+            kept = self._files.root / source.upload if source.upload else self._files.study
+            self._files.remove("*", but=[self._files.source, kept])
             self.cohort, self.source, self.draft, self.notice = cohort, source, None, ""
             self._show(study)
 
     def _stop_jobs(self) -> None:
-        jobs, self.training = [self.training, *self.jobs.values()], None
-        self.jobs.clear()
-        for job in filter(None, jobs):
+        for job in filter(None, [self.training, *self.jobs.values()]):
             job.cancel()
+        self.jobs.clear()
 
     def _keep_when_done(self, job: TrainingJob, run: Path) -> None:
         from dashboard_core.study.file import save_study
@@ -224,6 +200,9 @@ class Workspace:
         job.wait()
         with self._lock:
             if self.training is not job:
+                # A run whose design has gone was replaced, and may have finished a fit since.
+                if not (run / RUN_DESIGN).exists():
+                    shutil.rmtree(run, ignore_errors=True)
                 return
             try:
                 save_study(job.study, self._files.study)
@@ -232,14 +211,12 @@ class Workspace:
             else:
                 shutil.rmtree(run, ignore_errors=True)
 
-    def _show(self, study: Study | None) -> None:
-        self._view = self._pinned.view = _View(study)
+    def _show(self, study: Study | None, job: TrainingJob | None = None) -> None:
+        with self._view_lock:
+            self._view, self.training = View(study), job
+        self.refresh()
 
-    def _pinned_view(self) -> _View:
+    def _seen(self) -> threading.local:
         if not hasattr(self._pinned, "view"):
             self.refresh()
-        return self._pinned.view
-
-
-def _finished(study: Study) -> tuple[int, int]:
-    return len(study.fits), len(study.failures)
+        return self._pinned

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _lock = threading.Lock()
 _opened: list[Pool] = []
+_warming = threading.Event()
 
 
 def pool() -> Pool:
@@ -21,6 +22,13 @@ def pool() -> Pool:
         if not _opened:
             _opened.append(open_pool(settings().workers, settings().scheduler))
         return _opened[0]
+
+
+def warm_pool() -> None:
+    """Starts the workers and their imports while the user is still choosing, without holding up the page."""
+    if not _warming.is_set():
+        _warming.set()
+        threading.Thread(target=lambda: pool().warm_up(), daemon=True).start()
 
 
 def close_pool() -> None:
