@@ -2,5 +2,33 @@
 
 import streamlit as st
 
-st.title("Compare clinical prediction models")
-st.write("Train several models on one cohort, test them on people they have never seen, and see which to trust.")
+from dashboard_ui import navigation, start, workspace
+from dashboard_ui.settings import settings
+from dashboard_ui.uploads import take_cohort, take_study
+
+st.title("Which prediction model should you trust?", anchor=False)
+st.write(
+    "cohortbench trains several clinical prediction models on one cohort, tests them on people they have never seen, "
+    "and shows how well each ranks people, whether its risks are right, and whether acting on it would help."
+)
+start.work_in_hand()
+
+example, own, saved = st.columns(3)
+with example, st.card("See it work", icon=":material/play_circle:"):
+    start.first_study()
+with own, st.card("Use your own cohort", icon=":material/upload_file:"):
+    st.write("A CSV, Excel, SPSS, Stata, SAS or Parquet file, with one row for each person.")
+    if take_cohort():
+        navigation.go("cohort")
+with saved, st.card("Open a saved study", icon=":material/folder_open:"):
+    st.write("A study file that you saved earlier. Its results open with no training.")
+    if take_study():
+        navigation.go("overview")
+st.caption(
+    "Your data stays on the computer that runs this dashboard, where no other visitor can see it. "
+    f"It is deleted {settings().expiry_hours:g} hours after your last visit, or at once if you ask."
+)
+
+st.header("Ready studies", anchor=False)
+start.ready_studies()
+workspace.warm_pool()

@@ -1,0 +1,90 @@
+"""Which algorithms to compare, and each model's own settings."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard_core.data.cohort import number_text
+from dashboard_core.errors import InputError
+from dashboard_core.learners import all_learners, learner, model_label
+from dashboard_core.learners.base import Knob
+from dashboard_core.learners.candidates import is_ensemble
+from dashboard_core.learners.tuning.space import search_space
+from dashboard_core.spec import Candidate
+from dashboard_ui.bound import bound, including
+from dashboard_ui.design import draft, edits
+from dashboard_ui.text import literal
+
+
+def algorithms() -> None:
+    candidates = draft.spec().candidates
+    chosen = {candidate.algorithm for candidate in candidates}
+    options = including(all_learners(), *chosen)
+    bound(
+        st.pills,
+        "Algorithms",
+        "design.algorithms",
+        [name for name in options if name in chosen],
+        lambda names: draft.edit(edits.with_algorithms, names),
+        options=options,
+        format_func=lambda name: literal(model_label(name)),
+        selection_mode="multi",
+        label_visibility="collapsed",
+    )
+    if any(candidate.name != candidate.algorithm for candidate in candidates):
+        st.caption("Models: " + " · ".join(literal(model_label(candidate.name)) for candidate in candidates))
+
+
+def whose(step: str) -> draft.Part:
+    """The recipe or the tuner of every model, or of the one that the user picks."""
+    names = [candidate.name for candidate in draft.spec().candidates]
+    options = [None, *names] if len(names) > 1 else [None]
+    words = lambda name: "All models" if name is None else model_label(name)  # noqa: E731
+    name = st.selectbox(
+        "For", options, format_func=words, key=f"design.whose.{step}", placeholder="All models", width=300
+    )
+    return draft.Part(tuple(("candidates", at, step) for at, each in enumerate(names) if name in (None, each)))
+
+
+def one_model() -> None:
+    index = draft.choose_entry("candidates", "model", model_label)
+    candidates = draft.spec().candidates
+    candidate, part = candidates[index], draft.Part.at("candidates", index)
+    algorithm = learner(candidate.algorithm)
+    st.caption(f"{algorithm.label}: {literal(algorithm.description)}.")
+    with st.grid(3):
+        draft.name_entry("candidates", index, "Model's name", model_label)
+        for name, knob in algorithm.all_knobs.items():
+            _setting(part, candidate, name, knob)
+    if is_ensemble(candidate):
+        others = [each.name for each in candidates if not is_ensemble(each)]
+        part.several("members", "Members", others, "All the other models", format_func=model_label)
+    if algorithm.all_knobs:
+        st.caption("List the values to try, with commas between them. One value fixes a setting. Grey is the default.")
+    copy = {**candidate.model_dump(), "name": f"{model_label(candidate.name)}, variant"}
+    draft.add_or_remove("candidates", index, "model", copy, add="Add a variant of this model")
+
+
+def _setting(part: draft.Part, candidate: Candidate, name: str, knob: Knob) -> None:
+    by_default = search_space(candidate.changed(settings={})).get(name, ())
+    bound(
+        st.text_input,
+        knob.label[0].upper() + knob.label[1:],
+        part.key(f"settings.{candidate.algorithm}.{name}"),
+        ", ".join(map(number_text, candidate.settings.get(name, ()))),
+        partial(_save_setting, part, name, knob),
+        placeholder=", ".join(map(number_text, by_default)) or "Found by tuning",
+        help=_range(knob).capitalize() + ".",
+    )
+
+
+def _range(knob: Knob) -> str:
+    return f"{'whole ' if knob.is_whole else ''}numbers from {number_text(knob.low)} to {number_text(knob.high)}"
+
+
+def _save_setting(part: draft.Part, name: str, knob: Knob, text: str) -> None:
+    values = edits.listed_numbers(text)
+    if any(not knob.low <= value <= knob.high or (knob.is_whole and value % 1) for value in values):
+        raise InputError(f'"{knob.label}" takes {_range(knob)}.')
+    settings = {**part.get("settings"), name: [int(value) if knob.is_whole else value for value in values]}
+    part.set(settings={setting: tried for setting, tried in settings.items() if tried})

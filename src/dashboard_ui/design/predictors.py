@@ -1,0 +1,92 @@
+"""What to predict from."""
+
+import pandas as pd
+import streamlit as st
+
+from dashboard_core.data import usable
+from dashboard_core.errors import InputError
+from dashboard_core.spec import StudySpec
+from dashboard_ui import workspace
+from dashboard_ui.bound import bound, including
+from dashboard_ui.design import draft, edits
+from dashboard_ui.design.conditions import conditions
+from dashboard_ui.text import counted, literal
+
+# In a design, no columns means every usable one. So the draft whose list was just emptied is noted here.
+EMPTIED = "design.emptied"
+MOST_WARNINGS = 5
+
+
+def is_emptied() -> bool:
+    return st.session_state.get(EMPTIED, (None,))[0] is draft.spec()
+
+
+def show() -> None:
+    index = draft.choose_entry("predictor_sets", "predictor set")
+    spec, part = draft.spec(), draft.Part.at("predictor_sets", index)
+    entry = spec.predictor_sets[index]
+    reasons = _left_out(spec)
+    refused = set.intersection(*(usable.refused(spec, outcome) for outcome in spec.outcomes))
+    by_default = [name for name in draft.columns() if name not in reasons]
+    chosen = [] if is_emptied() and st.session_state[EMPTIED][1] == index else list(entry.columns or by_default)
+
+    def save(picked: list[str]) -> None:
+        names = _with_pasted_lists(picked, chosen, replace=not entry.columns)
+        if names:
+            part.set(columns=names)
+        else:
+            st.session_state[EMPTIED] = (spec, index)
+
+    bound(
+        st.multiselect,
+        f"Predictors ({len(chosen):,})",
+        part.key("columns"),
+        chosen,
+        save,
+        options=including(by_default, *chosen),
+        accept_new_options=True,
+        select_all=True,
+        placeholder="Choose columns, or paste their names with commas between them",
+    )
+    st.caption(
+        "Keep only what is known at the moment of prediction. To use a list of your own, paste it here and press Enter."
+    )
+    for name in [name for name in chosen if name in reasons][:MOST_WARNINGS]:
+        st.warning(f"**{literal(name)}** is a predictor, although {literal(reasons[name])}.", icon=":material/warning:")
+    if absent := {name: reason for name, reason in reasons.items() if name not in chosen}:
+        with st.expander(f"{counted(len(absent), 'column')} left out, and why", type="compact", key="design.left_out"):
+            st.dataframe(pd.DataFrame(absent.items(), columns=["Column", "Why"]), hide_index=True)
+            if allowed := [
+                name for name in absent if name not in refused and name in draft.columns("number", "category")
+            ]:
+                how = {"options": allowed, "index": None, "placeholder": "Choose a column", "width": 400}
+                bound(st.selectbox, "Put one back", part.key("back"), None, lambda name: save([*chosen, name]), **how)
+    with st.expander("Name, conditions and more predictor sets", type="compact", key="design.predictors.more"):
+        draft.name_entry("predictor_sets", index, "Predictor set's name")
+        st.caption("Use this set only for people who meet all these conditions, such as being alive on day 7:")
+        conditions(part.key("filters"), entry.filters, lambda filters: part.set(filters=filters))
+        draft.add_or_remove("predictor_sets", index, "predictor set", {**entry.model_dump(), "name": "Another set"})
+
+
+def _left_out(spec: StudySpec) -> dict[str, str]:
+    """Columns that some outcome leaves out by default. An outcome that is not yet well defined has its own message."""
+
+    def find() -> dict[str, str]:
+        reasons: dict[str, str] = {}
+        for outcome in spec.outcomes:
+            try:
+                reasons = usable.left_out(draft.cohort(), spec, outcome) | reasons
+            except InputError:
+                reasons = dict.fromkeys(usable.refused(spec, outcome), "it defines the outcome") | reasons
+        return reasons
+
+    return workspace.current().memo(("left_out", spec.outcomes, spec.validation, spec.risk_columns), find)
+
+
+def _with_pasted_lists(picked: list[str], before: list[str], replace: bool) -> list[str]:
+    """A pasted list takes the place of the default predictors, and adds to a choice that the user has made."""
+    cohort = draft.cohort()
+    typed = [item for item in picked if item not in cohort.frame and item not in before]
+    pasted = [cohort.column(name, "The list").name for text in typed for name in edits.listed(text)]
+    kept = [] if pasted and replace else [item for item in picked if item not in typed]
+    return including(kept, *pasted)

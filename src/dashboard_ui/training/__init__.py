@@ -1,0 +1,1 @@
+"""Starting a study, and watching it train."""

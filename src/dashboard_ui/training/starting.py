@@ -1,0 +1,108 @@
+"""The Train button, with what the user should know before pressing it."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NoReturn
+
+import streamlit as st
+
+from dashboard_core.data.task import Task
+from dashboard_core.errors import InputError
+from dashboard_core.spec import Candidate, StudySpec
+from dashboard_ui import navigation, workspace
+from dashboard_ui.bound import attempt, bound
+from dashboard_ui.design.draft import cohort
+from dashboard_ui.text import counted, duration, literal
+
+VIEW = "train.view"
+DESIGN, PROGRESS = "Design", "Progress"
+ON_TO_RESULTS = "train.on_to_results"
+JUST_STARTED = "train.just_started"
+
+
+def train(spec: StudySpec, on_to_results: bool = False) -> None:
+    workspace.current().train(spec)
+    st.session_state.update({VIEW: PROGRESS, ON_TO_RESULTS: on_to_results, JUST_STARTED: True})
+
+
+def train_then_show_results(spec: StudySpec) -> NoReturn:
+    train(spec, on_to_results=True)
+    navigation.go("train")
+
+
+def choose_view() -> str:
+    """Someone who comes back while models train sees them arrive."""
+    mine = workspace.current()
+    if mine.study is None:
+        return DESIGN
+    view = st.session_state.setdefault(VIEW, PROGRESS if mine.training else DESIGN)
+    how = {"options": [DESIGN, PROGRESS], "required": True, "label_visibility": "collapsed"}
+    bound(st.segmented_control, "View", f"{VIEW}.control", view, show_view, **how)
+    return view
+
+
+def show_view(view: str) -> None:
+    st.session_state.update({VIEW: view, ON_TO_RESULTS: False})
+
+
+def train_bar(spec: StudySpec, hindrance: str = "") -> None:
+    mine = workspace.current()
+    advice = forecast = ""
+    if mine.is_training:
+        hindrance = "A study is training. You can train this design when it has finished, or once you cancel it."
+    if not hindrance:
+        outlook = partial(_outlook, spec, workspace.pool().workers)
+        hindrance, advice, forecast = mine.memo(("train.outlook", spec.to_toml()), outlook)
+    with st.bottom, st.container(gap="xsmall"):
+        if advice:
+            st.caption(literal(advice))
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.button(
+                "Train",
+                type="primary",
+                icon=":material/play_arrow:",
+                disabled=bool(hindrance),
+                on_click=attempt,
+                args=(lambda: train(workspace.current().draft or spec),),
+                width=140,
+            )
+            st.markdown(f":orange[:material/error:] {literal(hindrance)}" if hindrance else forecast)
+
+
+def _outlook(spec: StudySpec, workers: int) -> tuple[str, str, str]:
+    """Why the design cannot train; or else whether the cohort is large enough, and what training will take."""
+    from dashboard_core.data.plan import plan_tasks
+    from dashboard_core.learners.candidates import check_candidates
+    from dashboard_core.running.estimate import estimate_seconds
+    from dashboard_core.tables.sample_size import sample_size_line
+
+    try:
+        check_candidates(spec.candidates)
+        tasks = plan_tasks(cohort(), spec)
+        untrained = _untrained(spec, tasks)
+        to_do = spec.model_copy(update={"candidates": untrained})
+        seconds = estimate_seconds(cohort(), to_do, tasks, workers)
+    except InputError as error:
+        return str(error), "", ""
+    scarcest = min(tasks, key=lambda task: task.class_counts().min() / max(len(task.predictors), 1))
+    advice = sample_size_line(cohort(), spec, scarcest) if spec.candidates else ""
+    models = counted(len(tasks) * len(spec.model_names), "model")
+    methods = {"holdout": "on held-out people", "cv": "by cross-validation", "given": "on everyone"}
+    tested = " or ".join(dict.fromkeys(methods[task.method] for task in tasks))
+    kept = len(tasks) * (len(spec.candidates) - len(untrained))
+    already = f" {kept:,} already trained will be kept." if kept else ""
+    return "", advice, f"**{models}**, tested {tested}.{already} Expect **{duration(seconds)}**."
+
+
+def _untrained(spec: StudySpec, tasks: tuple[Task, ...]) -> tuple[Candidate, ...]:
+    from dashboard_core.running.finished import fit_key
+
+    earlier = workspace.current().study
+    if earlier is None:
+        return spec.candidates
+    planned, trained = replace(earlier, cohort=cohort(), spec=spec), {fit.key for fit in earlier.fits}
+    return tuple(
+        candidate
+        for candidate in spec.candidates
+        if any(fit_key(planned, task, candidate, ()) not in trained for task in tasks)
+    )
