@@ -4,6 +4,7 @@ It is never flipped, so a score that ranks backwards has an AUC below 0.5.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,6 +74,18 @@ def auc_difference(model: Placements, reference: Placements) -> Estimate:
     if not (of_events.any() or of_others.any()):
         return Estimate(0.0, p_value=1.0, note="No interval: the two models rank people alike.")
     return wald(of_events.mean(), _delong_se(of_events, of_others), test=True, within=(-1, 1))
+
+
+def mean_auc(by_class: Sequence[Placements]) -> Estimate:
+    """The mean of each class's AUC against the rest. DeLong's argument applies to the mean of a person's placements."""
+    if any(one_class_reason(placed.event) for placed in by_class):
+        return Estimate(note="Not estimable: a class has no one in it.")
+    influence = np.zeros(by_class[0].event.size)
+    for placed in by_class:
+        for rows, shares in ((placed.event, placed.of_events), (~placed.event, placed.of_others)):
+            influence[rows] += (shares - shares.mean()) / math.sqrt(shares.size * max(shares.size - 1, 1))
+    area = np.mean([placed.of_events.mean() for placed in by_class])
+    return wald(float(area), math.sqrt(influence @ influence) / len(by_class), within=(0, 1))
 
 
 AUC_INTERVALS = {"delong": delong, "hanley_mcneil": hanley_mcneil}

@@ -1,0 +1,66 @@
+"""What should a reader know before trusting these numbers?"""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from dashboard_core.stats.auc import delong
+from dashboard_core.stats.calibration import CLIP, certain_count
+from dashboard_core.stats.estimate import over_repeats
+from dashboard_core.tables.results import NOT_A_RISK, HeldOut, Results, class_views
+from dashboard_core.tables.rows import from_rows
+
+ENOUGH_EVENTS = 100
+SUSPICIOUS_AUC = 0.99
+
+
+def cautions(results: Results) -> pd.DataFrame:
+    """`level` is `warning` where the results may mislead, and `note` for the rest. Warnings come first."""
+    study, task = results.study, results.task
+    rows = [("warning", each.name, f"Did not train. {each.reason}") for each in study.failures if each.task == task.key]
+    rows += [("warning", "", text) for text in _about_counts(results)]
+    views = class_views(task.target, or_worse=False)
+    for view in views:
+        where = f'For "{view.name}": ' if len(views) > 1 else ""
+        for held in results.viewing(view).each():
+            rows += [(level, held.name, where + text) for level, text in _about_risks(held, view.name)]
+    rows += [("note", "", text) for text in task.notes]
+    rows += [("note", fit.name, text) for fit in results.fits for text in fit.notes]
+    if task.method == "cv":
+        rows.append(("note", "", "Intervals and tests on cross-validated risks are approximate."))
+    ordered = sorted(dict.fromkeys(rows), key=lambda row: row[0] != "warning")
+    return from_rows(
+        [dict(zip(("level", "model", "caution"), row, strict=True)) for row in ordered], "level model caution"
+    )
+
+
+def _about_counts(results: Results) -> Iterator[str]:
+    for name, count in zip(results.task.target.classes, results.task.class_counts(results.rows), strict=True):
+        if not count:
+            yield f'No one tested is in the class "{name}", so most statistics are not estimable.'
+        elif count < ENOUGH_EVENTS:
+            yield (
+                f'Only {count} of those tested {"is" if count == 1 else "are"} in the class "{name}". With fewer than '
+                f"{ENOUGH_EVENTS}, estimates are imprecise and the order of the models can be luck."
+            )
+
+
+def _about_risks(held: HeldOut, event: str) -> Iterator[tuple[str, str]]:
+    area = over_repeats([delong(placed) for placed in held.placements])
+    if area.value < 0.5 and not area.upper >= 0.5:
+        yield "warning", f'It ranks people backwards (AUC {area.value:.3f}). Is "{event}" the event that it predicts?'
+    elif area.value < 0.5:
+        yield "note", f'Its AUC is under 0.5, though within noise of it. Is "{event}" the event that it predicts?'
+    elif area.value >= SUSPICIOUS_AUC:
+        how = "perfectly" if area.value == 1 else "almost perfectly"
+        yield "warning", f"It ranks people {how}. Check that no predictor was recorded after the outcome or defines it."
+    if all(risk.min() == risk.max() for risk in held.risks):
+        yield "warning", "It gives everyone the same risk, so it cannot tell people apart."
+    if not held.is_risk:
+        yield "note", f"{NOT_A_RISK} Calibration, thresholds and net benefit are left blank."
+    elif clipped := max(certain_count(risk) for risk in held.risks):
+        yield (
+            "warning",
+            f"{clipped:,} risks are exactly 0 or 1. They are kept, and moved in by {CLIP:g} for the calibration "
+            "intercept and slope, which depend on that choice.",
+        )

@@ -1,0 +1,18 @@
+"""Who was left out, and who trained and tested the models?"""
+
+import pandas as pd
+
+from dashboard_core.tables.results import Results
+from dashboard_core.tables.rows import from_rows
+
+
+def flow(results: Results) -> pd.DataFrame:
+    task = results.task
+    rows = [{"step": step.reason, "excluded": step.excluded, "remaining": step.remaining} for step in task.flow]
+    parts = {"Analysed": task.rows}
+    if task.method == "holdout":
+        parts |= {"Of these, used for training": task.splits[0].train, "Of these, held out for testing": results.rows}
+    for step, members in parts.items():
+        events = results.view.event(task.target.labels[members]).sum() if results.view else None
+        rows.append({"step": step, "remaining": members.size, "events": events})
+    return from_rows(rows, "step excluded remaining events").astype({"excluded": "Int64", "events": "Int64"})

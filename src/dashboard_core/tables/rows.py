@@ -1,0 +1,50 @@
+"""What the tables share: rows made from estimates, and checks on their options."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Floats
+from dashboard_core.errors import InputError
+from dashboard_core.stats.estimate import Estimate
+
+Row = dict[str, Any]
+Thresholds = float | Sequence[float] | Floats
+
+
+def cells(estimate: Estimate) -> Row:
+    return {"estimate": estimate.value, "lower": estimate.lower, "upper": estimate.upper, "note": estimate.note}
+
+
+def from_rows(rows: Iterable[Row], columns: str) -> pd.DataFrame:
+    """A table with these space-separated columns, even when it has no rows."""
+    return pd.DataFrame(list(rows), columns=columns.split())
+
+
+def from_blocks(blocks: Iterable[Row], columns: str) -> pd.DataFrame:
+    """The same from blocks of rows, each holding arrays and the single values that they share."""
+    parts = [pd.DataFrame(block, columns=columns.split()) for block in blocks]
+    return pd.concat(parts, ignore_index=True) if parts else from_rows([], columns)
+
+
+def one_of(option: str, given: str, choices: Collection[str]) -> str:
+    if given not in choices:
+        raise InputError(f'There is no {option} "{given}". Choose from {", ".join(choices)}.')
+    return given
+
+
+def some_of(option: str, given: str | Sequence[str] | None, choices: Collection[str]) -> list[str]:
+    """All the choices unless some are given."""
+    if given is None:
+        return list(choices)
+    return [one_of(option, each, choices) for each in dict.fromkeys([given] if isinstance(given, str) else given)]
+
+
+def checked_thresholds(thresholds: Thresholds, *, allow_one: bool = True) -> Floats:
+    values = np.atleast_1d(np.asarray(thresholds, dtype=np.float64))
+    if not (values.size and ((values >= 0) & ((values <= 1) if allow_one else (values < 1))).all()):
+        top = "1" if allow_one else "just under 1"
+        raise InputError(f"Thresholds are risks from 0 to {top}. Write 20% as 0.2.")
+    return values

@@ -1,0 +1,34 @@
+"""How does the marker move with the seasons?"""
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.data.season import amplitude, day_of_year, peak_day, wave
+from dashboard_core.stats.estimate import mean_of
+from dashboard_core.tables.results import Results
+from dashboard_core.tables.rows import from_rows
+
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+MONTH_ENDS = np.cumsum([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 32])
+COLUMNS = "marker month day n mean lower upper fitted adjusted_mean level amplitude peak_day"
+
+
+def season(results: Results) -> pd.DataFrame:
+    """The marker's mean in each month, before and after deseasonalising, beside the fitted wave."""
+    outcome, target = results.study.spec.outcome(results.task.key.outcome), results.task.target
+    if target.season is None or target.marker is None or not (outcome.column and outcome.season_column):
+        return from_rows([], COLUMNS)
+    frame, fitted = results.study.cohort.frame, target.season
+    measured, days = frame[outcome.column].to_numpy(), day_of_year(frame[outcome.season_column])
+    months = np.where(np.isnan(measured + days), -1, MONTH_ENDS.searchsorted(days))
+    shape = {"level": fitted.level, "amplitude": amplitude(fitted), "peak_day": peak_day(fitted)}
+    rows = []
+    for index in np.unique(months[months >= 0]):
+        inside = months == index
+        mean = mean_of(measured[inside])
+        rows.append(
+            {"marker": outcome.column, "month": MONTHS[index], "day": days[inside].mean(), "n": inside.sum()}
+            | {"mean": mean.value, "lower": mean.lower, "upper": mean.upper, **shape}
+            | {"fitted": wave(fitted, days[inside]).mean(), "adjusted_mean": target.marker[inside].mean()}
+        )
+    return from_rows(rows, COLUMNS)

@@ -1,0 +1,96 @@
+"""What did each tuner try, and what did that buy?"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.learners import learner
+from dashboard_core.learners.tuning.trial import Settings, Trial
+from dashboard_core.spec import Candidate
+from dashboard_core.stats.classes import log_loss
+from dashboard_core.study.study import Fit
+from dashboard_core.tables.results import Results
+from dashboard_core.tables.rows import from_rows
+
+SETTING = "setting_"
+
+
+def setting_labels(algorithm: str) -> dict[str, str]:
+    chosen = learner(algorithm)
+    path = {chosen.path.setting: chosen.path.knob.label} if chosen.path else {}
+    return {**{name: knob.label for name, knob in chosen.knobs.items()}, **path}
+
+
+def trials(results: Results) -> pd.DataFrame:
+    """Every trial for the model kept for scoring, with a `setting_NAME` column for each setting."""
+    rows = []
+    for fit, candidate, tried in _searches(results):
+        best = tried[0]
+        winner = min(tried, key=lambda trial: (trial.loss, trial.settings != fit.model.settings))
+        for number, trial in enumerate(tried, start=1):
+            best = trial if trial.loss < best.loss else best
+            rows.append(
+                {"model": fit.name, "trial": number, "generation": trial.generation, "tuned_on": candidate.tuner.metric}
+                | {"score": trial.score, "best_so_far": best.score, "chosen": trial is winner, "seconds": trial.seconds}
+                | {"settings": _in_words(candidate, trial.settings), "left_out": ", ".join(trial.left_out)}
+                | {SETTING + name: value for name, value in trial.settings.items()}
+            )
+    settings = dict.fromkeys(name for row in rows for name in row if name.startswith(SETTING))
+    columns = "model trial generation tuned_on score best_so_far chosen seconds settings left_out"
+    return from_rows(rows, " ".join([columns, *settings]))
+
+
+def tuners(results: Results) -> pd.DataFrame:
+    """`score` is from the tuning folds, so the search flatters it; `test_log_loss` is from held-out people."""
+    validation, rows = results.study.spec.validation, []
+    folds = 1 if validation.tuning_share else validation.tuning_folds
+    for fit, candidate, tried in _searches(results):
+        best = min(tried, key=lambda trial: trial.loss)
+        rows.append(
+            {
+                "model": fit.name,
+                "tuner": candidate.tuner.method,
+                "tuned_on": candidate.tuner.metric,
+                "score": best.score,
+            }
+            | {"test_log_loss": np.mean([log_loss(each.labels, each.probabilities) for each in fit.held_out])}
+            | {"trials": len(tried), "fits": len(tried) * folds, "seconds": sum(trial.seconds for trial in tried)}
+            | {"settings": _in_words(candidate, fit.model.settings)}
+        )
+    return from_rows(rows, "model tuner tuned_on score test_log_loss trials fits seconds settings")
+
+
+def generations(results: Results) -> pd.DataFrame:
+    genetic = [search for search in _searches(results) if search[1].tuner.method == "genetic"]
+    metrics = {fit.name: candidate.tuner.metric for fit, candidate, _ in genetic}
+    return fitness_by_generation({fit.name: tried for fit, _, tried in genetic}, metrics)
+
+
+def fitness_by_generation(searches: Mapping[str, Sequence[Trial]], tuned_on: Mapping[str, str]) -> pd.DataFrame:
+    """The best and mean score of each generation's population. It needs no study, so it can follow a live search."""
+    rows = []
+    for name, tried in searches.items():
+        for generation in range(max((max(trial.generation, trial.survived) for trial in tried), default=-1) + 1):
+            alive = [each for each in tried if each.generation <= generation <= max(each.survived, each.generation)]
+            if alive := [trial for trial in alive if np.isfinite(trial.loss)]:
+                rows.append(
+                    {"model": name, "generation": generation, "tuned_on": tuned_on.get(name, "log_loss")}
+                    | {"best": min(alive, key=lambda trial: trial.loss).score}
+                    | {"mean": np.mean([trial.score for trial in alive])}
+                    | {"trials": sum(trial.generation <= generation for trial in tried)}
+                )
+    return from_rows(rows, "model generation tuned_on best mean trials")
+
+
+def _searches(results: Results) -> list[tuple[Fit, Candidate, tuple[Trial, ...]]]:
+    return [
+        (fit, fit.candidate, fit.developments[-1].trials)
+        for fit in results.fits
+        if fit.candidate and fit.developments and fit.developments[-1].trials
+    ]
+
+
+def _in_words(candidate: Candidate, settings: Settings) -> str:
+    labels = setting_labels(candidate.algorithm)
+    return "; ".join(f"{labels.get(name, name)} {value:.4g}" for name, value in settings.items()) or "Nothing to tune"

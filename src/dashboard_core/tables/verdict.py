@@ -1,0 +1,124 @@
+"""In plain words: which model did best, is the difference real, and whose risks cannot be taken at face value?"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from dashboard_core.learners import model_label
+from dashboard_core.stats.calibration import calibration_intercept, calibration_slope
+from dashboard_core.tables.comparison import comparison
+from dashboard_core.tables.performance import performance
+from dashboard_core.tables.results import HeldOut, Results, class_views
+from dashboard_core.tables.rows import Row, from_rows
+from dashboard_core.tables.words import interval_text
+
+# With very many people any flaw is significant, so it must also be large enough to matter.
+LEAST_FLAW = 0.1
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    metric: str
+    difference: str
+    best: str
+    higher_is_better: bool
+
+
+BY_AUC = Yardstick("auc", "auc_difference", "the highest AUC", True)
+BY_LOG_LOSS = Yardstick("log_loss", "log_loss_difference", "the lowest log loss over all classes", False)
+
+
+def verdict(results: Results) -> pd.DataFrame:
+    """One event is judged by AUC and all classes together by log loss; never by accuracy."""
+    yardstick = BY_AUC if results.view else BY_LOG_LOSS
+    scores = performance(results, [yardstick.metric]).dropna(subset="estimate")
+    scores = scores.sort_values("estimate", ascending=not yardstick.higher_is_better, kind="stable")
+    if scores.empty:
+        reason = "No model has finished." if not results.models else "Those tested are all in one class."
+        return from_rows([_line("best", "", "No verdict", reason)], "topic model headline detail")
+    rows = [_best(scores, yardstick)]
+    if len(scores) > 1:
+        rows.append(_difference(results.only(*scores["model"]), yardstick))
+    return from_rows([*rows, _calibration(results)], "topic model headline detail")
+
+
+def _line(topic: str, model: str, headline: str, detail: str) -> Row:
+    return {"topic": topic, "model": model, "headline": headline, "detail": detail}
+
+
+def _best(scores: pd.DataFrame, yardstick: Yardstick) -> Row:
+    best = scores.iloc[0]
+    label, shown = model_label(best["model"]), interval_text(yardstick.metric, *best[["estimate", "lower", "upper"]])
+    name = "AUC" if yardstick is BY_AUC else "log loss"
+    detail = f"Its {name} is {shown}."
+    if len(scores) > 1:
+        last = scores.iloc[-1]
+        detail += f" {model_label(last['model'])} comes last, at {last['estimate']:.3f}."
+    if yardstick is BY_AUC and (best["lower"] <= 0.5 or best["estimate"] <= 0.5):
+        headline = "No model clearly ranks people better than chance"
+        return _line("best", best["model"], headline, f"The highest AUC is {shown}, from {label}. Chance gives 0.5.")
+    headline = f"{label} has {yardstick.best}" if len(scores) > 1 else f"{label} is the only model here"
+    return _line("best", best["model"], headline, detail)
+
+
+def _difference(ranked: Results, yardstick: Yardstick) -> Row:
+    """The leader is picked after seeing the results, so the p-values are adjusted for every pair."""
+    best, *others = ranked.models
+    pairs = comparison(ranked, pairs="all", metrics=[yardstick.difference])
+    against = pairs[pairs["reference"] == best].set_index("model")
+    beaten = [name for name in others if against.at[name, "p_holm"] < 0.05]
+    rival = ranked.reference if ranked.reference in others else others[0]
+    gap = against.loc[rival, ["estimate", "lower", "upper"]].to_numpy(dtype=float)
+    lead = interval_text(yardstick.difference, *(-gap[[0, 2, 1]] if yardstick.higher_is_better else gap))
+    role = "the reference" if rival == ranked.reference else "the runner-up"
+    detail = f"Its lead over {role}, {model_label(rival)}, is {lead}. "
+    allowing = f"Allowing for {len(pairs)} comparisons, it" if len(pairs) > 1 else "It"
+    if len(beaten) == len(others):
+        detail += f"{allowing} is ahead of every other model by more than noise."
+        return _line("difference", best, "The lead is more than noise", detail)
+    if beaten:
+        detail += f"{allowing} is clearly ahead only of {_listed(map(model_label, beaten))}."
+    else:
+        detail += f"{allowing} is not clearly ahead of any other model."
+    return _line("difference", "", "No clear winner", detail)
+
+
+def _calibration(results: Results) -> Row:
+    views = [results.view] if results.view else class_views(results.task.target, or_worse=False)
+    judged, faults = False, {}
+    for name in results.models:
+        found = {}
+        for view in views:
+            held = results.viewing(view).held_out(name)
+            judged |= pd.notna(held.measure(calibration_intercept).lower)
+            if flaws := _flaws(held):
+                found[view.name] = flaws
+        if found and results.view:
+            faults[name] = f"{model_label(name)}: risks are {_listed(found[results.view.name])}."
+        elif found:
+            faults[name] = f"{model_label(name)}: for {_listed(found)}."
+    if not judged:
+        return _line("calibration", "", "Calibration cannot be judged", "It needs risks between 0 and 1.")
+    if not faults:
+        detail = "No calibration intercept is clearly away from 0, and no slope from 1. Look at the curves too."
+        return _line("calibration", "", "No sign of miscalibration", detail)
+    who = f"{model_label(next(iter(faults)))} is" if len(faults) == 1 else f"{len(faults)} models are"
+    return _line("calibration", "", f"{who} miscalibrated", " ".join(faults.values()))
+
+
+def _flaws(held: HeldOut) -> list[str]:
+    """The slope has a free intercept whatever the study's convention, since freezing it hides flaws."""
+    intercept, slope = held.measure(calibration_intercept), held.measure(calibration_slope)
+    flaws = []
+    if abs(intercept.value) > LEAST_FLAW and (intercept.lower > 0 or intercept.upper < 0):
+        flaws.append(f"too {'low' if intercept.value > 0 else 'high'} (intercept {intercept.value:.2f})")
+    if abs(slope.value - 1) > LEAST_FLAW and (slope.lower > 1 or slope.upper < 1):
+        flaw = "too cautious" if slope.value > 1 else "too extreme" if slope.value > 0 else "backwards"
+        flaws.append(f"{flaw} (slope {slope.value:.2f})")
+    return flaws
+
+
+def _listed(words: Iterable[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last

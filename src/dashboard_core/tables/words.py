@@ -1,0 +1,118 @@
+"""A clinician's words for the tables' keys, and how each number is rounded for reading."""
+
+import math
+from typing import NamedTuple
+
+import pandas as pd
+
+from dashboard_core.learners import model_label
+
+PERCENT, COUNT, P_VALUE, SIGNIFICANT = ".1%", "count", "p", "significant"
+
+
+class Word(NamedTuple):
+    label: str
+    style: str = ".3f"
+
+
+# Columns and metrics share one list. A key that is not here reads as itself, with spaces for underscores.
+WORDS = {
+    "auc": Word("AUC"),
+    "tuning_auc": Word("Tuning-fold AUC"),
+    "auc_difference": Word("AUC difference"),
+    "idi": Word("IDI"),
+    "brier": Word("Brier score"),
+    "brier_difference": Word("Brier difference", ".4f"),
+    "log_loss_difference": Word("Log loss difference", ".4f"),
+    "test_log_loss": Word("Held-out log loss", ".4f"),
+    "observed_share": Word("Observed", PERCENT),
+    "mean_risk": Word("Mean predicted", PERCENT),
+    "observed_expected": Word("O:E ratio", ".2f"),
+    "calibration_intercept": Word("Calibration intercept", ".2f"),
+    "calibration_slope": Word("Calibration slope", ".2f"),
+    "ici": Word("ICI"),
+    "f1": Word("F1"),
+    "macro_f1": Word("Macro F1"),
+    "macro_precision": Word("Macro precision", PERCENT),
+    "macro_recall": Word("Macro recall", PERCENT),
+    **{key: Word(key.capitalize(), PERCENT) for key in ("sensitivity", "specificity", "accuracy", "precision")},
+    **{key: Word(key.capitalize(), PERCENT) for key in ("recall", "share", "risk")},
+    "threshold": Word("Threshold", "threshold"),
+    "ppv": Word("PPV", PERCENT),
+    "npv": Word("NPV", PERCENT),
+    "n": Word("People", COUNT),
+    **{
+        key: Word(key.capitalize(), COUNT) for key in ("events", "flagged", "count", "excluded", "remaining", "missing")
+    },
+    "true_positives": Word("True positives", COUNT),
+    "false_positives": Word("False positives", COUNT),
+    "false_negatives": Word("False negatives", COUNT),
+    "true_negatives": Word("True negatives", COUNT),
+    "p_value": Word("p", P_VALUE),
+    "p_holm": Word("Holm p", P_VALUE),
+    "net_benefit": Word("Net benefit", ".4f"),
+    "difference": Word("Difference", ".4f"),
+    "standardised": Word("Standardised net benefit"),
+    "avoided_per_100": Word("Tests avoided per 100", ".1f"),
+    "mean_marker": Word("Mean marker", SIGNIFICANT),
+    "odds_ratio": Word("Odds ratio", "ratio"),
+    "importance": Word("Importance", ".4f"),
+    "shap": Word("SHAP", ".4f"),
+    "smd": Word("SMD", ".2f"),
+    "coefficient": Word("Coefficient", SIGNIFICANT),
+    "shift": Word("Shifted by", "g"),
+    "score": Word("Tuning-fold score", ".4f"),
+    "best_so_far": Word("Best so far", ".4f"),
+    "best": Word("Best", ".4f"),
+    "mean": Word("Mean", SIGNIFICANT),
+    "seconds": Word("Seconds", ".2f"),
+    "day": Word("Day of the year", ".0f"),
+    "peak_day": Word("Peak day", ".0f"),
+    "p5": Word("5th percentile"),
+    "q1": Word("Lower quartile"),
+    "q3": Word("Upper quartile"),
+    "p95": Word("95th percentile"),
+    "gain": Word("Tree gain"),
+    "shadow": Word("Shuffled copy"),
+}
+STRATEGIES = {"all": "Act on everyone", "none": "Act on no one", "consensus": "Consensus"}
+
+
+def word(key: str) -> Word:
+    spaced = key.replace("_", " ")
+    return WORDS.get(key) or Word(spaced[:1].upper() + spaced[1:])
+
+
+def label_of(model: str) -> str:
+    """A model's or a strategy's name for a reader."""
+    return STRATEGIES.get(model) or model_label(model)
+
+
+def decimals_for(size: float) -> int:
+    """Enough decimal places to show two digits of `size`, and at least one below 100."""
+    if not 0 < size < math.inf:
+        return 1
+    return min(max(1 - math.floor(math.log10(size)), int(size < 100)), 8)
+
+
+def number_words(key: str, number: float) -> str:
+    """A number rounded as its column or metric asks; nothing if it is undefined."""
+    if pd.isna(number):
+        return ""
+    style = word(key).style
+    if style == COUNT:
+        return f"{number:,.0f}" if float(number).is_integer() else f"{number:,.1f}"
+    if style == P_VALUE:
+        return "<0.001" if number < 0.001 else f"{number:.3f}"
+    if style == "threshold":
+        return f"{round(100 * number, 6):g}%"
+    if style == "ratio":
+        # An odds ratio for one small unit sits close to 1, where two decimals would hide it.
+        return f"{number:.3g}" if not 0.01 <= number < 1000 else f"{number:.{3 if 0.95 < number < 1.05 else 2}f}"
+    return f"{number:z,.4g}" if style == SIGNIFICANT else format(number, f"z{style}")
+
+
+def interval_text(key: str, value: float, lower: float, upper: float) -> str:
+    """Such as "0.797 (0.774 to 0.820)"."""
+    shown, low, high = (number_words(key, number) for number in (value, lower, upper))
+    return f"{shown} ({low} to {high})" if shown and low and high else shown
