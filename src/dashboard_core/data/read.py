@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -31,7 +32,7 @@ FILE_TYPES = (
     *("parquet", "sav", "zsav", "dta", "sas7bdat", "xpt"),
 )
 AS_FOUND = Reading()
-Source = str | Path | bytes | pd.DataFrame
+Source: TypeAlias = str | Path | bytes | pd.DataFrame
 
 
 def read_cohort(source: Source, reading: Reading = AS_FOUND, name: str = "") -> Cohort:

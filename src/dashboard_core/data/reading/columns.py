@@ -94,11 +94,23 @@ def _measured(column: Draft, parsed: TwoWays, about: Column, elsewhere: Evidence
         question = questions.about_convention(field.name, kind, entries.first_row(parsed.ambiguous))
         asks = "day_first" if kind == "date" else "decimal"
         about = replace(about, question=question, asks=asks, odd_entries=_commonest(entries, parsed.ambiguous))  # type: ignore[arg-type]
+    elif (lists := _lists_of_answers(column, parsed, elsewhere)).any():
+        question = questions.about_lists(field.name, entries.first_row(lists))
+        about = replace(about, question=question, asks="entries", odd_entries=_commonest(entries, lists))
     elif kind == "date" and parsed.evidence != Evidence():
         about = _noted(about, f"Read with the {'day' if first else 'month'} first.")
     elif kind == "number" and parsed.evidence.second:
         about = _noted(about, "Read with decimal commas.")
     return _with_odd_entries(column, parsed, about), parsed.values(first is not False)[entries.codes]
+
+
+def _lists_of_answers(column: Draft, parsed: TwoWays, elsewhere: Evidence) -> Flags:
+    """Surveys write two ticked boxes as 1,3."""
+    entries, given = column.entries, column.field.given
+    doubtful = parsed.evidence.second and elsewhere.first and not (given.kind or column.field.stated("number") is False)
+    if doubtful and np.array_equal(entries.matching(r"[1-9](,[1-9])*"), entries.present):
+        return entries.matching(".*,.*")
+    return np.zeros(len(entries.texts), bool)
 
 
 def _with_odd_entries(column: Draft, parsed: TwoWays, about: Column) -> Column:

@@ -17,6 +17,7 @@ FEW = 10
 OLDEST_AGE = 120
 RECENT_DAYS = (32_874, 51_136)  # 1990 to 2040, as spreadsheets count days
 EXPECTED_TIES = 12  # Chance alone gives no ties, where this many are expected, about once in 160,000 columns
+IF_MEASURED = "Make it a number if it is measured."
 PADDED_OR_LONG = r"0\d+|\d{16,}"
 DIAGNOSIS_CODE = r"[A-Z]\d{2,}(\.\d+)?[A-Z]?|\d{3,}[A-Z]\d*"
 GRADE_OR_BAND = r"\d+ ?(\+|or more|[-–] ?\d+)|\d[A-Da-d]\d?|(≥|>=) ?\d+"
@@ -70,10 +71,10 @@ def _among_numbers(entries: Entries, numbers: TwoWays) -> Guess:
         return Guess("date", dates)
     if entries.matching(PADDED_OR_LONG).any():
         if 2 * len(values) > counts.sum() or len(values) > limits.MAX_LEVELS or values.max() >= 1e15:
-            return Guess("identifier")
-        return Guess("category", note="Read as codes because of its leading zeros.")
+            return Guess("identifier", note=f"Whole numbers with leading zeros or many digits. {IF_MEASURED}")
+        return Guess("category", note=f"Read as codes because of its leading zeros. {IF_MEASURED}")
     if _are_serial_numbers(values, counts) and not entries.matching(".*[^0-9.].*").any():
-        return Guess("identifier", note="Whole numbers that seem to name rows. Make it a number if it is measured.")
+        return Guess("identifier", note=f"Whole numbers that seem to name rows. {IF_MEASURED}")
     if len(values) >= FEW / 2 and RECENT_DAYS[0] <= values.min() and values.max() <= RECENT_DAYS[1]:
         return Guess("number", numbers, "These could be a spreadsheet's day numbers. If so, make it a date.")
     return Guess("number", numbers)

@@ -83,8 +83,11 @@ def _find_header(rows: dict[int, list[str]], numeric: Sequence[int]) -> int:
         if _figures(row) or not numeric or len(set(_under(row, numeric))) < len(numeric):
             if position - 1 in rows and 2 * _figures(_under(row, numeric)) > len(numeric) > 1:
                 break
-        elif position < max(rows) and names + (position - 1 not in rows) > len(set(_filled(rows[header]))):
-            header = position
+        elif position < max(rows) and not _recurs(rows, position):
+            # One word in the only numeric column may be a person's "not done", so that case needs more to go on.
+            margin = 0 if position - 1 not in rows else 1 if len(numeric) > 1 else 2
+            if names >= len(set(_filled(rows[header]))) + margin:
+                header = position
     if not _is_data(rows[header], numeric):
         return header
     if header - 1 in rows and widths[header - 1] > 1 and not _figures(rows[header - 1]):
@@ -94,6 +97,12 @@ def _find_header(rows: dict[int, list[str]], numeric: Sequence[int]) -> int:
         "names or, if those are the names, choose that header row on the Cohort page or with header_row in the "
         "spec's [reading] table."
     )
+
+
+def _recurs(rows: dict[int, list[str]], position: int) -> bool:
+    """Whether a cell of this row comes again lower in its column, as answers do and names do not."""
+    below = [row for place, row in rows.items() if place > position and row != rows[position]]
+    return any(cell and cell == other for row in below for cell, other in zip(rows[position], row, strict=False))
 
 
 def _is_data(row: Sequence[str], numeric: Sequence[int]) -> bool:
@@ -114,7 +123,8 @@ def _describes(row: Sequence[str], numeric: Sequence[int]) -> bool:
     units = [cell for cell in filled if UNIT_CELL.fullmatch(cell)]
     if 2 * len(units) > len(filled) and any(cell != "-" and UNIT_CELL.fullmatch(cell) for cell in words):
         return True
-    return len(words) == len(numeric) > 2 and len(set(filled)) == len(row) and not any(w[0] in "<>" for w in words)
+    phrases = sum(" " in cell and cell[0] not in "<>" for cell in words)
+    return len(words) == len(numeric) > 2 and len(set(filled)) == len(row) and 2 * phrases > len(words)
 
 
 def data_rows(blocks: Iterator[Block], notes: list[str]) -> Iterator[Block]:

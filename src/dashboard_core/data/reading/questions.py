@@ -24,6 +24,14 @@ def about_labels(name: str, count: int, row: int) -> str:
     )
 
 
+def about_lists(name: str, row: int) -> str:
+    return (
+        f'The column "{name}" has digits joined by commas (the first in data row {row:,}), which could be decimals or '
+        "lists of answers, since other columns have decimal points. Choose its kind on the Cohort page, or set kind = "
+        f'"number" or "category" under {_table(name)} in the spec.'
+    )
+
+
 def about_convention(name: str, kind: Kind, row: int) -> str:
     setting = "day_first = true or false" if kind == "date" else 'decimal = "." or ","'
     return f"{ambiguity(name, kind, row)} Choose on the Cohort page, or set {setting} under {_table(name)} in the spec."

@@ -25,6 +25,10 @@ def read_frame(frame: pd.DataFrame) -> RawTable:
 
 
 def to_arrow(values: Any) -> pa.Array:
+    if isinstance(values.dtype, pd.CategoricalDtype) and isinstance(values.cat.categories, pd.IntervalIndex):
+        values = values.cat.rename_categories(str)
+    elif isinstance(values.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        values = values.astype("str")
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):  # Cells of several types

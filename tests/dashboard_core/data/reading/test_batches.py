@@ -43,7 +43,7 @@ def test_ragged_lines_keep_their_place():
 
 
 def test_every_missing_column_is_named_before_any_batch_is_asked_for():
-    with pytest.raises(InputError, match='"new.csv" lacks 2 columns: "bmi", "sex"'):
+    with pytest.raises(InputError, match=r'"new\.csv" lacks 2 columns: "bmi", "sex"'):
         read_batches(b"age,x\n1,2\n", Reading(), {"bmi": "number", "age": "number", "sex": "category"}, "new.csv")
 
 

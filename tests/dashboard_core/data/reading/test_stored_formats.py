@@ -133,3 +133,12 @@ def test_typed_columns(door):
     assert listed(read["record"]) == ["123456789012345678", None, "123456789012345679"]
     assert listed(read["exact"]) == [0.1 + 0.2, 1e-300, 1.234]
     assert read["seen"][0] == pd.Timestamp(2024, 1, 31, 23, 30)
+
+
+def test_bands_and_periods_from_a_notebook():
+    frame = pd.DataFrame(
+        {"band": pd.cut([5, 15], [0, 10, 20]), "month": pd.period_range("2020-01", periods=2, freq="M")}
+    )
+    read = read_cohort(frame).frame
+    assert listed(read["band"]) == ["(0, 10]", "(10, 20]"]
+    assert read["month"][1] == pd.Timestamp(2020, 2, 1)

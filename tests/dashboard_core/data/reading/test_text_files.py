@@ -121,6 +121,8 @@ def test_header_row_can_be_chosen():
         "extent,age,died\nPartial,50,0\nTotal,61,1\nTotal,70,0\n",
         "id,age,died\nP1,50,0\nP2,61,1\nP3,,\n",
         "id,crp,troponin,alt\nP1,<5,<3,<10\nP2,6,7,12\nP3,8,9,14\n",
+        "id,,sex\nP1,not done,M\nP2,5,F\nP3,6,F\n",
+        "id,a,b,c\nP1,pending,refused,lost\nP2,1,2,3\nP3,4,5,6\n",
         "name,age,died\nAb Cd,50,0\nEf Gh,61,1\nIj Kl,,\n",
     ],
 )

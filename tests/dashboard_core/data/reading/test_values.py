@@ -98,6 +98,13 @@ def test_a_mark_that_nothing_settles_is_asked_about(mark, delimiter, other):
     assert read_column(cells, delimiter, decimal=other)[1] == [1234, 980]
 
 
+def test_lists_of_answers_are_not_taken_for_decimals():
+    content = b'ticked,bmi\n"1,2",21.5\n3,30.25\n"2,4",28\n'
+    assert read_cohort(content).column("ticked").odd_entries == ("1,2", "2,4")
+    settled = read_cohort(content, Reading(columns={"ticked": {"kind": "category"}}))
+    assert listed(settled.values("ticked")) == ["1,2", "3", "2,4"]
+
+
 def test_other_columns_settle_the_decimal_mark():
     assert read_cohort(b"a;b\n1.234;2,5\n980;3,25\n").frame["a"].tolist() == [1234, 980]
 
