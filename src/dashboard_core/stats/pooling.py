@@ -1,7 +1,7 @@
 """Random-effects pooling of one estimate from each site, as metafor's `rma(method = "REML", test = "adhoc")`."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
@@ -18,7 +18,6 @@ class Pooled:
     prediction: Estimate
     tau2: float = math.nan
     i2: float = math.nan
-    weights: tuple[float, ...] = field(default=())
 
 
 def pool(values: Floats, errors: Floats) -> Pooled:
@@ -41,7 +40,6 @@ def pool(values: Floats, errors: Floats) -> Pooled:
         _student(mean, math.sqrt(tau2 + se**2), count - 2) if count > 2 else too_few,
         tau2,
         float(tau2 / (tau2 + typical_variance)),
-        tuple((weights / weights.sum()).tolist()),
     )
 
 

@@ -15,16 +15,21 @@ from dashboard_core.tables.classification import classification
 from dashboard_core.tables.comparison import comparison, predictor_set_comparison
 from dashboard_core.tables.consensus import consensus
 from dashboard_core.tables.curves import precision_recall, risk_spread, roc
+from dashboard_core.tables.external import case_mix, external, recalibration
 from dashboard_core.tables.flow import flow
 from dashboard_core.tables.importance import importance
+from dashboard_core.tables.instability import instability, instability_people, optimism
 from dashboard_core.tables.linearity import box_tidwell
 from dashboard_core.tables.net_benefit import net_benefit, net_benefit_difference
 from dashboard_core.tables.odds_ratios import odds_ratios
 from dashboard_core.tables.performance import auc_table, calibration_summary, performance
 from dashboard_core.tables.predictions import predictions
 from dashboard_core.tables.rows import one_of
+from dashboard_core.tables.sample_size import sample_size_check
 from dashboard_core.tables.season import season
 from dashboard_core.tables.shap_values import shap_values
+from dashboard_core.tables.sites import sites
+from dashboard_core.tables.subgroups import subgroup_calibration, subgroups
 from dashboard_core.tables.table_one import table_one
 from dashboard_core.tables.tuning import generations, trials, tuners
 from dashboard_core.tables.verdict import verdict
@@ -58,6 +63,16 @@ TABLES: dict[str, Table] = {
     "tuners": Table("Tuning", tuners, "task"),
     "trials": Table("Tuning trials", trials, "task"),
     "generations": Table("Genetic search by generation", generations, "task"),
+    "sample_size": Table("Sample size", sample_size_check, "task"),
+    "subgroups": Table("Performance in subgroups", subgroups),
+    "subgroup_calibration": Table("Calibration curves in subgroups", subgroup_calibration),
+    "sites": Table("Leave-one-site-out validation", sites),
+    "instability": Table("Instability of risks", instability),
+    "instability_people": Table("Each person's spread of risks", instability_people, holds_rows=True),
+    "optimism": Table("Optimism correction", optimism),
+    "case_mix": Table("Case mix of the original and new cohorts", case_mix, "task"),
+    "external": Table("Performance in the original and new cohorts", external),
+    "recalibration": Table("Before and after recalibration", recalibration),
     "predictions": Table("Held-out risks", predictions, "classes", holds_rows=True),
 }
 

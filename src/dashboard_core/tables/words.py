@@ -73,6 +73,10 @@ WORDS = {
     "q3": Word("Upper quartile"),
     "p95": Word("95th percentile"),
     "gain": Word("Tree gain"),
+    "risk_shift": Word("Average shift in risk", PERCENT),
+    "crossing": Word("Decisions changed", PERCENT),
+    "unsettled": Word("People unsettled", PERCENT),
+    "bootstrap_error": Word("Bootstrap error", ".4f"),
     "shadow": Word("Shuffled copy"),
 }
 STRATEGIES = {"all": "Act on everyone", "none": "Act on no one", "consensus": "Consensus"}

@@ -1,0 +1,102 @@
+"""Estimates with their intervals, one to a line."""
+
+import math
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard_core.charts import theme
+from dashboard_core.charts.theme import COLOURS, Palette, Style, text
+from dashboard_core.tables.readable import TASK_COLUMNS
+from dashboard_core.tables.rows import one_of
+from dashboard_core.tables.words import interval_text, label_of, word
+
+LINE_PIXELS = 23
+IDEALS = {"calibration_slope": 1, "calibration_intercept": 0, "observed_expected": 1}
+RATIO_TICKS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 100, 1000)
+
+
+def forest(
+    table: pd.DataFrame,
+    labels: pd.Series,
+    key: str,
+    palette: Palette | None = None,
+    sections: pd.Series | None = None,
+    null: float | None = None,
+    log: bool = False,
+) -> go.Figure:
+    """A line for each row, in order, from `estimate`, `lower` and `upper`, with the numbers printed on the right.
+
+    `key` names the metric, for its title and rounding. `sections` gives each row a heading. With a `palette`, rows are
+    coloured by their `model`. A dashed line marks `null`.
+    """
+    names, numbers, places, heading = [], [], [], ""
+    headings = [""] * len(table) if sections is None else sections
+    for label, section, row in zip(
+        labels, headings, table[["estimate", "lower", "upper"]].to_numpy(float), strict=True
+    ):
+        if section != heading:
+            names, numbers, heading = [*names, f"<b>{text(section, 60)}</b>"], [*numbers, " "], section
+        places.append(len(names))
+        names.append(text(label, 60))
+        numbers.append(interval_text(key, *row) or "not estimable")
+    placed = table.assign(place=places, numbers=[numbers[place] for place in places])
+    groups = theme.by_model(placed) if palette else [("", placed)]
+    traces = [_dots(rows, palette[model] if palette else Style(COLOURS[0])) for model, rows in groups]
+    # Plotly draws an axis only if a trace uses it.
+    traces.append(theme.guide([math.nan if null is None else null] * 2, [-1, len(names)], yaxis="y2"))
+    scale = {"type": "log", "tickmode": "array", "tickvals": RATIO_TICKS} if log else {}
+    return theme.figure(
+        traces,
+        max(90 + LINE_PIXELS * len(names), 150),
+        xaxis=theme.axis(f"{word(key).label} (95% CI)", **scale, tickformat=".2~%" if "%" in word(key).style else ""),
+        yaxis=theme.label_axis(names),
+        yaxis2=theme.label_axis(numbers, overlaying="y", side="right", matches="y"),
+        showlegend=False,
+    )
+
+
+def study_forest(table: pd.DataFrame, palette: Palette, metric: str = "auc") -> go.Figure:
+    """Every model on every task, from a performance table."""
+    rows = table[table["metric"] == one_of("metric", metric, list(table["metric"].unique()))]
+    return forest(rows, rows["model"].map(label_of), metric, palette, _task_names(rows), IDEALS.get(metric))
+
+
+def differences(table: pd.DataFrame, palette: Palette, metric: str | None = None) -> go.Figure:
+    """From a comparison of models, or of predictor sets."""
+    metric = one_of("metric", metric or table["metric"].iloc[0], list(table["metric"].unique()))
+    rows = table[table["metric"] == metric]
+    if "reference" in rows:
+        sections = "Against " + rows["reference"].map(label_of)
+    else:
+        sections = rows["predictor_set"] + " against " + rows["reference_set"]
+    rows = rows.iloc[pd.factorize(sections)[0].argsort(kind="stable")]
+    return forest(rows, rows["model"].map(label_of), metric, palette, sections[rows.index], null=0)
+
+
+def odds_ratios(table: pd.DataFrame, palette: Palette, model: str | None = None, most: int = 60) -> go.Figure:
+    rows = theme.one_model(table, model).rename(columns={"odds_ratio": "estimate"})
+    rows = rows.loc[rows["p_value"].fillna(1).nsmallest(most).index.sort_values()]
+    return forest(rows, rows["predictor"] + ": " + rows["contrast"], "odds_ratio", palette, null=1, log=True)
+
+
+def _task_names(table: pd.DataFrame) -> pd.Series | None:
+    varying = [name for name in TASK_COLUMNS if table[name].nunique() > 1]
+    if table.groupby("outcome")["class"].nunique().max() == 1 and "class" in varying:
+        varying.remove("class")
+    if not varying:
+        return None
+    return table[varying].agg(lambda parts: " · ".join(filter(None, parts)) or "All classes", axis=1)
+
+
+def _dots(rows: pd.DataFrame, style: Style) -> theme.Spec:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": rows["estimate"].to_numpy(),
+        "y": rows["place"].to_numpy(),
+        "error_x": theme.whiskers(rows["estimate"], rows["lower"], rows["upper"], style.colour),
+        "marker": style.marker,
+        "text": rows["numbers"].tolist(),
+        "hoverinfo": "text",
+    }

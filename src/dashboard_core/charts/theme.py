@@ -1,0 +1,167 @@
+"""What every Plotly chart shares: safe text, one colour a model, and axes that fit the data."""
+
+import html
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard_core.learners import all_learners
+from dashboard_core.tables.words import label_of
+
+Spec = dict[str, Any]
+
+# Okabe and Ito's colours, with violet for black and no yellow, so that all show on white and on near-black.
+# No more than these stay apart for colour-blind readers, so later models also differ in dash and marker.
+COLOURS = ("#1b7fc4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7f5fd0")
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x")
+GREY = "#84909b"
+GRID = "rgba(132, 144, 155, 0.2)"
+GUIDE = {"color": GREY, "width": 1, "dash": "dash"}
+HEIGHT = 420
+LONGEST_LABEL = 42
+
+_AXIS = {"automargin": True, "zeroline": False, "gridcolor": GRID, "title": {"standoff": 10}}
+TEMPLATE = go.layout.Template(
+    layout={"font": {"family": "Arial, Helvetica, sans-serif"}, "xaxis": _AXIS, "yaxis": _AXIS}
+)
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str
+    dash: str = "solid"
+    symbol: str = "circle"
+    width: float = 2.0
+
+    @property
+    def line(self) -> Spec:
+        return {"color": self.colour, "dash": self.dash, "width": self.width}
+
+    @property
+    def marker(self) -> Spec:
+        return {"color": self.colour, "symbol": self.symbol, "size": 8}
+
+    def faint(self, opacity: float = 0.16) -> str:
+        return f"rgba({', '.join(str(part) for part in bytes.fromhex(self.colour[1:]))}, {opacity})"
+
+
+STRATEGY_STYLES = {
+    "all": Style(GREY, "dash", width=1.5),
+    "none": Style(GREY, width=1.5),
+    "consensus": Style(GREY, width=4),
+}
+
+
+class Palette:
+    """An algorithm has the same style in every study. Models with names of their own take the styles left over."""
+
+    def __init__(self, models: Sequence[str] = ()) -> None:
+        self._places = {name: place for place, name in enumerate(all_learners()) if name in models or not models}
+        for name in models:
+            self[name]
+
+    def __getitem__(self, model: str) -> Style:
+        if model in STRATEGY_STYLES:
+            return STRATEGY_STYLES[model]
+        if model not in self._places:
+            self._places[model] = next(place for place in count() if place not in self._places.values())
+        lap, colour = divmod(self._places[model], len(COLOURS))
+        return Style(COLOURS[colour], DASHES[lap % len(DASHES)], SYMBOLS[lap % len(SYMBOLS)])
+
+
+def text(words: object, longest: int = LONGEST_LABEL) -> str:
+    """Users' text for Plotly, which would otherwise read tags, links and formulas in it. Long text loses its middle."""
+    plain = " ".join(str(words).split())
+    if len(plain) > longest:
+        plain = f"{plain[: longest - 13]}…{plain[-12:]}"
+    return html.escape(plain, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def wrapped(words: object, width: int) -> str:
+    return "<br>".join(text(line, width) for line in textwrap.wrap(str(words), width, max_lines=3, placeholder="…"))
+
+
+def by_model(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    return ((str(name), rows) for name, rows in table.groupby("model", sort=False))
+
+
+def one_model(table: pd.DataFrame, model: str | None) -> pd.DataFrame:
+    """The rows of that model, or of the first."""
+    return table[table["model"] == (model or next(iter(table["model"]), ""))]
+
+
+def curve(model: str, palette: Palette, x: pd.Series, y: pd.Series, **more: Any) -> Spec:
+    return {
+        "type": "scatter",
+        "mode": "lines" if len(x) > 1 else "markers",
+        "x": np.asarray(x),
+        "y": np.asarray(y),
+        "name": text(label_of(model)),
+        "legendgroup": text(model),
+        "line": palette[model].line,
+        "marker": palette[model].marker,
+        **more,
+    }
+
+
+def band(model: str, palette: Palette, x: pd.Series, lower: pd.Series, upper: pd.Series, **more: Any) -> Spec:
+    known = lower.notna() & upper.notna()
+    across = np.concatenate([x[known], x[known][::-1]])
+    outline = {"x": across, "y": np.concatenate([lower[known], upper[known][::-1]]), "line": {"width": 0}}
+    shading = {"fill": "toself", "fillcolor": palette[model].faint(), "legendgroup": text(model)}
+    return {"type": "scatter", "mode": "lines", **outline, **shading, "showlegend": False, "hoverinfo": "skip", **more}
+
+
+def guide(x: Sequence[float], y: Sequence[float], **more: Any) -> Spec:
+    """A dashed line to judge the others against."""
+    hidden = {"showlegend": False, "hoverinfo": "skip"}
+    return {"type": "scatter", "mode": "lines", "x": list(x), "y": list(y), "line": GUIDE, **hidden, **more}
+
+
+def whiskers(value: pd.Series, lower: pd.Series, upper: pd.Series, colour: str) -> Spec:
+    lengths = {"array": (upper - value).to_numpy(), "arrayminus": (value - lower).to_numpy()}
+    return {"type": "data", **lengths, "color": colour, "thickness": 1.4, "width": 0}
+
+
+def axis(title: str = "", **more: Any) -> Spec:
+    return {"title": {"text": title}, "showgrid": True, "zeroline": False, **more}
+
+
+def percent_axis(title: str, top: float, bottom: float = 0.0, **more: Any) -> Spec:
+    """A little wider than its ends, so that a line along an edge is not cut in half."""
+    margin = (top - bottom) * 0.012
+    return axis(title, range=[bottom - margin, top + margin], tickformat=".2~%", hoverformat=".1%", **more)
+
+
+def label_axis(labels: Sequence[str], **more: Any) -> Spec:
+    """Labels, already made safe, from the top down at 0, 1, 2... Equal or number-like labels so keep their places."""
+    ticks = {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": list(labels)}
+    return axis(**{**ticks, "range": [len(labels) - 0.4, -0.6], "showgrid": False, **more})
+
+
+def round_top(value: float) -> float:
+    """A round risk just above `value`, so that risks near 3% are not drawn on 0 to 100%."""
+    if not value > 0:
+        return 1.0
+    step = 10 ** math.floor(math.log10(value)) / 2
+    return min(math.ceil(value * 1.02 / step) * step, 1.0)
+
+
+def figure(traces: Sequence[Spec], height: int = HEIGHT, **layout: Any) -> go.Figure:
+    legend = {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom"}
+    shared = {"template": TEMPLATE, "legend": legend, "margin": {"l": 10, "r": 16, "t": 24, "b": 10}}
+    return go.Figure(list(traces), {**shared, "height": height, "hoverlabel": {"namelength": -1}, **layout})
+
+
+def nothing_to_draw(reason: str) -> go.Figure:
+    hidden = {"visible": False}
+    note = {"text": wrapped(reason, 60), "showarrow": False, "font": {"size": 14, "color": GREY}}
+    return figure([], 140, xaxis=hidden, yaxis=hidden, annotations=[note])
