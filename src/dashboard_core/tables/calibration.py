@@ -25,6 +25,10 @@ def calibration_curve(results: Results, span: float = DEFAULT_SPAN, groups: int 
 
 
 def calibration_blocks(held: HeldOut, span: float = DEFAULT_SPAN, groups: int = 10) -> list[Row]:
+    return held.remembered(("calibration", span, groups), lambda: _blocks(held, span, groups))
+
+
+def _blocks(held: HeldOut, span: float, groups: int) -> list[Row]:
     event, risk = held.pooled
     points = risk_groups(event, risk, groups, held.repeats)
     interval = {"observed": points.observed, "lower": points.lower, "upper": points.upper}

@@ -1,9 +1,9 @@
 """What a table is asked about: one task of a study, some of its models, and one way to split its classes in two."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,6 +20,7 @@ NOT_A_RISK = "This score only ranks people: it is not a risk between 0 and 1."
 
 Measure = Callable[[Flags, Floats], Estimate]
 Repeat = TypeVar("Repeat")
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class HeldOut:
     event: Flags
     risks: tuple[Floats, ...]
     is_risk: bool = True
-    _measured: dict[Measure, Estimate] = field(default_factory=dict, init=False, repr=False)
+    _answers: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def repeats(self) -> int:
@@ -79,9 +80,13 @@ class HeldOut:
         """A statistic that needs true risks, averaged over the repeats."""
         if not self.is_risk:
             return Estimate(note=NOT_A_RISK)
-        if measure not in self._measured:
-            self._measured[measure] = over_repeats([measure(self.event, risk) for risk in self.risks])
-        return self._measured[measure]
+        return self.remembered(measure, lambda: over_repeats([measure(self.event, risk) for risk in self.risks]))
+
+    def remembered(self, key: Hashable, compute: Callable[[], Answer]) -> Answer:
+        """For answers that are small but slow, so that showing another model never repeats this one's work."""
+        if key not in self._answers:
+            self._answers[key] = compute()
+        return self._answers[key]
 
     def among(self, keep: Flags) -> Self:
         """Only some of the people, such as a subgroup."""

@@ -1,0 +1,41 @@
+"""Do the risks mean what they say?"""
+
+import streamlit as st
+
+from dashboard_core.stats.loess import DEFAULT_SPAN
+from dashboard_core.tables.results import Results
+from dashboard_ui.results import conventions, show
+from dashboard_ui.results.choosers import choose_results
+
+READING = (
+    "The intercept should be 0: above it, risks are too low. The slope should be 1: below it, risks are too extreme."
+)
+ERROR_READING = (
+    "O:E is events observed over events expected, and should be 1. For the rest, lower is better. "
+    "ICI is the mean distance from a person's risk to the calibration curve."
+)
+ERRORS = ("observed_expected", "brier", "log_loss", "ici")
+
+
+def curves(results: Results) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        overlaid = st.toggle("Overlay the models", key="overlaid", persist_state="session")
+        with st.popover("Smoothing", type="tertiary"):
+            span = st.slider("Loess span", 0.2, 1.0, DEFAULT_SPAN, 0.05, key="span", persist_state="session")
+            groups = st.slider("Groups", 4, 20, 10, key="risk_groups", persist_state="session")
+    show.chart("calibration" if overlaid else "calibration_panels", results, span=span, groups=groups)
+
+
+def statistics(results: Results) -> None:
+    table = show.numbers("calibration", results, slope_method=conventions.slope_method(results))
+    st.caption(READING)
+    show.frame(table, "calibration", without=("n", "events"))
+    st.caption(ERROR_READING)
+    show.frame(show.numbers("performance", results, metrics=ERRORS), "errors", without=("n", "events"))
+
+
+st.title("Calibration")
+chosen = choose_results()
+curves(chosen)
+st.subheader("In numbers", anchor=False)
+statistics(chosen)

@@ -1,0 +1,80 @@
+"""How well does each model tell those with the outcome from those without?"""
+
+import streamlit as st
+
+from dashboard_core import tables
+from dashboard_core.charts import THINNED
+from dashboard_core.tables.results import Results
+from dashboard_ui import workspace
+from dashboard_ui.results import conventions, show
+from dashboard_ui.results.choosers import choose_model, choose_results, choose_threshold
+
+IDI_READING = (
+    "IDI is how much further apart the model pushes the mean risks of events and non-events. Overconfidence alone "
+    "raises it, so trust a gain only if the Brier difference is below zero too."
+)
+COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+
+
+def curves(results: Results) -> None:
+    for column, name in zip(st.columns(2, gap="medium"), ("roc", "precision_recall"), strict=True):
+        with column:
+            show.chart(name, results)
+    st.subheader("Area under the ROC curve", anchor=False)
+    show.table("auc", results, "", auc_interval=conventions.auc_interval(results))
+
+
+def differences(results: Results) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        everyone = Results.of(results.study, results.task).models
+        reference = choose_model(results, everyone, "Compare with", "reference")
+        pairs = "all" if st.toggle("Every pair", key="every_pair", persist_state="session") else "reference"
+    table = show.numbers("comparison", results, reference=reference, pairs=pairs)
+    is_auc = table["metric"] == "auc_difference"
+    show.chart("comparison", results, table[is_auc])
+    show.frame(table[is_auc], "auc_difference", "Paired DeLong tests")
+    st.subheader("Gain in the risks themselves", anchor=False)
+    st.caption(IDI_READING)
+    show.frame(table[~is_auc], "idi", without=("p_holm",))
+
+
+def predictor_sets(results: Results) -> None:
+    key, view = results.task.key, results.event_view
+    table = workspace.current().memo(
+        ("predictor sets", key.outcome, key.cohort, view),
+        lambda: tables.table(
+            results.study, "predictor_set_comparison", key.outcome, None, key.cohort, class_name=view.name
+        ),
+    )
+    table = table[table["model"].isin(results.models)]
+    show.chart("predictor_set_comparison", results, table)
+    show.frame(table, "predictor_set_comparison", "Paired tests", without=("p_holm", "reference_set", "n"))
+
+
+def at_a_threshold(results: Results) -> None:
+    table = show.numbers("classification", results, thresholds=choose_threshold(results))
+    show.frame(table[table["metric"] != "accuracy"], "classification", without=("threshold", *COUNTS))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show.chart("roc", results, show.numbers("roc", results, **THINNED), marks=table)
+    with right:
+        show.frame(table.drop_duplicates("model")[["model", "threshold", *COUNTS]], "counts", "Counts", ("threshold",))
+
+
+def all_classes(results: Results) -> None:
+    show.chart("confusion", results)
+    show.frame(show.numbers("class_metrics", results), "class_metrics", "Precision, recall and F1", ("n", "events"))
+
+
+st.title("Discrimination")
+chosen = choose_results()
+task_key = chosen.task.key
+has_other_sets = len(chosen.study.find_tasks(task_key.outcome, None, task_key.cohort)) > 1
+views = {
+    "Curves": curves,
+    "Compare models": differences if len(chosen.study.fits_of(chosen.task)) > 1 else None,
+    "Compare predictor sets": predictor_sets if has_other_sets else None,
+    "At a threshold": at_a_threshold,
+    "All classes": all_classes if len(chosen.task.target.classes) > 2 else None,
+}
+show.tabs("discrimination", chosen, views)

@@ -1,0 +1,77 @@
+"""Which model is best, and is the difference real?"""
+
+import streamlit as st
+
+from dashboard_core import tables
+from dashboard_core.tables.performance import EVENT_METRICS
+from dashboard_core.tables.results import Results
+from dashboard_core.tables.words import label_of, word
+from dashboard_ui import workspace
+from dashboard_ui.results import cohort_views, live, show
+from dashboard_ui.results.choosers import choose_results, remembered
+from dashboard_ui.text import counted, literal
+
+TOPICS = {"best": "Best model", "difference": "Is the difference real?", "calibration": "Can the risks be trusted?"}
+
+
+def summary(results: Results) -> None:
+    verdict = show.numbers("verdict", results)
+    for column, line in zip(st.columns(len(verdict), border=True), verdict.itertuples(), strict=True):
+        with column.container(gap="xxsmall"):
+            st.caption(TOPICS[line.topic])
+            st.markdown(f"#### {literal(line.headline)}", anchors=False)
+            st.markdown(literal(line.detail))
+    cautions(results)
+    live.ranking(results)
+    for pair in (("roc", "calibration"), ("decision_curves", "risk_spread")):
+        for column, name in zip(st.columns(2, gap="medium"), pair, strict=True):
+            with column:
+                show.chart(name, results)
+
+
+def cautions(results: Results) -> None:
+    lines: dict[str, list[str]] = {"warning": [], "note": []}
+    for (level, text), rows in show.numbers("cautions", results).groupby(["level", "caution"], sort=False):
+        models = literal(", ".join(label_of(name) for name in rows["model"] if name))
+        lines[level].append(f"**{models}**: {literal(text)}" if models else literal(text))
+    if lines["warning"]:
+        st.warning("  \n".join(lines["warning"]), icon=":material/warning:")
+    if lines["note"]:
+        st.expander(f"{counted(len(lines['note']), 'note')} on these results").markdown(
+            "- " + "\n- ".join(lines["note"])
+        )
+
+
+def whole_study(results: Results) -> None:
+    metrics = [metric for metric in EVENT_METRICS if metric != "observed_share"]
+    metric = remembered(
+        st.selectbox, "Measure", "forest", metrics, "auc", format_func=lambda key: word(key).label, width=250
+    )
+    study, memo = results.study, workspace.current().memo
+    forest = memo(("forest", metric), lambda: tables.table(study, "performance", metrics=[metric]))
+    show.chart("forest", results, forest[forest["model"].isin(results.models)], metric=metric)
+    areas = memo("every AUC", lambda: tables.table(study, "auc"))
+    show.frame(areas[areas["model"].isin(results.models)], "auc", "AUC of every model and task")
+
+
+def every_measure(results: Results) -> None:
+    whole = Results.of(results.study, results.task, results.models)
+    if whole.view is None:
+        show.frame(show.numbers("performance", whole), "overall", "All classes together", without=("n", "events"))
+    show.frame(show.numbers("performance", results), "performance", "Performance", without=("n", "events"))
+    st.caption("Each person's held-out risk, by their row in the file. This is patient data.")
+    show.download(
+        lambda: tables.TABLES["predictions"].over([whole]), "predictions", "Held-out risks", key="predictions"
+    )
+
+
+st.title("Overview")
+chosen = choose_results()
+has_many = len(chosen.study.tasks) > 1 or len(chosen.task.target.classes) > 2
+views = {
+    "Summary": summary,
+    "Whole study": whole_study if has_many else None,
+    "Every measure": every_measure,
+    "Participants": cohort_views.participants,
+}
+show.tabs("overview", chosen, views)

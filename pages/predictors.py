@@ -1,0 +1,93 @@
+"""Which predictors do the models lean on, and how?"""
+
+import streamlit as st
+
+from dashboard_core.tables.importance import METHODS
+from dashboard_core.tables.results import Results
+from dashboard_core.tables.words import number_words, word
+from dashboard_ui import navigation
+from dashboard_ui.results import show
+from dashboard_ui.results.background import slow_numbers
+from dashboard_ui.results.choosers import choose_model, choose_results, remembered
+
+LINEARITY_READING = (
+    "Each number is tested alone, in the training rows, for a bend in its relation with the log odds. "
+    "A curved predictor needs splines, squares or bands in a regression model."
+)
+
+
+def suited(results: Results, method: str) -> tuple[str, ...]:
+    return tuple(fit.name for fit in results.fits if METHODS[method].suits(fit))
+
+
+def importance(results: Results) -> None:
+    methods = [method for method in METHODS if suited(results, method)]
+    look = {"format_func": lambda key: word(key).label, "horizontal": True}
+    method = remembered(st.radio, "Measured by", "importance", methods, methods[0], **look)
+    source = slow_numbers if METHODS[method].slow else show.numbers
+    table = source("importance", results.only(*suited(results, method)), methods=(method,))
+    if table is not None:
+        count = len(results.task.predictors)
+        everything = count > 15 and st.session_state.get("every_predictor")
+        show.chart("importance", results, table, most=count if everything else 15)
+        if count > 15:
+            st.toggle(f"Show all {count} predictors", key="every_predictor", persist_state="session")
+
+
+def shap(results: Results) -> None:
+    table = slow_numbers("shap", results.only(choose_model(results, suited(results, "shap"))))
+    if table is None:
+        return
+    table = table[table["class"] == results.event_view.name]
+    show.chart("shap_beeswarm", results, table)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        names = table["shap"].abs().groupby(table["predictor"]).mean().sort_values(ascending=False).index.tolist()
+        predictor = remembered(st.selectbox, "Predictor", "predictor", names, names[0])
+        show.chart("shap_dependence", results, table, predictor=predictor)
+    with right:
+        risks = table.groupby("row")["risk"].first().sort_values(ascending=False)
+        words = {row: f"Row {row}: risk {number_words('risk', risk)}" for row, risk in risks.items()}
+        row = remembered(st.selectbox, "Person", "person", list(words), next(iter(words)), format_func=words.get)
+        show.chart("shap_person", results, table, row=row)
+
+
+def odds_ratios(results: Results) -> None:
+    results = results.only(choose_model(results, suited(results, "coefficient")))
+    if len(classes := results.task.target.classes) > 2:
+        st.text(f'The odds of "{results.event_view.name}" rather than "{classes[0]}".')
+    show.chart("odds_ratios", results)
+    table = show.numbers("odds_ratios", results)
+    show.frame(table[table["class"] == results.event_view.name], "odds_ratios", without=("model",))
+
+
+def linearity(results: Results) -> None:
+    st.subheader("Box-Tidwell test of linearity", anchor=False)
+    st.caption(LINEARITY_READING)
+    show.table("box_tidwell", results, "")
+
+
+def selectors(results: Results) -> list[str]:
+    return [fit.name for fit in results.fits if fit.developments and fit.model.recipe and fit.model.recipe.selection]
+
+
+def boruta(results: Results) -> None:
+    results = results.only(choose_model(results, selectors(results)))
+    show.chart("boruta", results)
+    show.frame(show.numbers("boruta", results), "boruta", without=("model", "p5", "p95"))
+
+
+st.title("Predictors")
+chosen = choose_results(or_worse=False)
+if not suited(chosen, "permutation"):
+    st.info("These are columns of existing risks, so there is no model to look inside.", icon=":material/info:")
+    navigation.link("train", "Train a model to compare with them →")
+    st.stop()
+views = {
+    "Importance": importance,
+    "SHAP": shap,
+    "Odds ratios": odds_ratios if suited(chosen, "coefficient") else None,
+    "Linearity": linearity,
+    "Boruta": boruta if selectors(chosen) else None,
+}
+show.tabs("predictors", chosen, views)

@@ -1,0 +1,1 @@
+"""What the results pages share: their choosers, and how they show charts and tables."""

@@ -1,0 +1,68 @@
+"""Tables that make many new predictions. Workers make them, a model each, while the page stays usable."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from dashboard_core import tables
+from dashboard_core.running.job import Job, start_call
+from dashboard_core.study.study import Fit
+from dashboard_core.tables.results import Results
+from dashboard_core.tables.words import label_of
+from dashboard_ui import workspace
+from dashboard_ui.text import counted, literal
+
+POLL_SECONDS = 0.4
+
+
+@dataclass(frozen=True)
+class Question:
+    fit: Fit
+    table: str
+    options: Hashable
+
+
+def slow_numbers(name: str, results: Results, **options: Any) -> pd.DataFrame | None:
+    """The table for the models that are ready, under a progress bar for the rest. None until one is ready."""
+    jobs = workspace.current().jobs
+    for stale in [key for key in list(jobs) if isinstance(key, Question) and key.fit not in results.study.fits]:
+        jobs.pop(stale).cancel()
+    asked = {}
+    for fit in results.fits:
+        question = Question(fit, name, tuple(options.items()))
+        if question not in jobs:
+            alone = replace(results.study, tasks=(results.task,), fits=(fit,))
+            jobs[question] = start_call(workspace.pool(), partial(tables.table, name=name, **options), alone)
+        asked[question] = jobs[question]
+    finished = {question: job for question, job in asked.items() if job.done}
+    with st.container():
+        if len(finished) < len(asked):
+            _progress(list(asked.values()), len(finished))
+        else:
+            _offer_retry({question: job for question, job in finished.items() if job.result is None})
+    ready = [job.result for job in finished.values() if job.result is not None]
+    return pd.concat(ready, ignore_index=True) if ready else None
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress(jobs: list[Job], drawn: int) -> None:
+    if sum(job.done for job in jobs) != drawn:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(drawn / len(jobs), f"Working in the background: {drawn} of {counted(len(jobs), 'model')} ready")
+        if st.button("Cancel", key="cancel-background"):
+            for job in jobs:
+                job.cancel()
+
+
+def _offer_retry(unanswered: dict[Question, Job]) -> None:
+    for question, job in unanswered.items():
+        st.warning(literal(f"{label_of(question.fit.name)}: {job.error or 'Cancelled.'}"))
+    if unanswered and st.button("Try again"):
+        for question in unanswered:
+            workspace.current().jobs.pop(question, None)
+        st.rerun()

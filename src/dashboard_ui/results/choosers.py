@@ -1,0 +1,154 @@
+"""The task, class and models that a visitor is looking at, remembered from page to page."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from dashboard_core.data.task import Task
+from dashboard_core.stats.net_benefit import highest_useful_threshold, threshold_grid
+from dashboard_core.study.study import Study
+from dashboard_core.tables.classification import usual_threshold
+from dashboard_core.tables.results import Results, class_views
+from dashboard_core.tables.words import label_of, number_words
+from dashboard_ui import navigation, workspace
+from dashboard_ui.text import counted, literal
+
+TASK_PARTS = {"outcome": "Outcome", "predictor_set": "Predictors", "cohort": "Cohort"}
+VALIDATION = {
+    "holdout": "held out from training",
+    "cv": "tested by cross-validation",
+    "given": "with existing risks",
+    "external": "in the external cohort",
+}
+CHOOSER_WIDTH = 250
+
+
+def choose_results(*, classes: bool = True, or_worse: bool = True, models: bool = True) -> Results:
+    """Draws the choosers and says who was tested. With nothing to show, it says what to do next and ends the page."""
+    study = require_study()
+    with st.container(horizontal=True):
+        task = choose_task(study)
+        results = Results.of(study, task, class_name=choose_class(task, or_worse) if classes else None)
+    if not results.models:
+        _explain_no_models(study, task)
+        st.stop()
+    if models:
+        results = _choose_models(results)
+    st.caption(who_was_tested(results))
+    return results
+
+
+def require_study() -> Study:
+    mine = workspace.current()
+    if mine.study is not None:
+        return mine.study
+    st.info("There are no results yet.", icon=":material/info:")
+    if mine.cohort is None:
+        navigation.link("start", "Try a sample, or open a saved study →")
+        navigation.link("cohort", "Upload your own cohort →")
+    else:
+        navigation.link("train", "Choose an outcome and train models →")
+    st.stop()
+
+
+def choose_task(study: Study) -> Task:
+    """A box for each part in which the tasks differ. Until the visitor chooses, it is the first task with a model."""
+    tasks = sorted(study.tasks, key=lambda task: not study.fits_of(task))
+    for part, label in TASK_PARTS.items():
+        if len({getattr(task.key, part) for task in study.tasks}) > 1:
+            names = list(dict.fromkeys(getattr(task.key, part) for task in study.tasks if task in tasks))
+            name = remembered(st.selectbox, label, part, names, getattr(tasks[0].key, part), width=CHOOSER_WIDTH)
+            tasks = [task for task in tasks if getattr(task.key, part) == name]
+    return tasks[0]
+
+
+def choose_class(task: Task, or_worse: bool = True) -> str:
+    names = [view.name for view in class_views(task.target, or_worse)]
+    if len(names) == 1:
+        return names[0]
+    explanation = "The class that counts as the event, against all the rest."
+    last = task.target.classes[-1]
+    return remembered(st.selectbox, "Class", "class", names, last, width=CHOOSER_WIDTH, help=explanation)
+
+
+def choose_model(results: Results, names: Sequence[str] = (), label: str = "Model", key: str = "model") -> str:
+    """One of `names`, or of the models being shown."""
+    names = names or results.models
+    default = results.reference if results.reference in names else names[0]
+    return remembered(st.selectbox, label, key, names, default, format_func=label_of, width=CHOOSER_WIDTH)
+
+
+def choose_threshold(results: Results) -> float:
+    """A slider on a grid that suits the prevalence. Each outcome and class remembers its own."""
+    grid = threshold_grid(highest_useful_threshold(results.prevalence)).tolist()
+    options = sorted({*grid, usual_threshold(results), *(tenth / 10 for tenth in range(1, 10))})
+    label = "Flag people whose risk is at least"
+    return percent_slider(label, "threshold", results, options, usual_threshold(results))
+
+
+def percent_slider(label: str, key: str, results: Results, options: Sequence[float], default: float) -> float:
+    key = f"{key} {results.task.key.outcome} {results.event_view.name}"
+    return remembered(st.select_slider, label, key, options, default, format_func=_percent, width=520)
+
+
+def remembered(
+    widget: Callable[..., Any], label: str, key: str, options: Sequence[Any], default: Any, **more: Any
+) -> Any:
+    """A widget whose choice outlives both a change of page and a spell in which that choice is not on offer."""
+    memory, shown = f"results.chosen.{key}", f"results.widget.{key}"
+    wanted = st.session_state.get(memory)
+    st.session_state[shown] = wanted if wanted in options else default
+
+    def remember() -> None:
+        st.session_state[memory] = st.session_state[shown]
+
+    return widget(label, options, key=shown, on_change=remember, **more)
+
+
+def who_was_tested(results: Results) -> str:
+    task, people = results.task, results.rows.size
+    tested = f"**{literal(task.key.outcome)}** · {counted(people, 'person', 'people')} {VALIDATION[task.method]}"
+    if results.view is None:
+        counts = zip(task.target.classes, task.class_counts(results.rows), strict=True)
+        return f"{tested} · {', '.join(f'{literal(name)} {count:,}' for name, count in counts)}"
+    share = results.prevalence
+    return f"{tested} · event: **{literal(results.view.name)}**, in {round(share * people):,} ({share:.1%})"
+
+
+def _choose_models(results: Results) -> Results:
+    """What is remembered is the models switched off, so one that finishes training appears by itself."""
+    if len(results.models) == 1:
+        return results
+    hidden, key = st.session_state.setdefault("results.hidden", set()), "results.widget.models"
+    st.session_state[key] = [name for name in results.models if name not in hidden] or list(results.models)
+
+    def remember() -> None:
+        hidden.update(results.models)
+        hidden.difference_update(st.session_state[key] or results.models)
+
+    chosen = st.pills(
+        "Models shown",
+        results.models,
+        selection_mode="multi",
+        format_func=lambda name: literal(label_of(name)),
+        key=key,
+        on_change=remember,
+        label_visibility="collapsed",
+    )
+    return results.only(*(name for name in results.models if name in chosen))
+
+
+def _explain_no_models(study: Study, task: Task) -> None:
+    if workspace.current().is_training:
+        st.info("Training is under way. Results appear here as each model finishes.", icon=":material/hourglass:")
+        navigation.link("train", "Watch the training →")
+        return
+    st.info("No model was trained for this choice.", icon=":material/info:")
+    for reason in dict.fromkeys(failure.reason for failure in study.failures if failure.task == task.key):
+        st.warning(literal(reason))
+    navigation.link("train", "Change the design and train again →")
+
+
+def _percent(share: float) -> str:
+    return number_words("threshold", share)

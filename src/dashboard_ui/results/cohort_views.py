@@ -1,0 +1,76 @@
+"""Who is in a cohort or a study: Table 1, and the participant flow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from dashboard_core.data.cohort import Cohort
+from dashboard_core.errors import InputError
+from dashboard_core.tables.results import Results
+from dashboard_core.tables.table_one import MAX_GROUPS, column_groups, describe_groups
+from dashboard_ui import workspace
+from dashboard_ui.results import show
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
+
+AVERAGES = {"mean": "Mean (SD)", "median": "Median (IQR)"}
+READING = (
+    "Percentages are of those with a value. SMD is the standardised mean difference between the groups: "
+    "above 0.1 they differ noticeably, whatever the p-value."
+)
+
+
+def table_one(cohort: Cohort) -> None:
+    """Table 1 of a whole file, before any study."""
+    usable = [each.name for each in cohort.columns if each.kind in ("number", "category") and not each.question]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        by = _group_by("cohort_groups", usable, "No groups")
+        is_measurement = by and cohort.column(by).kind == "number" and cohort.frame[by].nunique() > MAX_GROUPS
+        bands = _cuts(f"{cohort.frame[by].median():g}", by) if by and is_measurement else None
+        style = _style()
+    chosen = st.multiselect("Columns to describe", usable, placeholder="All of them")
+    columns = tuple(name for name in chosen or usable if name != by)
+    table = workspace.current().memo(
+        ("table one", by, bands, columns, *style.values()),
+        lambda: describe_groups(cohort, columns, column_groups(cohort, by, bands) if by else None, **style),
+    )
+    st.caption(READING)
+    show.frame(table, "table_one")
+
+
+def participants(results: Results) -> None:
+    """The flow, the seasonal wave if there is one, and Table 1 of one task."""
+    target = results.task.target
+    show.table("flow", results)
+    if target.season is not None:
+        show.chart("season", results)
+    st.subheader("Characteristics of the participants", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        bands = None
+        if target.marker is not None and _group_by("task_groups", [f"Bands of {target.marker_name}"], "Outcome"):
+            outcome = results.study.spec.outcome(results.task.key.outcome)
+            cuts = [cut for cut in (outcome.below, outcome.at_least, *outcome.cuts) if cut is not None]
+            bands = _cuts(", ".join(f"{cut:g}" for cut in cuts), outcome.name)
+        style = _style()
+    st.caption(READING)
+    show.table("table_one", results, "", bands=bands, **style)
+
+
+def _group_by(key: str, options: Sequence[str], otherwise: str) -> str:
+    choices = ["", *options]
+    return remembered(st.selectbox, "Group by", key, choices, "", format_func=lambda name: name or otherwise, width=300)
+
+
+def _cuts(default: str, of: str) -> tuple[float, ...]:
+    typed = st.text_input("Cut at", default, placeholder="25, 50, 75", key=f"cuts {of}", width=CHOOSER_WIDTH)
+    try:
+        return tuple(float(part) for part in typed.replace(",", " ").split())
+    except ValueError:
+        raise InputError("Cuts are numbers with commas between them, such as 25, 50, 75.") from None
+
+
+def _style() -> dict[str, Any]:
+    average = remembered(
+        st.selectbox, "Numbers as", "average", list(AVERAGES), "mean", format_func=AVERAGES.get, width=170
+    )
+    return {"average": average, "tests": st.toggle("Add p-values", key="table_one_tests", persist_state="session")}

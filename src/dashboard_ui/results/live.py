@@ -1,0 +1,39 @@
+"""The models so far, best first."""
+
+import streamlit as st
+
+from dashboard_core.study.study import Study
+from dashboard_core.tables.results import Results
+from dashboard_ui.results import show
+from dashboard_ui.results.choosers import choose_class, choose_task, who_was_tested
+
+# The first of each orders the models.
+EVENT_METRICS = ("auc", "brier", "calibration_intercept", "calibration_slope")
+OVERALL_METRICS = ("log_loss", "auc", "accuracy", "macro_f1")
+
+
+def leaderboard(study: Study) -> None:
+    """The leaderboard beside the ROC curves, for the Train page."""
+    with st.container(horizontal=True):
+        task = choose_task(study)
+        results = Results.of(study, task, class_name=choose_class(task))
+    if not results.models:
+        st.caption("No model has finished for this choice yet.")
+        return
+    st.caption(who_was_tested(results))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        ranking(results, columns=2)
+    with right:
+        show.chart("roc", results)
+
+
+def ranking(results: Results, columns: int = 4) -> None:
+    """A binary outcome is ranked by AUC, and several classes by log loss."""
+    whole = Results.of(results.study, results.task, results.models)
+    metrics = (EVENT_METRICS if whole.view else OVERALL_METRICS)[:columns]
+    table = show.numbers("performance", whole, metrics=metrics)
+    first = table[table["metric"] == metrics[0]].set_index("model")["estimate"]
+    order = table["model"].map(first.rank(ascending=whole.view is None, method="first", na_option="bottom"))
+    title = "Leaderboard" if whole.view else "Leaderboard, over all classes"
+    show.frame(table.iloc[order.argsort(kind="stable")], "leaderboard", title, without=("n", "events"))

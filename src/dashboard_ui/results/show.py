@@ -1,0 +1,108 @@
+"""Charts and tables on a page, each with its downloads. Answers are remembered in the visitor's workspace."""
+
+import re
+from collections.abc import Callable, Hashable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from dashboard_core.charts import CHARTS
+from dashboard_core.tables import TABLES
+from dashboard_core.tables.export import to_csv
+from dashboard_core.tables.readable import footnotes, readable
+from dashboard_core.tables.results import Results
+from dashboard_ui import workspace
+from dashboard_ui.text import literal
+
+EXPORT_IMAGE = Path(__file__).with_name("export_image.html").read_text(encoding="utf-8")
+UNWANTED_BUTTONS = ["zoomIn2d", "zoomOut2d", "autoScale2d", "pan2d"]
+MOST_WRAPPED_ROWS = 24
+MOST_FOOTNOTES = 6
+
+
+def numbers(name: str, results: Results, **options: Any) -> pd.DataFrame:
+    """The table of that name for these results. Options must be hashable."""
+    return workspace.current().memo(_key("table", name, results, options), lambda: TABLES[name].of(results, **options))
+
+
+def chart(name: str, results: Results, given: pd.DataFrame | None = None, title: str = "", **options: Any) -> None:
+    """A chart of the registry, from its own table or from one `given`. A `title` tells two on one page apart."""
+    entry, memo = CHARTS[name], workspace.current().memo
+    if given is None:
+        wanted = {**entry.split(options)[0], "model": options.get("model")}
+        long = memo(_key("chart table", entry.table, results, wanted), lambda: entry.numbers(results, **options))
+        drawn = memo(_key("chart", name, results, options), lambda: entry.figure(long, results.study, **options))
+    else:
+        long, drawn = given, entry.figure(given, results.study, **options)
+    figure(drawn, long, title.lower().replace(" ", "_") or name, title or entry.title, entry.reading)
+
+
+def figure(drawn: go.Figure, long: pd.DataFrame, name: str, title: str, reading: str) -> None:
+    """Any figure, with how to read it and the numbers behind it. `name` is unique on the page, and names its files."""
+    with st.container(key=f"chart-{name}", gap="xsmall"):
+        st.subheader(title, anchor=False)
+        st.caption(reading)
+        config = {"toImageButtonOptions": {"filename": name}, "modeBarButtonsToRemove": UNWANTED_BUTTONS}
+        st.plotly_chart(drawn, key=f"figure-{name}", config=config, alt=title)
+        if len(long):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                download(lambda: long, name, "Numbers", key=f"numbers-{name}")
+                st.html(EXPORT_IMAGE, width="content", unsafe_allow_javascript=True)
+
+
+def table(name: str, results: Results, title: str | None = None, **options: Any) -> None:
+    """A table of the registry."""
+    frame(numbers(name, results, **options), name, TABLES[name].title if title is None else title)
+
+
+def frame(long: pd.DataFrame, name: str, title: str = "", without: tuple[str, ...] = ()) -> None:
+    """Any long table in its reader's form, less the columns `without`. The download keeps them, at full precision."""
+    with st.container(gap="xsmall"):
+        if title:
+            st.subheader(title, anchor=False)
+        if long.empty:
+            st.caption("There is nothing to list for this choice.")
+            return
+        text = readable(long.drop(columns=list(without), errors="ignore"), notes=False)
+        if len(text) <= MOST_WRAPPED_ROWS:
+            st.table(text.map(_cell).rename(columns=_cell), border="horizontal", hide_index=True)
+        else:
+            st.dataframe(text, hide_index=True, height=560)
+        if notes := footnotes(long)[:MOST_FOOTNOTES]:
+            st.caption(literal(" ".join(notes)))
+        download(lambda: long, name, "Table", key=f"table-{name}")
+
+
+def download(make: Callable[[], pd.DataFrame], name: str, label: str, key: str) -> None:
+    """The table is made only when the button is pressed."""
+    st.download_button(
+        f"{label} (CSV)",
+        lambda: to_csv(make()).encode("utf-8-sig"),
+        file_name=f"{name}.csv",
+        mime="text/csv",
+        key=key,
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def tabs(key: str, results: Results, views: Mapping[str, Callable[[Results], None] | None]) -> None:
+    """Only the open tab is worked out. A view of None does not apply, and gets no tab."""
+    offered = {title: view for title, view in views.items() if view}
+    for tab, view in zip(st.tabs(list(offered), key=f"tabs-{key}", on_change="rerun"), offered.values(), strict=True):
+        if tab.open:
+            with tab:
+                view(results)
+
+
+def _key(kind: str, name: str, results: Results, options: Mapping[str, Any]) -> Hashable:
+    return kind, name, results.task.key, results.models, results.view, tuple(sorted(options.items()))
+
+
+def _cell(text: str) -> str:
+    """An interval may drop to the next line, but never breaks in the middle."""
+    return re.sub(r"\\\((?=[\d\\])[^()]*\\\)", lambda found: found[0].replace(" ", "\u00a0"), literal(text))
