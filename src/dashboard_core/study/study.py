@@ -41,6 +41,7 @@ class Fit:
     `held_out` has an entry for each repeat; all fits of a task share its rows. `developments` line up with the task's
     `training_sets`. An existing risk column has neither developments nor a candidate. `key` is a digest of all that
     decides the result, and `seconds` the workers' time. `sites` and `instability` are later checks, kept once run.
+    A recalibrated model names the one that it `recalibrates`, and is not in the spec.
     """
 
     task: Combination
@@ -53,6 +54,7 @@ class Fit:
     key: str = ""
     sites: SiteValidation | None = None
     instability: Instability | None = None
+    recalibrates: str = ""
 
     @property
     def model(self) -> Model:

@@ -12,6 +12,7 @@ from dashboard_core.learners import learner
 from dashboard_core.recipes.fitting import fit_recipe
 from dashboard_core.spec import Recipe, StudySpec
 from dashboard_core.stats.sample_size import people_needed, r2_from_auc, riley
+from dashboard_core.tables.results import Results
 
 ANTICIPATED_AUC = 0.75
 # Counting terms needs no more, and the Train page asks on every rerun.
@@ -60,3 +61,10 @@ def sample_size_line(cohort: Cohort, spec: StudySpec, task: Task, auc: float = A
         f"Riley's criteria ask for {needed:,} people, given {parameters:,} parameter{'s' * (parameters != 1)}, "
         f"{outcome}; {training:,} train the model, {verdict}."
     )
+
+
+def sample_size_check(results: Results, auc: float = ANTICIPATED_AUC) -> pd.DataFrame:
+    """That line as a table, which has no rows where the study trained nothing."""
+    study, task = results.study, results.task
+    lines = [sample_size_line(study.cohort, study.spec, task, auc)] if task.training_sets[-1].size else []
+    return pd.DataFrame({"statement": lines}, dtype="str")
