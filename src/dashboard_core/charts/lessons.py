@@ -45,7 +45,7 @@ def lesson_chart(panels: tuple[Panel, ...], models: int, slider: Slider | None =
         row.properties(bounds="flush"), _scoreboard(models, slider), data=alt.NamedData(DATASET), spacing=14
     )
     if slider:
-        chart = chart.transform_filter({"param": SELECTION})
+        chart = chart.transform_filter(f"datum.always || datum.position === {SELECTION}_position")
     text = {"labelColor": INK, "titleColor": INK, "labelFontSize": 14, "titleFontSize": 15, "titleFontWeight": 400}
     return (
         chart.properties(
@@ -68,7 +68,9 @@ def _by_model(channel: Any, values: Any, kind: str = "N") -> Any:
 def _layer(panel: int, *shapes: str) -> alt.Chart:
     import altair as alt
 
-    return alt.Chart().transform_filter(f"datum.panel == {panel} && indexof({list(shapes)}, datum.shape) >= 0")
+    # Vega-Lite runs the first filter once for all of a panel's layers.
+    in_panel = alt.Chart().transform_filter(f"datum.panel === {panel}")
+    return in_panel.transform_filter(" || ".join(f"datum.shape === '{shape}'" for shape in shapes))
 
 
 def _panel(place: int, panel: Panel, width: int) -> alt.LayerChart:

@@ -1,9 +1,10 @@
 """What a lesson shows, as data: a row of panels, the marks in them, and a scoreboard of numbers."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -70,6 +71,18 @@ class Exhibit:
     notes: tuple[str, ...] = ()
 
 
+class _Placed(NamedTuple):
+    panel: int
+    path: int
+    model: int
+    shape: str
+    text: str
+    points: bytes
+
+
+_COMPACT = {"panel": "int8", "path": "int16", "model": "int8", "shape": "category", "text": "category"}
+
+
 def corners(across: tuple[float, float], up: tuple[float, float]) -> Mark:
     """Unseen points that hold a panel's axes still while its curves move."""
     return Mark("corner", across, up)
@@ -80,34 +93,28 @@ def shown(metric: str, value: float) -> str:
 
 
 def marks_table(exhibits: Mapping[float, Exhibit]) -> pd.DataFrame:
-    """One row for each point to draw, at each position of a slider. `path` tells one mark's points from another's."""
-    placed = [
-        (position, panel, path, mark)
-        for position, exhibit in exhibits.items()
-        for panel, marks in [*enumerate(exhibit.panels.values()), (SCOREBOARD, _scoreboard(exhibit.numbers))]
-        for path, mark in enumerate(marks)
-    ]
-    positions, panels, paths, marks = zip(*placed, strict=True)
-    points = [np.broadcast_arrays(np.atleast_1d(mark.x), mark.y, mark.y2) for mark in marks]
-    x, y, y2 = np.hstack(points, dtype=np.float32)
-    sizes = [each[0].size for each in points]
+    """One row for each point to draw, at each position of a slider. `path` tells one mark's points from another's.
 
-    def repeated(values: Sequence[object], dtype: type) -> np.ndarray:
-        return np.repeat(np.array(values, dtype=dtype), sizes)
-
-    return pd.DataFrame(
-        {
-            "position": repeated(positions, np.float32),
-            "panel": repeated(panels, np.int8),
-            "path": repeated(paths, np.int16),
-            "model": repeated([mark.model for mark in marks], np.int8),
-            "shape": pd.Categorical([mark.shape for mark in marks]).repeat(sizes),
-            "text": pd.Categorical([mark.text for mark in marks]).repeat(sizes),
-            "x": x,
-            "y": y,
-            "y2": y2,
-        }
+    A mark that is the same at every position is listed once, as `always`, so a drag has less to redraw.
+    """
+    positions: dict[_Placed, list[float]] = defaultdict(list)
+    for position, exhibit in exhibits.items():
+        for panel, marks in [*enumerate(exhibit.panels.values()), (SCOREBOARD, _scoreboard(exhibit.numbers))]:
+            for path, mark in enumerate(marks):
+                points = np.stack(np.broadcast_arrays(np.atleast_1d(mark.x), mark.y, mark.y2), axis=1, dtype=np.float32)
+                positions[_Placed(panel, path, mark.model, mark.shape, mark.text, points.tobytes())].append(position)
+    listed = pd.DataFrame(
+        [
+            (*placed, position, len(at) == len(exhibits))
+            for placed, at in positions.items()
+            for position in (at[:1] if len(at) == len(exhibits) else at)
+        ],
+        columns=[*_Placed._fields, "position", "always"],
     )
+    arrays = [np.frombuffer(each, np.float32).reshape(-1, 3) for each in listed.pop("points")]
+    rows = listed.astype(_COMPACT).take(np.arange(len(listed)).repeat([len(each) for each in arrays]))
+    x, y, y2 = np.concatenate(arrays).T
+    return rows.reset_index(drop=True).assign(x=x, y=y, y2=y2)
 
 
 def _scoreboard(numbers: Numbers) -> list[Mark]:

@@ -22,7 +22,7 @@ DECISIONS = Panel("Decision curve", "Threshold", "Net benefit", up_format="~f")
 SPREAD = Panel("Spread of risks", "Predicted risk", "People", up_format="")
 
 AXIS_ENDS = (0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
-ROC_POINTS = 120
+ROC_POINTS = 80
 CURVE_POINTS = 30
 BINS = 20
 FEW_PEOPLE = 10
@@ -60,7 +60,8 @@ class Judged:
         if not calibration.has_curve(self.risk):
             groups = calibration.risk_groups(self.event, self.risk)
             return groups.mean_risk, groups.observed, groups.lower, groups.upper
-        at = np.linspace(*np.quantile(self.risk, [0.005, 0.995]), CURVE_POINTS)
+        lowest, highest = np.quantile(self.risk, [0.005, 0.995])
+        at = np.linspace(lowest, highest, CURVE_POINTS)
         band = loess_band(self.risk, self.event, at)
         return at, band.fitted, band.lower, band.upper
 
@@ -118,8 +119,8 @@ def _decision_marks(models: list[Judged], threshold: float, prevalence: float) -
         Mark("truth", [threshold, threshold], [floor, top]),
     ]
     for place, model in enumerate(models):
-        for shape, at in (("line", grid), ("point", threshold)):
-            marks.append(Mark(shape, at, _within(net_benefit(model.ranking.counts(at)), floor, top), place))
+        curve, here = (_within(net_benefit(model.ranking.counts(at)), floor, top) for at in (grid, threshold))
+        marks += [Mark("line", grid, curve, place), Mark("point", threshold, here, place)]
     return marks
 
 
@@ -148,7 +149,7 @@ def _at_threshold(counts: Counts) -> dict[str, float]:
 
 def _axis_end(models: list[Judged], threshold: float) -> float:
     risks = [each for model in models for each in (model.risk, model.truth) if each is not None]
-    highest = max(threshold, *(np.quantile(risk, 0.99) for risk in risks))
+    highest = max(threshold, *(float(np.quantile(risk, 0.99)) for risk in risks))
     return next(end for end in AXIS_ENDS if end >= highest)
 
 

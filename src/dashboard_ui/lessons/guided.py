@@ -1,7 +1,9 @@
 """One guided lesson: the question, the guess, and then the reveal."""
 
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
 
@@ -14,6 +16,22 @@ from dashboard_ui.lessons import drawing
 PLAYGROUND, REAL_MODEL = "Playground", "Real model"
 CONTENTS = (PLAYGROUND, *LESSONS, REAL_MODEL)
 NO_GUESS = ""
+
+
+@dataclass
+class _Opened:
+    """The chart that is on the page. Its slider runs in the browser, and reports where it has got to."""
+
+    lesson: str
+    first: float
+    now: float
+    key: str = field(default_factory=lambda: f"lessons.chart.{uuid4()}")
+
+    def follow_drag(self) -> None:
+        chosen = st.session_state[self.key].selection.get(SELECTION)
+        if chosen and chosen[0]["position"] != self.now:
+            self.now = chosen[0]["position"]
+            st.query_params["at"] = f"{self.now:g}"
 
 
 def show(lesson: Lesson) -> None:
@@ -42,15 +60,13 @@ def _ask(lesson: Lesson, guesses: dict[str, str]) -> None:
 
 def _reveal(lesson: Lesson) -> None:
     exhibits, chart = _prepared(lesson.key)
-    key = f"lessons.chart.{lesson.key}"
-    # The chart keeps the position at which it opened: a changed specification would be redrawn under the drag.
-    if key not in st.session_state:
-        st.session_state["lessons.opened_at"] = lesson.slider.read(st.query_params.get("at"))
-    opened_at = st.session_state["lessons.opened_at"]
-    state = drawing.draw(with_slider_at(chart, opened_at), key=key, on_select="rerun")
-    chosen = state.selection.get(SELECTION) or [{"position": opened_at}]
-    position = lesson.slider.read(f"{chosen[0]['position']:g}")
-    st.query_params["at"] = f"{position:g}"
+    position = lesson.slider.read(st.query_params.get("at"))
+    # The chart keeps the position at which it opened, or it would be redrawn under the drag. It opens anew when the
+    # address changes by other means, such as the Back button.
+    opened = st.session_state.get("lessons.opened")
+    if opened is None or opened.key not in st.session_state or (opened.lesson, opened.now) != (lesson.key, position):
+        opened = st.session_state["lessons.opened"] = _Opened(lesson.key, position, position)
+    drawing.draw(with_slider_at(chart, opened.first), key=opened.key, on_select=opened.follow_drag)
     drawing.explain(exhibits[position])
     st.info(f"**{lesson.keep}**", icon=":material/bookmark:")
     footer = drawing.footer(f"{lesson.try_this} The people are simulated.", exhibits[position])

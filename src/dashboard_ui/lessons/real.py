@@ -17,7 +17,8 @@ Sliders = tuple[float, float, float, bool]
 
 def show() -> None:
     mine = workspace.current()
-    own = mine.memo("lessons.choices", lambda: choices(mine.study)) if mine.study else {}
+    study = mine.study
+    own = mine.memo("lessons.choices", lambda: choices(study)) if study else {}
     name = st.selectbox("Model", [*own, SAMPLE_MODEL], key="lessons.model", label_visibility="collapsed")
     halves = mine.memo(("lessons.halves", name), own[name].halves) if name in own else _sample_halves()
     places = controls.row(4)

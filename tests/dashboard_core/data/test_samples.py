@@ -3,6 +3,7 @@ import pytest
 from dashboard_core.data.plan import plan_tasks
 from dashboard_core.data.samples import all_samples, sample
 from dashboard_core.errors import InputError
+from dashboard_core.learners.tuning.space import planned_trials, search_space
 
 EVERY_SAMPLE = pytest.mark.parametrize("each", all_samples(), ids=lambda each: each.key)
 
@@ -44,6 +45,12 @@ def test_the_surveys_measurement_is_refused_as_a_predictor():
     spec = sample("survey").studies["survey_quick"].changed(predictor_sets=[{"columns": ["age", "vitamin_d_ng_ml"]}])
     with pytest.raises(InputError, match="vitamin_d_ng_ml"):
         plan_tasks(sample("survey").cohort(), spec)
+
+
+def test_the_three_tuners_compete_on_equal_terms():
+    _, genetic, grid, random = sample("survey").studies["survey_tuners"].candidates
+    assert search_space(genetic) == search_space(grid) == search_space(random)
+    assert planned_trials(genetic) == planned_trials(random) < planned_trials(grid)
 
 
 def test_the_real_sample_holds_no_survey_codes():

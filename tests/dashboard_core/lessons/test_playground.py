@@ -61,3 +61,15 @@ def test_at_every_extreme_a_missing_number_has_a_note():
         exhibit = play(setting)
         assert exhibit.notes or np.isfinite(list(exhibit.numbers["Model A"].values())).all(), setting
         assert not np.isinf(marks_table({0: exhibit})[["x", "y", "y2"]]).any(axis=None), setting
+
+
+def test_each_position_of_a_slider_draws_just_what_it_would_alone():
+    exhibits = {shift: play(Setting((Pretend(0.8), Pretend(0.8, shift)), people=200)) for shift in (0, 1, 2)}
+    together = marks_table(exhibits)
+    assert together["always"].any()
+    for shift, exhibit in exhibits.items():
+        drawn, alone = (
+            marks.drop(columns=["position", "always"]).astype(str).sort_values(["panel", "path"], kind="stable")
+            for marks in (together[together["always"] | together["position"].eq(shift)], marks_table({0: exhibit}))
+        )
+        assert drawn.reset_index(drop=True).equals(alone.reset_index(drop=True))
