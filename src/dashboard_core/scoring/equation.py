@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import number_text
 from dashboard_core.errors import InputError
 from dashboard_core.learners import learner, model_label
-from dashboard_core.learners.model import Adjustment, Model
+from dashboard_core.learners.model import Model
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.fitted import FittedRecipe
 from dashboard_core.recipes.inputs import Input
@@ -41,29 +42,23 @@ def equation_of(named: NamedModel) -> str:
     # A column whose spread is small beside its centre loses that many digits when the two are multiplied out.
     lost = math.log10(max(np.abs(model.recipe.centre / model.recipe.spread).max(), 1))
     writer = _Writer(model.recipe, min(DIGITS + round(lost), 17))
-    coefficients, intercept, later = _folded(model)
-    terms = list(writer.terms(coefficients, intercept))
-    lines = [*_heading(named), "", *writer.transforms(coefficients), *writer.risks(terms, len(model.classes))]
-    for adjustment in later:
-        logs = ["ln(1 - risk)", "ln(risk)"] if len(model.classes) == 2 else [f"ln(risk{k + 1})" for k in range(10)]
-        terms = [("", adjustment.shift), *zip(logs, adjustment.matrix, strict=False)]
-        lines += ["", f"# Then: {_one_line(adjustment.reason)}", *writer.risks(terms, len(model.classes))]
-    return "\n".join([*lines, "", *_gaps(model.recipe)]) + "\n"
+    coefficients, intercept = _unscaled(model, model.recipe)
+    risks = writer.risks(list(writer.terms(coefficients, intercept)), len(model.classes))
+    return "\n".join([*_heading(named), "", *writer.transforms(coefficients), *risks, "", *_gaps(model.recipe), ""])
 
 
-def _folded(model: Model) -> tuple[Floats, Floats, list[Adjustment]]:
-    """Coefficients of every coded column before scaling, with the adjustments that are linear in them worked in."""
-    recipe, later = model.recipe, list(model.adjustments)
-    assert recipe is not None
+def _unscaled(model: Model, recipe: FittedRecipe) -> tuple[Floats, Floats]:
+    """Coefficients of every coded column before scaling, and the intercept, with the adjustments worked in."""
     coefficients = np.zeros((len(recipe.terms), len(model.classes)))
     coefficients[model.columns] = model.weights["coefficients"]
     coefficients /= recipe.spread[:, None]
     intercept = model.weights["intercept"] - recipe.centre @ coefficients
-    # The softmax's normalising term drops out just when every class takes the same amount of it.
-    while later and np.ptp(later[0].matrix.sum(axis=0)) < 1e-12:
-        adjustment = later.pop(0)
+    for adjustment in model.adjustments:
+        # The softmax's normalising term drops out just when every class takes the same amount of it.
+        if np.ptp(adjustment.matrix.sum(axis=0)) > 1e-12:
+            raise InputError(f"{adjustment.reason} leaves this model with no single equation. Use a model file.")
         coefficients, intercept = coefficients @ adjustment.matrix, intercept @ adjustment.matrix + adjustment.shift
-    return coefficients, intercept, later
+    return coefficients, intercept
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +147,7 @@ def _conditions(symbol: str, predictor: Input, coding: Coding) -> list[str]:
     if predictor.is_category:
         return [f"({symbol} is {_quoted(level)})" for level in predictor.levels]
     cuts = [number_text(cut) for cut in coding.cuts]
-    between = [f"({low} <= {symbol} < {high})" for low, high in zip(cuts[:-1], cuts[1:], strict=True)]
+    between = [f"({low} <= {symbol} < {high})" for low, high in pairwise(cuts)]
     return [f"({symbol} < {cuts[0]})", *between, f"({symbol} >= {cuts[-1]})"]
 
 
@@ -161,6 +156,7 @@ def _heading(named: NamedModel) -> list[str]:
     risks = {"risk": classes[1]} if len(classes) == 2 else {f"risk{k}": name for k, name in enumerate(classes, 1)}
     lines = [
         f"{model_label(named.name)} for {named.task.outcome}, trained on {named.trained_on:,} people.",
+        *(f"Included: {each.reason}." for each in named.model.adjustments),
         *([f"It applies where: {'; '.join(named.population)}."] if named.population else []),
         *(f"{symbol} is the probability of {_quoted(name)}." for symbol, name in risks.items()),
         "[name] is a predictor in its own units. A condition in brackets is 1 if true and 0 if not.",

@@ -60,7 +60,7 @@ def score_batches(
     columns: Mapping[str, str] | None = None,
     **layout: object,
 ) -> Iterator[Scored]:
-    """`columns` gives the file's name for a predictor, where it differs. `layout` is as in `Reading`, such as `sheet`."""
+    """`columns` gives the file's name for a predictor, where it differs. `layout` has fields of `Reading`."""
     predictors = predictors_of(models)
     headers = _headers(predictors, columns or {})
     kinds: dict[str, Kind] = {headers[each.name]: "category" if each.is_category else "number" for each in predictors}

@@ -99,7 +99,7 @@ class Planner:
         return screening.remedies(self.held.ranking.counts(0), self.trial)
 
     def plan(self, threshold: float | None = None) -> pd.DataFrame:
-        """One row, by default the recommended plan. Out of reach, it is the best that can be done: inviting everyone."""
+        """One row, by default the recommended plan. Out of reach, it is the best there is: inviting everyone."""
         if threshold is None and self.recommended is None:
             return self.at(0).assign(note=OUT_OF_REACH)
         return self.at((self.recommended or 0) if threshold is None else threshold)

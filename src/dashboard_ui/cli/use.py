@@ -95,7 +95,7 @@ def invite(models: Path, file: Path, model: str, threshold: float, match: Pairs,
 @click.option("--effect-in-others", type=float, help="For the designs, as a share of that in true cases. 0 by default.")
 @task_options
 def screen(study: Path, model: str, threshold: float | None, endpoint_risks: tuple[float, ...], **rest: Any) -> None:
-    """Print the cheapest plan that is likely to fill a trial, or with an endpoint, the three designs at its threshold."""
+    """Print the cheapest plan that is likely to fill a trial. With an endpoint, compare three designs instead."""
     from dashboard_core.stats.trial_size import Endpoint
     from dashboard_core.study.model_file import ModelSet, open_study_or_models
     from dashboard_core.tables.screening import planner_for

@@ -1,0 +1,77 @@
+"""One person's risk, and what sets it apart from a typical person's. It needs the model and nothing else."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Flags, Floats
+from dashboard_core.data.cohort import number_text
+from dashboard_core.learners.model import Model
+from dashboard_core.recipes.inputs import Input
+from dashboard_core.scoring.checks import FAR, NOTES, far_outside
+from dashboard_core.tables.results import ClassView
+
+Answers = Mapping[str, float | str | None]
+ORDERS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """`answers` has None, or no entry, for what is not known."""
+
+    model: Model
+    answers: Answers
+
+    def _mixed(self, own: Flags) -> pd.DataFrame:
+        """People who have this person's value where `own` is set, and the typical value elsewhere."""
+        columns = {}
+        for each, flags in zip(self.model.inputs, own.T, strict=True):
+            pair = pd.array([each.typical, self.answers.get(each.name)], "category" if each.is_category else "float64")
+            columns[each.name] = pair.take(flags.astype(int))
+        return pd.DataFrame(columns)
+
+    def probabilities(self, typical: bool = False) -> Floats:
+        """Of each class. A typical person has the training median or commonest level of every predictor."""
+        return self.model.predict(self._mixed(np.full((1, len(self.model.inputs)), not typical)))[0]
+
+    def cautions(self) -> list[str]:
+        numbers = [each for each in self.model.inputs if not each.is_category]
+        far = [each for each in numbers if far_outside(each, np.array([self.answers.get(each.name)], float))[0]]
+        return [NOTES[FAR].format(each.name) for each in far]
+
+    def drivers(self, view: ClassView) -> pd.DataFrame:
+        """Shapley values on the risk, largest first. They add up to this person's risk less the typical person's.
+
+        The answers that differ replace the typical ones one at a time, in some fixed orders and their reverses.
+        """
+        inputs = self.model.inputs
+        differing = np.flatnonzero([self.answers.get(each.name) != each.typical for each in inputs])
+        count = differing.size
+        forward = np.random.default_rng(0).permuted(np.tile(np.arange(count), (ORDERS, 1)), axis=1)
+        turns = np.vstack([forward, count - 1 - forward])
+        own = np.zeros((len(turns), count + 1, len(inputs)), bool)
+        own[:, :, differing] = turns[:, None, :] < np.arange(count + 1)[:, None]
+        risks = view.risk(self.model.predict(self._mixed(own.reshape(-1, len(inputs))))).reshape(len(turns), -1)
+        changes = np.take_along_axis(np.diff(risks, axis=1), turns, axis=1).mean(axis=0)
+        table = pd.DataFrame(
+            {
+                "predictor": [inputs[index].name for index in differing],
+                "value": [_in_words(self.answers.get(inputs[index].name)) for index in differing],
+                "typical": [_in_words(inputs[index].typical) for index in differing],
+                "change": changes,
+            }
+        )
+        return table[table["change"].abs() > 1e-12].sort_values("change", key=abs, ascending=False, ignore_index=True)
+
+
+def choices(predictor: Input) -> tuple[float | str, ...]:
+    """The answers to pick from, or none where a number is typed."""
+    return (predictor.low, predictor.high) if predictor.is_binary else predictor.levels
+
+
+def _in_words(answer: float | str | None) -> str:
+    if answer is None:
+        return "not known"
+    return answer if isinstance(answer, str) else number_text(float(f"{answer:.6g}"))

@@ -1,0 +1,75 @@
+import io
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from dashboard_core import save_study
+from tests.cohorts import simulated_frame
+from tests.dashboard_ui.cli.test_commands import command, printed
+
+PLAN = "--records 50000 --target 2000 --uptake 0.25 --invite-cost 2 --test-cost 40"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch, binary_study):
+    monkeypatch.chdir(tmp_path)
+    save_study(binary_study, "first.study")
+    simulated_frame().to_csv("people.csv", index=False)
+
+
+def test_a_model_file_scores_as_the_study_held_out():
+    assert "no rows of patients" in command("export first.study --out site.models").stderr
+    scored = printed("score site.models people.csv --model boosting").set_index("row")
+    held = printed("table first.study predictions --models boosting").set_index("row")
+    assert scored.index.tolist() == list(range(1, 601))
+    assert scored.loc[held.index, "risk"].tolist() == held["risk"].tolist()
+    assert '([smoker] is "Yes")' in command("equation site.models --model logistic").stdout
+
+
+def test_batches_share_one_header(monkeypatch):
+    simulated_frame().to_parquet("people.parquet")
+    monkeypatch.setattr("dashboard_core.data.reading.table.BLOCK_ROWS", 250)
+    assert printed("score first.study people.parquet --model lasso")["row"].tolist() == list(range(1, 601))
+
+
+def test_identifiers_are_intact_and_no_cell_is_a_formula():
+    simulated_frame(3).assign(person=["007", "=SUM(A1)", "123456789012345678"]).to_csv("people.csv", index=False)
+    for line in ("score", "invite --threshold 0"):
+        output = command(f"{line} first.study people.csv --model logistic --keep person").stdout
+        assert set(pd.read_csv(io.StringIO(output), dtype=str)["person"]) == {"007", "'=SUM(A1)", "123456789012345678"}
+
+
+def test_screen_prints_one_plan_or_three_designs():
+    plan = printed(f"screen first.study --model logistic {PLAN}")
+    assert {"threshold", "ppv", "invitations", "tests", "cost", "chance_of_target"} <= set(plan)
+    assert plan["chance_of_target"].item() >= 0.8
+    assert plan.equals(printed(f"screen first.study --model logistic {PLAN} --threshold {plan['threshold'].item()}"))
+    designs = printed(f"screen first.study --model consensus --at-least 3 {PLAN} --endpoint-risks 0.3,0.2")
+    assert designs["design"].tolist() == ["Test first", "No test", "Stored blood"]
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("score first.study people.csv --model logistic --match age years", '"years"'),
+        ("score first.study people.csv --model svm", '"svm"'),
+        ("score people.csv people.csv --model logistic", "not a cohortbench"),
+        (f"screen first.study --model logistic {PLAN} --threshold 20", "Write 20% as 0.2"),
+        (f"screen first.study --model logistic {PLAN} --uptake 25", "Write 25% as 0.25"),
+        ("export first.study --out first.study", "overwritten"),
+    ],
+)
+def test_bad_input_is_named(line, named):
+    result = command(line)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert named in result.stderr
+
+
+def test_scoring_with_a_regression_loads_no_library_that_it_does_not_need():
+    arguments = ["-X", "importtime", "-m", "dashboard_ui.cli", "score", "first.study", "people.csv", "--model", "lasso"]
+    imports = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "pandas" in loaded
+    assert not loaded & {"sklearn", "xgboost", "jax", "streamlit", "plotly", "statsmodels", "scipy.stats", "shap"}
