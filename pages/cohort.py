@@ -1,0 +1,37 @@
+"""Was my file read correctly?"""
+
+import streamlit as st
+
+from dashboard_ui import navigation, workspace
+from dashboard_ui.cohort import corrections, existing_risks, views
+from dashboard_ui.results.cohort_views import table_one
+from dashboard_ui.uploads import take_cohort
+
+VIEWS = {
+    "Columns": views.columns,
+    "Preview": views.preview,
+    "Missing values": views.missing_values,
+    "Corrections": corrections.show,
+    "Table 1": table_one,
+    "Judge existing risks": existing_risks.show,
+}
+
+st.title("Cohort", anchor=False)
+cohort = workspace.current().cohort
+if cohort is None:
+    st.write("Upload a table with one row for each person and one column for each measurement, the outcome included.")
+    take_cohort()
+    navigation.link("start", "No file at hand? Start from a sample")
+else:
+    about, another = st.columns([3, 2], gap="large")
+    with about:
+        views.summary(cohort)
+        navigation.link("train", "Read correctly? Go on to Train")
+    with another:
+        take_cohort()
+    corrections.questions(cohort)
+    for tab, show in zip(st.tabs(list(VIEWS), key="cohort.view", on_change="rerun"), VIEWS.values(), strict=True):
+        if tab.open:
+            with tab:
+                show(cohort)
+    workspace.warm_pool()

@@ -1,0 +1,71 @@
+"""Corrections on the Cohort page, driven without a browser."""
+
+import io
+
+import pandas as pd
+import pytest
+
+from dashboard_core import read_cohort, simple_spec
+from dashboard_core.spec import Reading, StudySpec
+from tests.cohorts import GRADES
+from tests.dashboard_ui.driving import Page
+
+CORRECTIONS = {"cohort.view": "Corrections"}
+
+
+@pytest.fixture
+def mine(page_workspace):
+    return page_workspace
+
+
+def test_corrections_apply_travel_in_the_design_and_can_be_undone(mine):
+    mine.set_draft(simple_spec("event"))
+    sixty = (mine.cohort.frame["age"] == 60).sum()
+    page = Page("cohort", CORRECTIONS)
+    page.set("Codes that mean missing, in every column", "60")
+    page.set("Column to correct", "event")
+    page.set("Kind", "category")
+    page.set("Column to correct", "grade")
+    page.set("Order of levels", ["Severe", "Moderate"])
+    assert mine.cohort.frame["age"].isna().sum() == sixty > 0
+    assert mine.cohort.column("event").kind == "category"
+    assert tuple(mine.cohort.frame["grade"].cat.categories) == GRADES[::-1]
+    travelled = StudySpec.from_toml(mine.draft.to_toml()).reading
+    assert read_cohort(mine.folder / mine.source.upload, travelled).fingerprint == mine.cohort.fingerprint
+    page.set("Undo all corrections")
+    assert mine.cohort.reading == mine.draft.reading == Reading()
+
+
+def test_each_question_can_be_answered(mine):
+    rows = [f"{'not done' if row == 3 else row * 1.5},0{row % 9 + 1}/02/2020" for row in range(60)]
+    mine.open_file("\n".join(["crp,drawn", *rows]).encode(), "questions.csv")
+    page = Page("cohort")
+    page.set("Use these meanings")
+    page.set("Day first")
+    assert [column.question for column in mine.cohort.columns] == ["", ""]
+    assert mine.cohort.frame["crp"].isna().sum() == 1
+    assert set(mine.cohort.frame["drawn"].dt.month) == {2}
+
+
+def test_another_sheet_can_be_chosen_and_a_bad_header_row_changes_nothing(mine):
+    with pd.ExcelWriter(workbook := io.BytesIO(), engine="xlsxwriter") as writer:
+        pd.DataFrame({"a": range(40), "b": 1.5}).to_excel(writer, sheet_name="Large", index=False)
+        pd.DataFrame({"c": range(9), "d": 2.5}).to_excel(writer, sheet_name="Small", index=False)
+    mine.open_file(workbook.getvalue(), "two.xlsx")
+    page = Page("cohort", CORRECTIONS)
+    page.set("Sheet", "Small")
+    page.set("Row that holds the column names", 500)
+    assert len(page.app.toast) == 1
+    assert (list(mine.cohort.frame), page.find("Row that holds").value) == (["c", "d"], 1)
+
+
+def test_existing_risks_are_judged_on_everyone_with_no_training(mine, monkeypatch):
+    monkeypatch.setattr("dashboard_ui.navigation.go", lambda page: None)
+    page = Page("cohort", {"cohort.view": "Judge existing risks"})
+    page.set("Outcome column", "event")
+    page.set("Risk columns", ["age"])
+    page.set("Judge these risks")
+    mine.training.wait()
+    mine.refresh()
+    assert [(fit.name, fit.candidate, len(fit.held_out[0].rows)) for fit in mine.study.fits] == [("age", None, 600)]
+    assert mine.draft.candidates
