@@ -3,6 +3,9 @@
 import threading
 import time
 import webbrowser
+from contextlib import suppress
+
+import click
 
 from dashboard_core.files import project_root
 from dashboard_ui.settings import settings
@@ -16,7 +19,8 @@ def serve(port: int | None = None, open_browser: bool = True) -> None:
     if open_browser:
         threading.Thread(target=_open_when_ready, daemon=True).start()
     options = [] if port is None else [f"--server.port={port}"]
-    main(["run", str(project_root() / "app.py"), *options], prog_name="streamlit", standalone_mode=False)
+    with suppress(click.Abort):  # Ctrl-C is the ordinary way to stop.
+        main(["run", str(project_root() / "app.py"), *options], prog_name="streamlit", standalone_mode=False)
 
 
 def _open_when_ready() -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from dashboard_ui import visitor, workspace
 from dashboard_ui.settings import settings
-from dashboard_ui.text import counted, literal
+from dashboard_ui.text import literal
 
 if TYPE_CHECKING:
     from dashboard_core.study.study import Study
@@ -18,9 +18,9 @@ def show(follow_training: bool) -> None:
     mine = workspace.current()
     with st.sidebar.container(gap="xsmall"):
         if mine.cohort is not None:
-            st.caption(f"**{literal(mine.cohort.name)}** · {counted(len(mine.cohort), 'row')}")
+            st.caption(f"**{literal(mine.cohort.name or 'Cohort')}**", wrap=False)
         if mine.is_training and follow_training:
-            _training_progress(mine.study)
+            training_progress(mine.study)
         with st.container(gap=None):
             if mine.study and mine.study.fits:
                 offer_study(mine.study, "sidebar.save", "tertiary")
@@ -32,7 +32,8 @@ def show(follow_training: bool) -> None:
 
 
 @st.fragment(run_every=1)
-def _training_progress(shown: Study | None) -> None:
+def training_progress(shown: Study | None) -> None:
+    """Also redraws the page whenever a model has finished."""
     mine = workspace.current()
     mine.refresh()
     if not (mine.training and mine.is_training) or mine.study is not shown:

@@ -4,15 +4,16 @@ import re
 import string
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
-# Streamlit finds emoji codes, icons, arrows and bare addresses after it has undone the escapes.
-_FOUND_AFTER_ESCAPES = re.compile(r"(?<=:)(?=\S)|(?<=[-<>~])(?=[-=>])|(?<=www)(?=\.)|(?<=@)", re.IGNORECASE)
-_ZERO_WIDTH_SPACE = "\u200b"
+# Streamlit finds emoji codes, icons, arrows and bare addresses after it has undone the escapes, so these are
+# broken up with an empty span, which leaves the text exact when it is copied.
+_FOUND_AFTER_ESCAPES = re.compile(r"(?<=:)(?=\S)|(?<=[-<>~])(?=[-=>])|(?<=www)(?=\.)|(?<=@)(?=\S)", re.IGNORECASE)
+_EMPTY_SPAN = ":small[]"
 
 
 def literal(text: object) -> str:
     """Markdown that shows `text` as it is, on one line: no link, image, formula, colour or emoji comes of it."""
     one_line = " ".join(str(text).split())
-    return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_AFTER_ESCAPES.sub(_ZERO_WIDTH_SPACE, one_line))
+    return _EMPTY_SPAN.join(_PUNCTUATION.sub(r"\\\g<0>", part) for part in _FOUND_AFTER_ESCAPES.split(one_line))
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -1,0 +1,27 @@
+"""What do I predict, from what, and with which algorithms?"""
+
+import streamlit as st
+
+from dashboard_ui import navigation, sidebar, workspace
+from dashboard_ui.design import form, predictors
+from dashboard_ui.training import live, starting
+
+mine = workspace.current()
+with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+    st.title("Train", anchor=False, width="content")
+    view = starting.choose_view()
+
+if mine.cohort is None:
+    st.info("There is no cohort to train on yet.")
+    navigation.link("cohort", "Upload a cohort")
+    navigation.link("start", "Start from a sample")
+elif view == starting.PROGRESS:
+    live.show()
+else:
+    form.show()
+    if mine.draft:
+        starting.train_bar(mine.draft, "Choose at least one predictor." if predictors.is_emptied() else "")
+    if mine.is_training:
+        with st.sidebar:
+            sidebar.training_progress(mine.study)
+    workspace.warm_pool()

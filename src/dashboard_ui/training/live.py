@@ -1,0 +1,101 @@
+"""Models as they arrive."""
+
+from collections import defaultdict
+
+import streamlit as st
+
+from dashboard_core.learners import model_label
+from dashboard_core.study.study import Study
+from dashboard_ui import navigation, workspace
+from dashboard_ui.results.live import leaderboard
+from dashboard_ui.sidebar import offer_study
+from dashboard_ui.text import counted, literal
+from dashboard_ui.training import generations, starting
+
+POLL_SECONDS = 0.15
+SCROLL_TO_TOP = "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>"
+
+
+def show() -> None:
+    mine = workspace.current()
+    study = mine.study
+    if study is None:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, height=44, border=False):
+        if mine.is_training and mine.training:
+            _progress(_news())
+            st.button("Cancel", icon=":material/stop:", on_click=_cancel, disabled=mine.training.cancelled)
+        else:
+            _ending(study)
+    with st.container():
+        _failures(study)
+        generations.show()
+    if study.fits:
+        leaderboard(study)
+    elif mine.is_training:
+        st.caption("Each model appears here as it finishes. You can leave this page or close the tab meanwhile.")
+    if st.session_state.pop(starting.JUST_STARTED, False):
+        st.html(SCROLL_TO_TOP, unsafe_allow_javascript=True)
+
+
+def _news() -> object:
+    """Changes whenever there is something new to draw."""
+    mine = workspace.current()
+    return mine.is_training, id(mine.study), generations.reached()
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress(drawn: object) -> None:
+    """Only this bar is redrawn between models, which leaves the processor to the workers."""
+    mine = workspace.current()
+    mine.refresh()
+    job, study = mine.training, mine.study
+    if job is None or study is None or _news() != drawn:
+        st.rerun()
+    doing = "Stopping" if job.cancelled else "Training"
+    st.progress(min(job.progress, 1.0), f"{doing}: {len(study.fits):,} of {counted(_planned(study), 'model')} finished")
+
+
+def _planned(study: Study) -> int:
+    return len(study.tasks) * len(study.spec.model_names)
+
+
+def _cancel() -> None:
+    st.session_state[starting.ON_TO_RESULTS] = False
+    if job := workspace.current().training:
+        job.cancel()
+
+
+def _ending(study: Study) -> None:
+    job = workspace.current().training
+    complete = len(study.fits) == _planned(study)
+    if st.session_state.pop(starting.ON_TO_RESULTS, False) and complete:
+        navigation.go("overview")
+    cancelled = job is not None and job.cancelled
+    if complete and not cancelled:
+        line = f":green[:material/check_circle:] **Finished:** {counted(len(study.fits), 'model')}."
+    else:
+        ended = "Cancelled" if cancelled else "Finished"
+        line = (
+            f":orange[:material/warning:] **{ended}** with {len(study.fits):,} of {counted(_planned(study), 'model')}."
+        )
+        if cancelled and generations.reached():
+            line += " A genetic search keeps its best so far."
+    st.markdown(line, width="stretch")
+    st.button("Change the design", on_click=starting.show_view, args=(starting.DESIGN,))
+    if study.fits:
+        offer_study(study, "train.save")
+    if study.fits and st.button("See the results", type="primary", icon=":material/arrow_forward:"):
+        navigation.go("overview")
+
+
+def _failures(study: Study) -> None:
+    job = workspace.current().training
+    if job and job.error:
+        st.error(literal(f"Training stopped. {job.error}"), icon=":material/error:")
+    by_reason = defaultdict(list)
+    for failure in study.failures:
+        by_reason[failure.reason].append(model_label(failure.name))
+    for reason, names in by_reason.items():
+        share = f" ({counted(len(names), 'model')} in all)" if len(set(names)) < len(names) else ""
+        st.warning(f"**{literal(', '.join(dict.fromkeys(names)))}**{share}: {literal(reason)}")
