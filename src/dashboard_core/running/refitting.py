@@ -37,16 +37,10 @@ def refit(bench: units.Bench, candidate: Candidate, fold: units.Fold, settings: 
     """Fit the recipe and the learner with these settings, and give the probabilities of the fold's test rows."""
     # A bench of its own, so that matrices that nothing will use again are not kept.
     bench = units.Bench(bench.frame, bench.targets)
-    fold = replace(fold, fitted=units.prepare(bench, fold))
+    test, untested = fold.split.test, Split(fold.split.train, fold.split.test[:0])
+    fold = replace(fold, split=untested, fitted=units.prepare(bench, fold))
     adjustments = units.undo_balancing(candidate.recipe, bench.targets[fold.outcome].labels[fold.split.train])
-    return units.fit_model(bench, candidate, fold, settings, (), adjustments)[1]
-
-
-def with_checks(study: Study, checked: Iterable[tuple[Fit, dict[str, Any]]]) -> Study:
-    """The study with these fields set on these fits. One that has been trained again since is left as it is."""
-    fields = {(id(fit.held_out), fit.name): found for fit, found in checked}
-    fits = [replace(fit, **found) if (found := fields.get((id(fit.held_out), fit.name))) else fit for fit in study.fits]
-    return replace(study, fits=tuple(fits))
+    return units.fit_model(bench, candidate, fold, settings, (), adjustments)[0].predict(bench.frame.take(test))
 
 
 class RefittingJob(DevelopingJob):
@@ -70,8 +64,11 @@ class RefittingJob(DevelopingJob):
         return 1.0 if self.done else self.steps_done / self.steps
 
     def added_to(self, study: Study) -> Study:
-        """After Cancel, this keeps the models that had finished."""
-        return with_checks(study, self._found)
+        """The study itself if there is nothing to add. A model trained again since is left as it is."""
+        fits = study.fits
+        for checked, found in self._found:
+            fits = tuple(replace(fit, **found) if fit.held_out is checked.held_out else fit for fit in fits)
+        return study if fits == study.fits else replace(study, fits=fits)
 
     async def work(self) -> Study:
         for fit in self.fits:

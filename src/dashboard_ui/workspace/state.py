@@ -89,6 +89,21 @@ class Workspace:
             self._begin(study.cohort, Source(), study)
             self.set_draft(study.spec)
 
+    def amend_study(self, change: Callable[[Study], Study]) -> None:
+        """Keeps `change(study)` in place of the study, once any training has ended. Other jobs go on."""
+        from dashboard_core.study.file import save_study
+
+        while True:
+            if keeper := self._keeper:
+                keeper.join()
+            with self._lock:
+                if keeper is self._keeper:
+                    self.refresh()
+                    if (study := self.study) and (changed := change(study)) is not study:
+                        save_study(changed, self._files.study)
+                        self._show(changed)
+                    return
+
     def reread(self, reading: Reading, check: Callable[[Cohort], object] = id) -> None:
         """Reads the file with the user's corrections, unless `check` refuses. Results keep their own cohort."""
         with self._lock:

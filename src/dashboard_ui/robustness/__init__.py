@@ -1,0 +1,1 @@
+"""The Robustness page, one file a tab."""

@@ -1,0 +1,112 @@
+"""The tab for another cohort: external validation, then recalibration."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard_core.errors import InputError
+from dashboard_core.running.external import validate
+from dashboard_core.running.recalibration import recalibrate, recalibrated_name
+from dashboard_core.running.second_file import columns_needed
+from dashboard_core.study.file import open_study, save_study
+from dashboard_core.study.robustness import Provenance
+from dashboard_core.study.study import Study
+from dashboard_core.tables import TABLES
+from dashboard_core.tables.results import Results
+from dashboard_ui import navigation, workspace
+from dashboard_ui.bound import attempt
+from dashboard_ui.results import show
+from dashboard_ui.results.choosers import choose_model, remembered
+from dashboard_ui.robustness.background import Check
+from dashboard_ui.text import literal
+from dashboard_ui.uploads import take_file
+
+ORIGINAL, VALIDATION = "original.study", "validation.study"
+METHODS = {"Intercept": False, "Intercept and slope": True}
+CASE_MIX_READING = (
+    "Original is the people who trained the models. A standardised mean difference (SMD) above 0.1 is worth noticing."
+)
+
+
+def another_cohort(results: Results) -> None:
+    if results.study.provenance:
+        _validation(results, results.study.provenance)
+        return
+    st.markdown(
+        "A second file goes through the models as they are, with nothing refitted. It then opens in every results "
+        "page, and you can come back to this study at any time."
+    )
+    if workspace.current().is_training:
+        st.info("This can start once training has finished.", icon=":material/hourglass:")
+        return
+    take_file("Second cohort file", partial(_validate, results.study), key="external")
+    st.caption(literal(f"It needs these columns: {', '.join(columns_needed(results.study, results.task))}."))
+    _offer_switch("Open the last validation", VALIDATION, ORIGINAL)
+
+
+def recalibration(results: Results) -> None:
+    st.markdown("Recalibration adapts a model's risks to this cohort. It leaves the order of people as it is.")
+    names = [fit.name for fit in results.study.fits_of(results.task) if fit.developments and not fit.recalibrates]
+    if not names:
+        st.info("Recalibration needs a trained model, and this study holds only risks.", icon=":material/info:")
+        return
+    with st.container(horizontal=True):
+        model = choose_model(results, names)
+        explanation = "The intercept mends risks that are all too high or low. The slope mends those too extreme."
+        how = remembered(st.radio, "Refit", "refit", list(METHODS), "Intercept", horizontal=True, help=explanation)
+    adapt, name = (
+        partial(recalibrate, model=model, slope=METHODS[how], **dict(results.task.key)),
+        recalibrated_name(model),
+    )
+    mine = workspace.current()
+    adapted = mine.memo(("recalibrated", results.task.key, model, how), lambda: adapt(results.study))
+    both, note = Results(adapted, results.task, (model, name), results.view), adapted.fits[-1].notes[-1]
+    st.caption(literal(note))
+    if any(note in fit.notes for fit in results.study.fits_of(results.task)):
+        st.success(f"Saved as **{literal(name)}**. It is in every results page, and scores people like any other.")
+    else:
+        st.button("Save as a new model", type="primary", on_click=attempt, args=(mine.amend_study, adapt))
+    # The preview is no part of the open study, so its answers are remembered under keys of their own.
+    key = (results.task.key, results.view, model, how)
+    numbers = mine.memo(("before and after", key), lambda: TABLES["recalibration"].of(both))
+    show.frame(numbers, "recalibration", "Before and after", without=("n", "events"))
+    curves = mine.memo(("recalibrated curves", key), lambda: TABLES["calibration_curve"].of(both))
+    with st.container(width=680):
+        show.chart("calibration", both, curves)
+
+
+def _validation(results: Results, provenance: Provenance) -> None:
+    new, original = (literal(name or "a cohort") for name in (results.study.cohort.name, provenance.cohort_name))
+    st.markdown(f"Every results page now shows **{new}**, put through the models frozen on **{original}**.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _offer_switch("Back to the original study", ORIGINAL, VALIDATION)
+        navigation.link("overview", "See its results")
+    if results.task.notes:
+        st.warning("  \n".join(map(literal, results.task.notes)), icon=":material/warning:")
+    show.frame(show.numbers("external", results), "external", "Original and new results", without=("n", "events"))
+    st.subheader("Case mix", anchor=False)
+    st.caption(CASE_MIX_READING)
+    show.frame(show.numbers("case_mix", results), "case_mix")
+
+
+def _validate(study: Study, content: bytes, name: str) -> None:
+    _open_keeping(validate(study, content, name), ORIGINAL)
+
+
+def _offer_switch(label: str, kept: str, keep_as: str) -> None:
+    path = workspace.current().folder / kept
+    if path.exists():
+        switch = (lambda: _open_keeping(open_study(path), keep_as),)
+        st.button(label, icon=":material/swap_horiz:", on_click=attempt, args=switch)
+
+
+def _open_keeping(study: Study, keep_as: str) -> None:
+    """Opening a study clears the workspace's files, so the one that it replaces is written afterwards."""
+    mine = workspace.current()
+    mine.refresh()
+    if mine.is_training or any(isinstance(job, Check) and not job.done for job in list(mine.jobs.values())):
+        raise InputError("Models are still being fitted for this study. Wait for them, or cancel them.")
+    replaced = mine.study
+    mine.open_study(study)
+    if replaced:
+        save_study(replaced, mine.folder / keep_as)

@@ -1,0 +1,104 @@
+"""The tabs that split people by a column: subgroups and sites."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from dashboard_core.data.usable import refused
+from dashboard_core.errors import InputError
+from dashboard_core.running.sites import MOST_SITES, SitesJob
+from dashboard_core.tables.results import Results
+from dashboard_core.tables.sites import SCALES
+from dashboard_core.tables.subgroups import MAIN_METRICS, MOST_CURVES, MOST_GROUPS
+from dashboard_core.tables.words import word
+from dashboard_ui import workspace
+from dashboard_ui.results import show
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_threshold, remembered
+from dashboard_ui.robustness.background import run_button
+from dashboard_ui.text import literal
+
+
+def subgroups(results: Results) -> None:
+    cohort, distinct = results.study.cohort, _distinct_values(results)
+    banded = ("number", "date")
+    names = [name for name, count in distinct.items() if count <= MOST_GROUPS or cohort.column(name).kind in banded]
+    if not names:
+        st.info("The file has no column that divides these people into groups.", icon=":material/info:")
+        return
+    usual = next(
+        (name for name in (*results.task.predictors, *names) if distinct.get(name, 99) <= MOST_CURVES), names[0]
+    )
+    with st.container(horizontal=True):
+        by = remembered(st.selectbox, "Group by", "subgroups.by", names, usual, width=CHOOSER_WIDTH)
+        model, metric = choose_model(results), _choose_metric("subgroups", MAIN_METRICS)
+        bands = _choose_bands(by) if cohort.column(by).kind == "number" and distinct[by] > 2 else None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        threshold = choose_threshold(results)
+        together = len(results.models) > 1 and st.toggle("All models together", persist_state="session", key="together")
+    chosen = results if together else results.only(model)
+    numbers = show.numbers("subgroups", chosen, by=by, bands=bands, metrics=MAIN_METRICS, thresholds=threshold)
+    left, right = st.columns([5, 4], gap="medium")
+    with left:
+        show.chart("subgroups", chosen, numbers, metric=metric)
+    with right:
+        show.chart("subgroup_calibration", results, by=by, bands=bands, model=model)
+    show.frame(numbers, "subgroups", "In numbers", without=() if together else ("model",))
+
+
+def sites(results: Results) -> None:
+    st.markdown(
+        "The frozen model is judged in each site, and the results are pooled."
+        if results.task.method in ("external", "given")
+        else "Would the model work somewhere it has never been? Each site is left out in turn, and tested by a model "
+        "built and tuned on all the others."
+    )
+    names = [name for name, count in _distinct_values(results).items() if count <= MOST_SITES]
+    last = next((fit.sites.column for fit in results.fits if fit.sites), None)
+    with st.container(horizontal=True):
+        how = {"width": CHOOSER_WIDTH, "placeholder": "Hospital, region, country"}
+        by = remembered(st.selectbox, "Site column", "sites.by", names, last, index=None, **how)
+        model = choose_model(results)
+        found = results.study.fit(results.task, model).sites
+        metric = _choose_metric("sites", list(SCALES)) if found else None
+    study, task = results.study, results.task
+    run_button(
+        "sites", "Validate by site", lambda: SitesJob(study, task, [model], by, workspace.pool()), by is not None
+    )
+    if found:
+        st.caption(literal(found.method))
+        numbers = show.numbers("sites", results.only(model))
+        pooled = numbers[numbers["part"] != "site"]
+        show.frame(pooled, "sites_pooled", "Pooled over the sites", without=("model", "part", "n", "events"))
+        show.chart("sites", results, numbers, metric=metric)
+        with st.expander("Every site in numbers"):
+            show.frame(numbers[numbers["part"] == "site"], "sites", without=("model", "part"))
+
+
+def _distinct_values(results: Results) -> dict[str, int]:
+    """For the columns that vary among the task's people, other than those that define its outcome or split."""
+    study, task = results.study, results.task
+
+    def count() -> dict[str, int]:
+        barred = refused(study.spec, study.spec.outcome(task.key.outcome))
+        names = [each.name for each in study.cohort.columns if not each.question and each.name not in barred]
+        counts = study.cohort.frame[names].take(task.rows).nunique(dropna=False)
+        return counts[counts > 1].to_dict()
+
+    return workspace.current().memo(("distinct values", task.key), count)
+
+
+def _choose_metric(key: str, metrics: Sequence[str]) -> str:
+    return remembered(
+        st.selectbox, "Measure", f"{key}.metric", metrics, "auc", format_func=lambda each: word(each).label, width=210
+    )
+
+
+def _choose_bands(column: str) -> tuple[float, ...] | None:
+    explanation = "Numbers with commas between them. Left empty, a number with many values is cut at its quartiles."
+    typed = st.text_input(
+        "Cut at", key=f"bands.{column}", placeholder="Automatic", help=explanation, persist_state="session", width=170
+    )
+    try:
+        return tuple(map(float, typed.replace(",", " ").split())) or None
+    except ValueError:
+        raise InputError('"Cut at" takes numbers with commas between them, such as 60, 75.') from None
