@@ -45,7 +45,7 @@ def _conditions(cohort: Cohort, spec: StudySpec, key: Combination, target: Targe
             yield f"Did not meet: {describe(condition)}", matches(cohort, condition, f'The {what} "{entry.name}"')
     yield "Outcome missing", target.labels >= 0
     for name in spec.risk_columns:
-        yield f"No value for {name}", ~np.isnan(given_risks(cohort, name, target.classes)[0]).any(axis=1)
+        yield f"No value for {name}", ~np.isnan(given_risks(cohort, name, target.classes)[0].sum(axis=1))
 
 
 def _predictor_set(spec: StudySpec, key: Combination) -> PredictorSet:
@@ -122,9 +122,10 @@ def _require(task: Task, counts: list[int], needed: int, where: str) -> None:
     if len(task.flow) > 2 and not among:
         among = f' for the predictor set "{key.predictor_set}"'
     remedy = "merge that class with a neighbour" if len(classes) > 2 else "a commoner outcome"
+    remedy += ", or change the split" if where else ""
     raise InputError(
         f'"{key.outcome}"{among} has {counts[rarest]} {"person" if counts[rarest] == 1 else "people"} {who}{where}; '
-        f"the study needs at least {needed}. Choose a larger cohort or {remedy}{', or change the split' if where else ''}."
+        f"the study needs at least {needed}. Choose a larger cohort or {remedy}."
     )
 
 

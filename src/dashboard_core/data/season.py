@@ -1,6 +1,5 @@
 """The yearly wave in a measurement."""
 
-import calendar
 import math
 
 import numpy as np
@@ -12,7 +11,8 @@ from dashboard_core.data.task import Season
 from dashboard_core.errors import InputError
 
 DAYS_IN_YEAR = 365.25
-MIDDLE_DAYS = np.cumsum(calendar.mdays[:12]) + (np.array(calendar.mdays[1:]) + 1) / 2
+MONTH_LENGTHS = np.array([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
+MIDDLE_DAYS = np.cumsum(MONTH_LENGTHS) - (MONTH_LENGTHS - 1) / 2
 MONTHS = {
     spelling: number - 1
     for number, name in enumerate(
@@ -27,7 +27,7 @@ def day_of_year(values: pd.Series) -> Floats:
     """From dates or months. A month counts as its middle day, as do dates that all fall on the first of a month."""
     if pd.api.types.is_datetime64_any_dtype(values):
         if (values.dropna().dt.day != 1).any():
-            return values.dt.dayofyear.to_numpy(dtype=float, na_value=np.nan)
+            return values.dt.day_of_year.to_numpy(dtype=float, na_value=np.nan)
         values = values.dt.month.astype(float)
     levels = as_levels(values)
     months = [MONTHS.get(level.casefold()) for level in levels.categories]

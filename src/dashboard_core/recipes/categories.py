@@ -44,7 +44,9 @@ def indicator_table(levels: Sequence[str], counts: Ints, one_hot: bool) -> tuple
     is_common[by_count[0]] = True
     if np.count_nonzero(~is_common) == 1:
         is_common[:] = True
-    shown = [index for index in np.flatnonzero(is_common) if index != by_count[0] or (one_hot and len(levels) > 2)]
+    shown = [
+        index for index in np.flatnonzero(is_common).tolist() if index != by_count[0] or (one_hot and len(levels) > 2)
+    ]
     table = (np.arange(len(levels))[:, None] == np.array(shown, dtype=int)).astype(float)
     names = [levels[index] for index in shown]
     return (table, names) if is_common.all() else (np.column_stack([table, ~is_common]), [*names, POOLED])

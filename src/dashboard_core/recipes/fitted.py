@@ -13,6 +13,8 @@ from dashboard_core.recipes.inputs import Input, read_inputs
 from dashboard_core.recipes.select import Selection
 
 __all__ = ["FittedRecipe", "Input", "Term"]
+# In spreads from the centre. It changes no real risk, and keeps a mistyped value from overflowing.
+FARTHEST = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,4 +48,4 @@ class FittedRecipe:
                 start += len(coding.terms)
         matrix -= self.centre
         matrix /= self.spread
-        return matrix
+        return matrix.clip(-FARTHEST, FARTHEST, out=matrix)

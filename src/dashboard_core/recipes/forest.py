@@ -53,8 +53,7 @@ def from_array(saved: Array) -> Booster:
 
 def predict_trees(booster: Booster, x: Floats) -> Floats:
     """Rows by outputs, before any link function."""
-    # XGBoost works in single precision and refuses what overflows it.
-    margins = booster.inplace_predict(np.clip(x, -1e30, 1e30).astype(np.float32, order="C"), predict_type="margin")
+    margins = booster.inplace_predict(x.astype(np.float32, order="C"), predict_type="margin")
     return np.asarray(margins, dtype=np.float64).reshape(len(x), -1)
 
 

@@ -25,6 +25,7 @@ class Imputer:
     def predict(self, others: Floats) -> Floats:
         if self.trees is not None:
             return predict_trees(from_array(self.trees), others)
+        assert self.coefficients is not None
         return others @ self.coefficients
 
 

@@ -9,6 +9,9 @@ import pandas as pd
 from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import as_levels
 
+# Powers of anything larger could overflow.
+LARGEST_NUMBER = 1e30
+
 
 @dataclass(frozen=True)
 class Input:
@@ -42,7 +45,7 @@ class Input:
         """Numbers as they are and levels as indices into `levels`; NaN where missing or unseen."""
         if not self.is_category:
             numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
-            return np.where(np.isfinite(numbers), numbers, np.nan)
+            return np.where(np.isfinite(numbers), numbers.clip(-LARGEST_NUMBER, LARGEST_NUMBER), np.nan)
         given = as_levels(values)
         known = {level: index for index, level in enumerate(self.levels)}
         return np.array([*(known.get(level, np.nan) for level in given.categories.tolist()), np.nan])[given.codes]

@@ -18,7 +18,7 @@ FEWEST_SHADOWS = 10
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """`importances` is rounds by predictors, NaN once a predictor is rejected; `shadow_max` has each round's best copy."""
+    """`importances` is rounds by predictors, NaN once a predictor is rejected; `shadow_max` is the best copy's."""
 
     predictors: tuple[str, ...]
     decisions: tuple[str, ...]
@@ -53,8 +53,8 @@ def boruta(
             max_depth=5,
             colsample_bynode=len(owners) ** -0.5,
         )
-        gain = np.bincount(owners, total_gain(forest), minlength=count * (copies + 1))
-        gain /= gain.sum() or 1
+        totals = np.bincount(owners, total_gain(forest), minlength=count * (copies + 1))
+        gain = totals / (totals.sum() or 1)
         history.append(np.where(decisions == "rejected", np.nan, gain[:count]))
         shadow_max.append(gain[count:].max())
         hits += gain[:count] > shadow_max[-1]

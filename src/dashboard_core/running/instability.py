@@ -149,6 +149,9 @@ class InstabilityJob(RefittingJob):
     def _method(self, candidate: Candidate, in_full: bool) -> str:
         people = int(self._plan.person.max()) + 1
         whole = ", each drawn with all their rows" if people < self._plan.rows.size else ""
+        followed = f" Risks are followed for a random {MOST_ROWS_KEPT:,} rows." * (
+            self._plan.rows.size > MOST_ROWS_KEPT
+        )
         if in_full:
             settings = "Every step was repeated, tuning included."
         elif is_tuned(candidate):
@@ -160,7 +163,7 @@ class InstabilityJob(RefittingJob):
             settings = "Predictors were prepared afresh each time, and the model has no settings to tune."
         return (
             f"The model was rebuilt on {self._rebuilds:,} bootstrap samples of the {people:,} people who trained "
-            f"it{whole}. {settings}"
+            f"it{whole}. {settings}{followed}"
         )
 
 

@@ -82,6 +82,7 @@ class SitesJob(RefittingJob):
         tuning = ", with its settings tuned again," if is_tuned(fit.candidate) else ""
         dropped = f' "{self.column}" was not a predictor in these models.' if self._was_predictor else ""
         return (
-            f'Each of the {len(self._names):,} sites in "{self.column}" was left out in turn. '
+            f'Each of the {len(self._names):,} sites in "{self.column}" was left out in turn, from all '
+            f"{self.task.rows.size:,} rows. "
             f"The model was built{tuning} on everyone else, and tested on that site.{dropped}"
         )

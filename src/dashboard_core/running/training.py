@@ -89,8 +89,8 @@ class TrainingJob(DevelopingJob):
 
     async def work(self) -> Study:
         for task in self.study.tasks:
-            for name in self.spec.risk_columns:
-                self._record(given_fit(self.study.cohort, task, name))
+            for column in self.spec.risk_columns:
+                self._record(given_fit(self.study.cohort, task, column))
         for name, orders in self._orders.items():
             self._running[name] = asyncio.create_task(self._fit(orders))
         await asyncio.gather(*(self._watch(name) for name in self._running))

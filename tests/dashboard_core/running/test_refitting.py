@@ -56,7 +56,7 @@ def test_a_site_with_no_events_is_not_pooled_and_one_with_them_all_is_not_tested
     wards = table(leave_sites_out(study, "ward", pool=pool), "sites", metrics=["auc"]).set_index("site")
     assert wards.loc["Well", "note"].startswith("Not estimable")
     assert "4 sites" in wards.loc["Pooled", "note"]
-    assert wards.loc["A new site", "lower"] < wards.loc["Pooled", "lower"] < wards.loc["Pooled", "estimate"]
+    assert wards["lower"].iloc[-1] < wards.loc["Pooled", "lower"] < wards.loc["Pooled", "estimate"]
     units = table(leave_sites_out(study, "unit", pool=pool), "sites", metrics=["auc"]).set_index("site")
     assert "other sites have too few" in units.loc["Ill", "note"] and units["estimate"].isna().all()
 

@@ -13,8 +13,8 @@ from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.recipes.forest import indicators
 
-COST = Knob("Cost", 1.0, 1e-4, 1e4)
-COSTS = (0.01, 0.04, 0.16, 0.64, 2.56, 10.24, 40.96)
+COST = Knob("Cost (C, for 1,000 rows)", 1.0, 1e-4, 1e4)
+COSTS = (0.1, 0.4, 1.6, 6.4, 25.6, 102.4)
 MOST_ROWS_FOR_EXACT_KERNEL = 600
 LANDMARKS = 200
 MOST_STEPS = 30
@@ -44,7 +44,9 @@ class _Machine:
 
     def solve(self, cost: float) -> Weights:
         """Least squares on the rows inside the margin, until those rows stay the same."""
-        penalty = np.diag(np.append(np.full(self.features.shape[1] - 1, 0.5 / cost), 1e-8))
+        # In step with the rows, so that the final model's values are on the scale that Platt scaling saw in the folds.
+        strength = 0.5 / cost * len(self.features) / 1_000
+        penalty = np.diag(np.append(np.full(self.features.shape[1] - 1, strength), 1e-8))
         for each, signs in enumerate(self.signs):
             for _ in range(MOST_STEPS):
                 was_inside = self.inside[each].copy()
@@ -81,7 +83,7 @@ def walk(training: Training, held_out: Floats, settings: Settings) -> Iterator[t
 
 
 def fit(training: Training, settings: Settings) -> Learned:
-    note = f"With more than {MOST_ROWS_FOR_EXACT_KERNEL} training rows, the kernel is approximated from {LANDMARKS} of them."
+    note = f"Past {MOST_ROWS_FOR_EXACT_KERNEL} training rows, the kernel is approximated from {LANDMARKS} of them."
     is_exact = len(training.x) <= MOST_ROWS_FOR_EXACT_KERNEL
     return Learned(_Machine(training, settings).solve(settings["cost"]), () if is_exact else (note,))
 

@@ -18,7 +18,7 @@ def start(training: Training, settings: Settings, random: np.random.Generator) -
     """The convolution is there if the settings have `filters`, and the LSTM if they have `units`."""
     # Pooling takes pairs, so an odd number of predictors gets one empty place.
     length, width = len(training.predictors) + len(training.predictors) % 2, EMBEDDING
-    weights = {
+    weights: Weights = {
         "embedding": random.normal(0, 0.3, (training.x.shape[1], width)),
         "embedding_bias": random.normal(0, 0.1, (length, width)),
         "owner_fixed": np.eye(length)[training.sources],

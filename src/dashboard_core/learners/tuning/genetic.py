@@ -13,7 +13,7 @@ SHARE_OF_PREDICTORS_AT_FIRST = 0.8
 
 
 async def genetic_search(search: Search) -> None:
-    """Each generation breeds half as many children as the population holds, and they replace members worse than them."""
+    """Each generation breeds half a population of children, who replace members that are worse than them."""
     tuner = search.candidate.tuner
     population = _unseen(search, lambda: _founder(search), tuner.population)
     await search.try_all(population)
@@ -26,7 +26,8 @@ async def genetic_search(search: Search) -> None:
             return
         await search.try_all(children, generation)
         population = sorted(population + children, key=lambda genes: search.trial(genes).loss)[: tuner.population]
-        search.mark_alive(population, generation)
+        search.mark_last_alive(children, generation - 1)
+        search.mark_last_alive(population, generation)
 
 
 def wheel(losses: Floats) -> Floats:

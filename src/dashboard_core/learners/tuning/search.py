@@ -56,8 +56,8 @@ class Search:
         self.results |= dict.fromkeys(new)
         await asyncio.gather(*(self._try(genes, generation, first + index) for index, genes in enumerate(new)))
 
-    def mark_alive(self, population: Iterable[Genes], generation: int) -> None:
-        for genes in population:
+    def mark_last_alive(self, members: Iterable[Genes], generation: int) -> None:
+        for genes in members:
             self.results[genes] = replace(self.trial(genes), survived=generation)
 
     async def _try(self, genes: Genes, generation: int, turn: int) -> None:

@@ -1,0 +1,58 @@
+"""What a click on Train does, without the browser: python -m benchmarks.click FILE SPEC.toml
+
+Workers are warmed first, as the dashboard warms them while the user chooses. No fit is reused. Prints JSON.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+from benchmarks.process import measure
+from dashboard_core import StudySpec, open_pool, read_cohort
+from dashboard_core.running.estimate import estimate_seconds
+from dashboard_core.running.job import start_call
+from dashboard_core.running.training import start_training
+from dashboard_core.stats.classes import log_loss
+from dashboard_core.study.study import Study
+
+WORKERS = 2
+
+
+def click(file: Path, spec: StudySpec, folder: Path, environment: dict[str, str] | None = None) -> dict:
+    (folder / "spec.toml").write_text(spec.to_toml())
+    measured = measure([sys.executable, "-m", "benchmarks.click", file, folder / "spec.toml"], environment)
+    return {**json.loads(measured.output), "peak_gb": measured.peak_gb}
+
+
+def log_losses(study: Study) -> dict[str, float]:
+    return {fit.name: log_loss(fit.held_out[0].labels, fit.held_out[0].probabilities) for fit in study.fits}
+
+
+def main(file: str, spec_file: str) -> None:
+    spec = StudySpec.from_toml(Path(spec_file).read_bytes())
+    with open_pool(WORKERS) as pool:
+        pool.warm_up()
+        cohort = read_cohort(file)
+        # Each of these holds a warm worker for longer than the other can lag behind it.
+        for job in [start_call(pool, time.sleep, 2) for _ in range(WORKERS)]:
+            job.wait()
+        began, first = time.perf_counter(), None
+        training = start_training(cohort, spec, pool)
+        while not training.wait(0.02):
+            if first is None and training.study.fits:
+                first = time.perf_counter() - began
+        seconds, study = time.perf_counter() - began, training.study
+    figures = {
+        "seconds": seconds,
+        "first": first or seconds,
+        "estimate": estimate_seconds(cohort, spec, study.tasks, WORKERS),
+        "log_loss": log_losses(study),
+        "work": {name: sum(fit.seconds for fit in study.fits if fit.name == name) for name in spec.model_names},
+        "failures": [f"{failure.name}: {failure.reason}" for failure in study.failures],
+    }
+    print(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,90 @@
+"""The six-model comparison beside the same job in R by hand, GridSearchCV and tidymodels, on the same rows.
+
+python -m benchmarks.rivals [--rscript PATH] [--cohorts nhanes,stroke,gusto] [--slow-rivals-on nhanes]
+"""
+
+import argparse
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.click import WORKERS, click, log_losses
+from benchmarks.process import SHARED, measure
+from dashboard_core import open_study, simple_spec
+from tests.acceptance.cohorts import AUGMENTED, GUSTO, STROKE
+
+COHORTS = {
+    "nhanes": ("nhanes_vitd_2011_2014.csv", "vitamin_d_below_50", AUGMENTED),
+    "stroke": ("ist_stroke.csv", "dead_or_dependent_6_months", STROKE),
+    "gusto": ("gusto.csv", "day30", GUSTO),
+}
+
+
+def with_split(name: str, folder: Path) -> Path:
+    file, outcome, predictors = COHORTS[name]
+    frame = pd.read_csv(SHARED / "cohorts" / file, dtype=str, keep_default_na=False)
+    frame = frame[frame[outcome] != ""]
+    if "split" not in frame:
+        frame = frame.assign(split=np.where(np.random.default_rng(1).random(len(frame)) < 0.65, "train", "test"))
+    frame[[*predictors, outcome, "split"]].to_csv(folder / file, index=False)
+    return folder / file
+
+
+def rival(command: list[object]) -> dict:
+    measured = measure(command)
+    losses = {name: float(loss) for name, loss in re.findall(r"^(\w+) .*log_loss (\S+)", measured.output, re.MULTILINE)}
+    inside = float(measured.output.split("total_seconds")[1])
+    return {"seconds": inside, "whole": measured.seconds, "peak_gb": measured.peak_gb, "log_loss": losses}
+
+
+def ours(file: Path, outcome: str, predictors: tuple[str, ...], folder: Path) -> dict[str, dict]:
+    spec = simple_spec(outcome, predictors=predictors, split_column="split")
+    runs = {}
+    # Each pair of runs starts with an empty cache of compiled code, which the first of them fills.
+    for label in ("CLI, first ever", "CLI"):
+        (folder / "spec.toml").write_text(spec.to_toml())
+        command = [sys.executable, "-m", "dashboard_ui.cli", "run", file, "--spec", folder / "spec.toml"]
+        command += ["--workers", WORKERS, "--out", folder / "a.study"]
+        measured = measure(command, {"XDG_CACHE_HOME": str(folder / "a")})
+        losses = log_losses(open_study(folder / "a.study"))
+        runs[label] = {"whole": measured.seconds, "peak_gb": measured.peak_gb, "log_loss": losses}
+    runs["Train, first ever"] = click(file, spec, folder, {"XDG_CACHE_HOME": str(folder / "b")})
+    runs["Train"] = click(file, spec, folder, {"XDG_CACHE_HOME": str(folder / "b")})
+    return runs
+
+
+def report(name: str, runs: dict[str, dict]) -> None:
+    by_hand = runs["by_hand.R"]
+    times = pd.DataFrame(runs).T.reindex(columns=["seconds", "whole", "first", "peak_gb"]).astype(float)
+    times["times faster"] = (by_hand["seconds"] / times["seconds"]).fillna(by_hand["whole"] / times["whole"])
+    losses = pd.DataFrame({label: run["log_loss"] for label, run in runs.items() if "first ever" not in label})
+    losses["ours - by_hand.R"] = losses["Train"] - losses["by_hand.R"]
+    losses["our workers' seconds"] = pd.Series(runs["Train"]["work"])
+    print(f"\n{name}\n{times.round(2).to_string(na_rep='')}\n\n{losses.round(4).to_string()}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rscript", default="Rscript")
+    parser.add_argument("--cohorts", default=",".join(COHORTS))
+    parser.add_argument("--slow-rivals-on", default="nhanes")
+    options = parser.parse_args()
+    for name in options.cohorts.split(","):
+        _, outcome, predictors = COHORTS[name]
+        scripts = {"by_hand.R": options.rscript}
+        if name in options.slow_rivals_on.split(","):
+            scripts |= {"grid_search.py": sys.executable, "tidymodels.R": options.rscript}
+        with tempfile.TemporaryDirectory() as folder:
+            file = with_split(name, Path(folder))
+            runs = ours(file, outcome, predictors, Path(folder))
+            for script, program in scripts.items():
+                runs[script] = rival([program, SHARED / "peers" / script, file, outcome, ",".join(predictors)])
+        report(name, runs)
+
+
+if __name__ == "__main__":
+    main()

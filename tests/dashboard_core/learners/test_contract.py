@@ -1,0 +1,83 @@
+"""What every algorithm promises, for a binary and a graded outcome."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dashboard_core import open_study, run_study, simple_spec
+from dashboard_core.learners import all_learners
+from dashboard_core.stats.classes import log_loss
+from dashboard_core.study.file import study_bytes
+from tests.cohorts import PREDICTORS, cohort_from, simulated_frame
+
+ALGORITHMS = list(all_learners())
+
+
+def design(outcome):
+    spec = simple_spec(outcome, predictors=PREDICTORS, algorithms=ALGORITHMS, effort="quick")
+    return spec.changed(validation={"split_column": "split", "tuning_folds": 2})
+
+
+def split_frame():
+    return simulated_frame(500).assign(split=["train"] * 350 + ["test"] * 150)
+
+
+@pytest.fixture(scope="module", params=["event", "grade"])
+def study(request, pool):
+    trained = run_study(cohort_from(split_frame()), design(request.param), pool=pool)
+    assert trained.failures == ()
+    return trained
+
+
+@pytest.fixture(scope="module")
+def reopened(study):
+    return open_study(study_bytes(study))
+
+
+@pytest.fixture(scope="module")
+def with_other_test_rows(study, pool):
+    frame, others = split_frame(), simulated_frame(500, seed=9)
+    changed = [*PREDICTORS, "event", "grade"]
+    frame.loc[350:, changed] = others.loc[350:, changed]
+    frame.loc[350:360, "region"] = "West"
+    return run_study(cohort_from(frame), study.spec, pool=pool)
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+class TestContract:
+    def test_probabilities_sum_to_one_and_beat_the_prevalence(self, study, name):
+        held_out = study.fit(study.task(), name).held_out[0]
+        np.testing.assert_allclose(held_out.probabilities.sum(axis=1), 1)
+        assert held_out.probabilities.min() > 0
+        shares = np.bincount(held_out.labels) / len(held_out.labels)
+        assert log_loss(held_out.labels, held_out.probabilities) < -shares @ np.log(shares) - 0.02
+
+    def test_an_opened_model_gives_the_held_out_risks_alone_and_in_a_batch(self, study, reopened, name):
+        held_out = study.fit(study.task(), name).held_out[0]
+        model, people = reopened.fit(reopened.task(), name).model, reopened.cohort.frame.take(held_out.rows)
+        np.testing.assert_array_equal(model.predict(people), study.fit(study.task(), name).model.predict(people))
+        np.testing.assert_allclose(model.predict(people), held_out.probabilities, rtol=0, atol=1e-10)
+        alone = np.vstack([model.predict(people.iloc[[row]]) for row in range(4)])
+        np.testing.assert_allclose(alone, held_out.probabilities[:4], rtol=0, atol=1e-10)
+
+    def test_the_same_seed_gives_the_same_model_whatever_the_test_rows_hold(self, study, with_other_test_rows, name):
+        first, second = (each.fit(each.task(), name).model for each in (study, with_other_test_rows))
+        np.testing.assert_array_equal(first.predict(study.cohort.frame), second.predict(study.cohort.frame))
+
+    def test_wild_and_missing_values_still_give_probabilities(self, study, name):
+        people = study.cohort.frame.head(3).assign(age=[1e12, -1e12, np.nan], region=["Mars", None, "East"])
+        np.testing.assert_allclose(study.fit(study.task(), name).model.predict(people).sum(axis=1), 1)
+
+
+def test_soft_voting_is_the_mean_of_its_members(study):
+    fits = {fit.name: fit for fit in study.fits}
+    members = [fits[member.algorithm].held_out[0].probabilities for member in fits["soft_voting"].model.members]
+    assert len(members) == len(ALGORITHMS) - 2
+    np.testing.assert_allclose(fits["soft_voting"].held_out[0].probabilities, np.mean(members, axis=0))
+
+
+def test_models_that_hold_rows_say_so(study):
+    assert {fit.name for fit in study.fits if fit.model.holds_rows} == {"svm", "knn", "soft_voting", "stacking"}
+    stacking = study.fit(study.task(), "stacking").model
+    assert not replace(stacking, members=stacking.members[:2]).holds_rows

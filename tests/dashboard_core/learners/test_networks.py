@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from dashboard_core.learners import learner
+from dashboard_core.learners.base import Training
+from dashboard_core.learners.networks import loop, sequence
+from dashboard_core.learners.networks.architecture import Predicting
+from dashboard_core.stats.auc import auc
+
+
+def defaults(name, **changes):
+    return {key: knob.default for key, knob in learner(name).all_knobs.items()} | changes
+
+
+def interaction(rows=1500):
+    x = np.random.default_rng(0).normal(size=(rows, 5))
+    return Training(x, (x[:, 0] * x[:, 1] > 0).astype(int), 2, np.arange(5), tuple("abcde"), 0)
+
+
+@pytest.mark.parametrize("name", ["neural_net", "cnn_bilstm"])
+def test_networks_learn_an_interaction_that_no_line_can(name):
+    data = interaction()
+    weights = learner(name).fit(data, defaults(name, epochs=30, ridge=1.0)).weights
+    assert auc(data.labels == 1, learner(name).predict(weights, data.x)[:, 1]) > 0.95
+
+
+def test_other_settings_and_rows_compile_nothing_new():
+    learner("cnn_bilstm").fit(interaction(), defaults("cnn_bilstm", epochs=1))
+    compiled = loop._compiled.cache_info().currsize
+    learner("cnn_bilstm").fit(interaction(700), defaults("cnn_bilstm", epochs=1, filters=4, units=2, dropout=0.3))
+    assert loop._compiled.cache_info().currsize == compiled
+
+
+def test_spare_weights_leave_the_scores_unchanged():
+    data = interaction(20)
+    weights = sequence.start(data, {"filters": 5, "units": 3}, np.random.default_rng(0))
+    shapes = sequence.room(weights)
+    roomy = loop._unpack(loop._pack(weights, shapes), shapes)
+    expected = sequence.forward(weights, data.x, Predicting())
+    np.testing.assert_allclose(
+        sequence.forward(roomy, np.pad(data.x, ((0, 0), (0, 59))), Predicting()), expected, atol=1e-6
+    )
+
+
+def test_the_lstm_follows_the_textbook_equations():
+    random = np.random.default_rng(0)
+    weights = sequence.start(interaction(2), {"units": 3}, random)
+    values = random.normal(size=(1, 6, sequence.EMBEDDING))
+    states = sequence._read_both_ways(weights, values, Predicting())[0]
+    for direction, steps in enumerate([values[0], values[0, ::-1]]):
+        hidden = cell = np.zeros(3)
+        for place, step in enumerate(steps):
+            drive = np.tensordot(step, weights["lstm_input"][:, direction], 1)
+            drive += np.tensordot(hidden, weights["lstm_state"][:, direction], 1)
+            write, keep, show = expit(2 * drive[:3])
+            cell = keep * cell + write * np.tanh(drive[3])
+            hidden = show * np.tanh(cell)
+            np.testing.assert_allclose(states[place, direction], hidden)

@@ -1,0 +1,98 @@
+import asyncio
+
+import numpy as np
+import pytest
+
+from dashboard_core import InputError
+from dashboard_core.learners.candidates import candidates_for, check_candidates
+from dashboard_core.learners.tuning.genetic import cross, genetic_search, wheel
+from dashboard_core.learners.tuning.search import Search, grid_search, random_search
+from dashboard_core.learners.tuning.space import planned_trials, search_space
+from dashboard_core.learners.tuning.validate import Validated
+from dashboard_core.spec import Candidate
+
+WIDE = {"depth": list(range(1, 11)), "child_weight": list(range(1, 11)), "minimum_gain": list(range(10))}
+FIXED = {"shrinkage": 0.1, "row_share": 1, "column_share": 1}
+
+
+def run(tuner, seed=0, switchable=(), **options):
+    """On a bowl whose lowest point is known."""
+    calls = []
+
+    async def evaluate(settings, left_out):
+        calls.append((tuple(settings.values()), left_out))
+        loss = (settings["depth"] - 7) ** 2 + (settings["child_weight"] - 3) ** 2 + (settings["minimum_gain"] - 5) ** 2
+        loss += 50 * ("signal" in left_out) + 10 * sum(name not in left_out for name in switchable[1:])
+        return Validated(settings, float(loss), np.empty((0, 2)), ()), 0.0
+
+    candidate = Candidate(algorithm="boosting", settings=WIDE | FIXED, tuner=options)
+    search = Search(candidate, evaluate, np.random.default_rng(seed), switchable)
+    asyncio.run(tuner(search))
+    return search, calls
+
+
+def test_the_grid_tries_every_point_once_and_finds_the_lowest():
+    search, calls = run(grid_search)
+    assert len(calls) == len(set(calls)) == 1000
+    assert search.best[0].loss == 0
+
+
+def test_random_search_keeps_its_budget():
+    assert len(set(run(random_search, method="random", trials=17)[1])) == 17
+
+
+def test_the_genetic_tuner_beats_random_search_and_trains_nothing_twice():
+    genetic, random = [], []
+    for seed in range(12):
+        search, calls = run(genetic_search, seed, method="genetic", population=10, generations=12)
+        assert len(calls) == len(set(calls)) <= planned_trials(search.candidate)
+        genetic.append(search.best[0].loss)
+        random.append(run(random_search, seed, method="random", trials=len(calls))[0].best[0].loss)
+    assert np.mean(genetic) < np.mean(random)
+
+
+def test_the_population_keeps_its_size_and_never_gets_worse():
+    trials = run(genetic_search, method="genetic", generations=6)[0].trials
+    alive = [[each.loss for each in trials if each.generation <= number <= each.survived] for number in range(7)]
+    assert {len(losses) for losses in alive} == {8}
+    assert np.all(np.diff(np.mean(alive, axis=1)) <= 0)
+
+
+def test_a_fitness_target_stops_the_search():
+    assert len(run(genetic_search, method="genetic", target=1e6)[1]) == 8
+
+
+def test_predictor_bits_keep_the_signal_and_drop_the_noise():
+    search, _ = run(genetic_search, switchable=("signal", "a", "b"), method="genetic", generations=25)
+    assert search.best[0].left_out == ("a", "b")
+
+
+def test_the_wheel_favours_the_fit_and_crossover_has_one_point():
+    chances = wheel(np.array([0.50, 0.51, 0.55]))
+    assert chances[0] > chances[1] > chances[2] > 0
+    child = cross((0,) * 8, (1,) * 8, np.random.default_rng(0))
+    assert np.diff(child).tolist().count(1) == 1 == np.abs(np.diff(child)).sum()
+
+
+def test_thorough_effort_varies_every_setting_of_the_papers_algorithms():
+    for name in ("elastic_net", "random_forest", "boosting", "neural_net"):
+        space = search_space(Candidate(algorithm=name, tuner={"effort": "thorough"}))
+        assert min(map(len, space.values())) > 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"algorithm": "forest"}, 'no algorithm "forest"'),
+        ({"algorithm": "boosting", "settings": {"dept": 2}}, 'no setting "dept"'),
+        ({"algorithm": "boosting", "settings": {"depth": 2.5}}, "whole numbers from 1 to 16"),
+        ({"algorithm": "stacking"}, "at least two members"),
+    ],
+)
+def test_a_bad_candidate_is_refused_by_name(fields, message):
+    with pytest.raises(InputError, match=message):
+        check_candidates([Candidate(**fields)])
+
+
+def test_a_lone_ensemble_brings_members():
+    assert [each.name for each in candidates_for(["stacking"])] == ["logistic", "random_forest", "stacking"]

@@ -1,0 +1,101 @@
+import errno
+import io
+import json
+import os
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dashboard_core import InputError, open_study, save_study, table
+from dashboard_core.learners import all_learners
+from dashboard_core.study import archive
+from dashboard_core.study.file import study_bytes
+
+FIXTURES = Path(__file__).with_name("formats")
+
+
+@pytest.fixture(scope="module")
+def saved(cv_study):
+    return study_bytes(cv_study)
+
+
+def rezipped(saved, change):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(saved)) as old, zipfile.ZipFile(buffer, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(name, old.read(name)))
+    return buffer.getvalue()
+
+
+def test_an_opened_study_answers_like_a_fresh_one(cv_study, tmp_path):
+    save_study(cv_study, tmp_path / "a.study")
+    opened = open_study(tmp_path / "a.study")
+    assert (opened.spec, opened.cohort.fingerprint) == (cv_study.spec, cv_study.cohort.fingerprint)
+    for name in ("performance", "comparison", "predictions"):
+        pd.testing.assert_frame_equal(table(opened, name), table(cv_study, name))
+    assert os.name == "nt" or (tmp_path / "a.study").stat().st_mode & 0o077 == 0
+
+
+def test_the_file_is_data_only_and_says_that_it_holds_patient_data(saved):
+    with zipfile.ZipFile(io.BytesIO(saved)) as file:
+        assert {Path(name).suffix for name in file.namelist()} == {".json", ".npy", ".parquet"}
+        assert "patient data" in json.loads(file.read("manifest.json"))["notice"]
+
+
+@pytest.mark.parametrize("version", range(1, archive.FORMAT_VERSION + 1))
+def test_every_released_format_opens_and_its_models_give_the_risks_that_they_gave_then(version):
+    study = open_study(FIXTURES / f"version_{version}.study")
+    assert len({fit.model.algorithm for fit in study.fits} & set(all_learners())) >= 14
+    for fit in study.fits:
+        held_out = fit.held_out[0]
+        np.testing.assert_allclose(
+            fit.model.predict(study.cohort.frame.take(held_out.rows)), held_out.probabilities, atol=1e-6
+        )
+    assert table(study, "performance")["model"].nunique() == len(study.spec.candidates)
+
+
+def test_a_newer_version_is_named(saved):
+    newer = rezipped(saved, lambda name, data: data.replace(b'"version": 1', b'"version": 99'))
+    with pytest.raises(InputError, match="newer version"):
+        open_study(newer)
+
+
+@pytest.mark.parametrize("suffix", [".npy", ".parquet", ".json"])
+def test_an_edited_entry_is_noticed(saved, suffix):
+    with pytest.raises(InputError, match="damaged"):
+        open_study(rezipped(saved, lambda name, data: data[:-1] + b" " if name.endswith(suffix) else data))
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(InputError, match="limit"):
+        open_study(saved)
+
+
+@settings(max_examples=150, derandomize=True, deadline=10_000)
+@given(st.floats(0, 1), st.binary(min_size=1, max_size=4), st.booleans())
+def test_a_mutated_file_is_refused_or_unchanged(cv_study, saved, place, junk, truncate):
+    at = int(place * len(saved))
+    try:
+        opened = open_study(saved[:at] + junk + (b"" if truncate else saved[at + len(junk) :]))
+    except InputError:
+        return
+    frame = cv_study.cohort.frame
+    np.testing.assert_array_equal(opened.fits[0].model.predict(frame), cv_study.fits[0].model.predict(frame))
+
+
+def test_a_full_disk_leaves_the_earlier_file_whole(cv_study, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    path = tmp_path / "a.study"
+    path.write_bytes(b"earlier")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        save_study(cv_study, path)
+    assert [(each, each.read_bytes()) for each in tmp_path.iterdir()] == [(path, b"earlier")]
