@@ -26,12 +26,13 @@ class Setting:
     needed: float
 
 
+# The first three are hard cases: few events, and a target at which the uncorrected chance only just passes.
 SETTINGS = (
+    Setting(1000, 0.015, 0.85, 0.51),
+    Setting(400, 0.05, 0.80, 0.56),
+    Setting(1787, 0.018, 0.80, 0.685),
     Setting(1787, 0.018, 0.80, 0.45),
-    Setting(1787, 0.018, 0.80, 0.20),
     Setting(300, 0.10, 0.90, 0.60),
-    Setting(300, 0.30, 0.90, 0.50),
-    Setting(500, 0.10, 0.75, 0.30),
     Setting(1739, 0.25, 0.80, 0.30),
     Setting(1739, 0.25, 0.80, 0.06),
 )

@@ -11,6 +11,7 @@ from dashboard_core.data.cohort import number_text
 from dashboard_core.learners.model import Model
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.checks import FAR, NOTES, far_outside
+from dashboard_core.scoring.sharing import WITHHELD
 from dashboard_core.tables.results import ClassView
 
 Answers = Mapping[str, float | str | None]
@@ -58,8 +59,8 @@ class Person:
         table = pd.DataFrame(
             {
                 "predictor": [inputs[index].name for index in differing],
-                "value": [_in_words(self.answers.get(inputs[index].name)) for index in differing],
-                "typical": [_in_words(inputs[index].typical) for index in differing],
+                "value": [in_words(self.answers.get(inputs[index].name)) for index in differing],
+                "typical": [in_words(inputs[index].typical) for index in differing],
                 "change": changes,
             }
         )
@@ -68,10 +69,12 @@ class Person:
 
 def choices(predictor: Input) -> tuple[float | str, ...]:
     """The answers to pick from, or none where a number is typed."""
-    return (predictor.low, predictor.high) if predictor.is_binary else predictor.levels
+    if predictor.is_binary:
+        return predictor.low, predictor.high
+    return tuple(level for level in predictor.levels if not level.startswith(WITHHELD))
 
 
-def _in_words(answer: float | str | None) -> str:
+def in_words(answer: float | str | None) -> str:
     if answer is None:
         return "not known"
     return answer if isinstance(answer, str) else number_text(float(f"{answer:.6g}"))

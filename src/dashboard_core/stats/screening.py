@@ -65,7 +65,7 @@ class Recruitment:
 
 def round_up(people: ArrayLike) -> Floats:
     """Whole people. A hair of floating-point error does not add one."""
-    return np.ceil(np.round(people, 6))
+    return np.ceil(np.asarray(people, dtype=np.float64).round(6))
 
 
 def prevalence_in_records(counts: Counts, trial: Recruitment) -> float:

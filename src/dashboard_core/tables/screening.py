@@ -1,6 +1,6 @@
 """Which threshold fills a trial most cheaply, and what would each design of the trial take?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,7 @@ from dashboard_core.stats.trial_size import Endpoint
 from dashboard_core.study.study import Study
 from dashboard_core.tables.consensus import consensus_rule
 from dashboard_core.tables.results import NOT_A_RISK, HeldOut, Results
-from dashboard_core.tables.rows import Thresholds, checked_thresholds
+from dashboard_core.tables.rows import Row, Thresholds, checked_thresholds
 
 NO_ONE = "No held-out person is flagged at this threshold."
 NO_CASE = "No held-out case is flagged at this threshold."
@@ -31,7 +31,7 @@ DESIGNS = {
 }
 
 
-def _with_limits(name: str, values: Sequence[Any]) -> dict[str, Any]:
+def _with_limits(name: str, values: Iterable[Any]) -> Row:
     return dict(zip((name, f"{name}_lower", f"{name}_upper"), values, strict=True))
 
 
@@ -123,7 +123,7 @@ class Planner:
         return pd.DataFrame({"fate": list(shares), "expected": expected, "people": people})
 
     def designs(self, threshold: float, endpoint: Endpoint) -> pd.DataFrame:
-        """Each design sized for the endpoint, whatever the target. Limits follow from those of the PPV."""
+        """Each design sized for the endpoint, whatever the target. What depends on the PPV has its limits."""
         trial, plan, rows = self.trial, self.at(threshold).iloc[0], []
         ppv = plan[["ppv", "ppv_upper", "ppv_lower"]].to_numpy(float)
         for design, size in DESIGNS.items():
@@ -133,7 +133,9 @@ class Planner:
             tests = round_up(attending) * (size is not trial_size.size_if_untested)
             cost = invitations * trial.invite_cost + tests * trial.test_cost + participants * trial.participant_cost
             measures = {"participants": participants, "invitations": invitations, "tests": tests, "cost": cost}
-            row = {key: value for name, each in measures.items() for key, value in _with_limits(name, each).items()}
+            row: Row = {}
+            for name, each in measures.items():
+                row |= _with_limits(name, each if np.ptp(each) != 0 else (each[0], np.nan, np.nan))
             rows.append({"design": design, **row, "enough_records": bool(invitations[0] <= plan["flagged_records"])})
         return pd.DataFrame(rows)
 

@@ -57,9 +57,9 @@ def test_the_recommendation_is_the_cheapest_that_is_likely_and_well_estimated():
 
 
 def test_recommended_plans_reach_the_target_as_often_as_promised():
-    few_cases = Setting(held_out=300, prevalence=0.1, auc=0.9, needed=0.6)
-    found = coverage(few_cases, studies=400, corrected=True)
-    assert 0.8 - found["se"] < found["reached"] < 0.92
+    few_cases = Setting(held_out=1000, prevalence=0.015, auc=0.85, needed=0.51)
+    plain, corrected = (coverage(few_cases, 600, each)["reached"] for each in (False, True))
+    assert plain < 0.8 <= corrected < 0.92
 
 
 def test_each_remedy_is_just_enough():

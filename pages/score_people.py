@@ -1,0 +1,42 @@
+"""What is this person's risk, and who in this file should be invited?"""
+
+import streamlit as st
+
+from dashboard_core.scoring.invitations import views_of
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
+from dashboard_ui.scoring import lists, person, source
+from dashboard_ui.screening.rule import choose_rule, planned_thresholds
+
+st.title("Score people")
+models, study = source.require_models()
+with st.container(horizontal=True):
+    of_task = source.choose_task(models)
+    first = next(iter(of_task.values()))
+    views, class_name = views_of(first), first.model.classes[-1]
+    if len(views) > 1:
+        class_name = remembered(st.selectbox, "Class", "class", list(views), class_name, width=CHOOSER_WIDTH)
+    rule = choose_rule(list(of_task), study.spec.reference_model if study else first.name)
+chosen, view = [of_task[name] for name in rule.models], views[class_name]
+source.describe(first, class_name)
+
+titles = ["A file of records", "One person", "Model file and equation"]
+a_file, one_person, sharing = st.tabs(titles, key="tabs-scoring", on_change="rerun")
+if a_file.open:
+    with a_file:
+        planned = planned_thresholds().get(rule.key(study, first.task, class_name)) if study else None
+        lists.score_a_file(chosen, view, rule.at_least, planned)
+if one_person.open:
+    with one_person:
+        if rule.voters:
+            st.info("The consensus is a rule for flagging people, and gives no risk. Choose one model above.")
+        else:
+            person.calculator(chosen[0], view)
+if sharing.open:
+    with sharing:
+        if study:
+            source.offer_model_file(study)
+        else:
+            source.results_at_home(models, list(of_task.values()), class_name)
+        source.offer_equations(chosen)
+        st.subheader("Use another site's models", anchor=False)
+        source.take_model_file()

@@ -1,0 +1,127 @@
+"""A scored file: what was amiss, its risks, and whom to invite."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dashboard_core.scoring import case_mix, workbook
+from dashboard_core.scoring.invitations import Ranked, subgroups_of
+from dashboard_core.scoring.risks import Scored
+from dashboard_core.study.model_file import NamedModel
+from dashboard_core.tables.results import ClassView
+from dashboard_core.tables.words import number_words
+from dashboard_ui import navigation
+from dashboard_ui.results import show
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
+from dashboard_ui.scoring.records import Records, match_and_score, take_records
+from dashboard_ui.text import counted, literal
+
+PREVIEWED = 100
+MOST_NAMED = 5
+# With more than this share of a predictor's values in doubt, the fault is the column's and not the odd row's.
+SUSPECT_SHARE = 0.2
+
+
+def score_a_file(models: Sequence[NamedModel], view: ClassView, at_least: int | None, planned: float | None) -> None:
+    if (records := take_records()) is None or (scored := match_and_score(records, models)) is None:
+        return
+    _checks(records, scored)
+    if len(models) == 1:
+        _downloads(scored.risks, len(scored), "risks", "Everyone's risks")
+    ranked = records.latest("ranked", (scored, view, at_least), lambda: Ranked.of(scored, view, at_least))
+    _invitations(records, ranked, planned)
+
+
+def _checks(records: Records, scored: Scored) -> None:
+    mix, problems = records.latest("checks", scored, lambda: (case_mix.case_mix(scored), case_mix.problems(scored)))
+    noted, shifted = int((scored.notes != "").sum()), mix["predictor"][mix["smd"] >= case_mix.NOTABLE_SMD]
+    st.subheader(f"{counted(len(scored), 'record')} scored", anchor=False)
+    suspect = {
+        *problems["predictor"][problems["records"] > SUSPECT_SHARE * len(scored)],
+        *mix["predictor"][mix["missing_new"] > mix["missing_in_training"] + SUSPECT_SHARE],
+    }
+    if suspect:
+        st.warning(
+            f"Many values of {_named(sorted(suspect))} are missing or unlike those in training. Check the column, its "
+            "units and its coding before you use these risks.",
+            icon=":material/warning:",
+        )
+    if noted:
+        with st.expander(f"{counted(noted, 'record has', 'records have')} a note"):
+            if len(problems):
+                show.frame(problems, "problems")
+            _preview(scored.beside({})[scored.notes != ""].head(PREVIEWED))
+    differs = f"differs from training in {_named(shifted.tolist())}" if len(shifted) else "is close to that in training"
+    with st.expander(f"The case mix {differs}"):
+        st.caption(
+            f"A standardised mean difference (SMD) of {case_mix.NOTABLE_SMD} or more is worth a look: the PPV and "
+            "calibration may not carry over. A category is shown by the level whose share moved most."
+        )
+        show.frame(mix, "case_mix")
+
+
+def _invitations(records: Records, ranked: Ranked, planned: float | None) -> None:
+    st.subheader("Invitation list", anchor=False)
+    start = float(f"{np.nan_to_num(np.nanmean(ranked.scores)):.2g}") if planned is None else planned
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        label, key = "Invite at a risk of at least, %", f"scoring.threshold.{start}"
+        per_cent = st.number_input(
+            label, 0.0, 100.0, round(100 * start, 8), 0.5, "%.10g", key, persist_state="session", width=CHOOSER_WIDTH
+        )
+        threshold = round(per_cent / 100, 10)
+        if planned is None:
+            st.caption("It starts at the mean risk in this file. A plan gives a better one.", width="content")
+            navigation.link("trial_screening", "Plan the trial →")
+        else:
+            st.caption(f"Your plan on the Trial screening page uses {number_words('threshold', planned)}.")
+    invited, scored = ranked.flagged(threshold).size, ranked.scored
+    st.markdown(
+        f"**{counted(invited, 'person', 'people')}** ({invited / len(scored):.1%} of the file), highest risk first. "
+        "Your other eligibility criteria are not applied."
+    )
+    if not invited:
+        return
+    _downloads(lambda: ranked.invitations(threshold), invited, "invitations", "Invitation list")
+    _preview(ranked.invitations(threshold, PREVIEWED))
+    st.subheader("Who is on the list", anchor=False)
+    columns = dict([*scored.kept.items(), *scored.people.items()])
+    usual = next(iter(scored.people.select_dtypes("category")), scored.people.columns[0])
+    about = "Any predictor, or any column carried into the downloads."
+    by = remembered(st.selectbox, "By", "make-up", list(columns), usual, width=CHOOSER_WIDTH, help=about)
+    groups = records.latest("groups", (scored, by), lambda: subgroups_of(columns[by]))
+    show.frame(ranked.make_up(threshold, groups), "make_up")
+
+
+def _downloads(make: Callable[[], pd.DataFrame], rows: int, name: str, label: str) -> None:
+    with st.container(horizontal=True):
+        show.download(make, name, label, key=f"scoring.{name}.csv")
+        if rows <= workbook.MOST_ROWS:
+            st.download_button(
+                f"{label} (Excel)",
+                lambda: workbook.to_workbook(make()),
+                file_name=f"{name}.xlsx",
+                on_click="ignore",
+                type="tertiary",
+                icon=":material/download:",
+                help="Excel strips leading zeros from identifiers in a CSV file. This keeps them.",
+            )
+
+
+def _preview(table: pd.DataFrame) -> None:
+    titles = {"rank": "Rank", "row": "Row in the file", "note": "Note"}
+    columns: dict[str, Any] = {name: st.column_config.Column(title) for name, title in titles.items()}
+    for name, title in {"risk": "Risk", "consensus_score": "Consensus score"}.items():
+        columns[name] = st.column_config.NumberColumn(title, format="percent")
+    st.dataframe(
+        table.astype({"note": "str"}), hide_index=True, column_config=columns, height=min(len(table), 7) * 35 + 38
+    )
+    if len(table) == PREVIEWED:
+        st.caption(f"The first {PREVIEWED} are shown.")
+
+
+def _named(names: Sequence[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return literal(", ".join(names[:MOST_NAMED])) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,70 @@
+"""The calculator for one person."""
+
+import math
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from dashboard_core.charts import screening as charts
+from dashboard_core.recipes.inputs import Input
+from dashboard_core.scoring.calculator import Person, choices, in_words
+from dashboard_core.study.model_file import NamedModel
+from dashboard_core.tables.results import ClassView
+from dashboard_ui.bound import bound
+from dashboard_ui.results import show
+from dashboard_ui.text import literal
+
+DRIVERS = (
+    "How far each answer moves the risk from a typical person's. It describes the model, not what would happen if an "
+    "answer changed."
+)
+
+
+def calculator(named: NamedModel, view: ClassView) -> None:
+    form, result = st.columns([3, 2], gap="medium")
+    with form:
+        st.caption("The answers start as those of a typical person in training. Clear any that you do not know.")
+        inputs, answers = named.model.inputs, {}
+        for first in range(0, len(inputs), 3):
+            for column, predictor in zip(st.columns(3, vertical_alignment="bottom"), inputs[first:], strict=False):
+                with column:
+                    answers[predictor.name] = _ask(predictor)
+    with result:
+        _show(Person(named.model, answers), view)
+
+
+def _ask(predictor: Input) -> float | str | None:
+    kept, options = st.session_state.setdefault("scoring.answers", {}), choices(predictor)
+    name = (predictor.name, predictor.is_category)
+    answer, label, key = kept.get(name, predictor.typical), literal(predictor.name), f"scoring.answer.{name}"
+    save = partial(kept.__setitem__, name)
+    if options or predictor.is_category:
+        answer = answer if answer in options else None
+        how = {"options": options, "format_func": in_words, "index": None}
+        bound(st.selectbox, label, key, answer, save, placeholder="Not known", **how)
+        return answer
+    step = 10.0 ** math.floor(math.log10(predictor.sd / 2)) if predictor.sd else 1.0
+    about = f"From {in_words(predictor.low)} to {in_words(predictor.high)} in training."
+    clearable = partial(st.number_input, value=None)
+    bound(clearable, label, key, answer, save, step=step, format="%.10g", placeholder="Not known", help=about)
+    return answer
+
+
+def _show(person: Person, view: ClassView) -> None:
+    own, typical = person.probabilities(), person.probabilities(typical=True)
+    risk, usual = (view.risk(each[None]).item() for each in (own, typical))
+    with st.container(border=True, gap=None):
+        st.metric(f"Risk: {literal(view.name)}", _risk_words(risk))
+        st.caption(f"A typical person's is {_risk_words(usual)}. This is an estimate for research, not a diagnosis.")
+    for caution in person.cautions():
+        st.warning(literal(caution), icon=":material/warning:")
+    if own.size > 2:
+        table = pd.DataFrame({"class": person.model.classes, "risk": own, "typical": typical})
+        show.figure(charts.class_risks(table), table, "class_risks", "Every class", "These add up to 100%.")
+    drivers = person.drivers(view)
+    show.figure(charts.drivers(drivers), drivers, "drivers", "What drives it", DRIVERS)
+
+
+def _risk_words(risk: float) -> str:
+    return "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"

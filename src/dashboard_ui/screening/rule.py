@@ -1,0 +1,57 @@
+"""Who flags people, and at what threshold. Planning and the invitation list share these, so that they agree."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from dashboard_core.scoring.choosing import CONSENSUS
+from dashboard_core.spec import Combination
+from dashboard_core.study.study import Study
+from dashboard_core.tables.words import label_of
+from dashboard_ui.bound import bound
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One model, or the consensus: at least so many of the voters."""
+
+    model: str
+    voters: tuple[str, ...] = ()
+    at_least: int | None = None
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return self.voters or (self.model,)
+
+    def key(self, study: Study, task: Combination, class_name: str) -> Hashable:
+        """Changes whenever the risks would."""
+        fits = tuple(fit.key for fit in study.fits if fit.task == task and fit.name in self.models)
+        return self, task, class_name, fits, study.cohort.fingerprint
+
+
+def choose_rule(names: Sequence[str], default: str) -> Rule:
+    offered = [*names, CONSENSUS] if len(names) > 1 else names
+    default = default if default in names else names[0]
+    model = remembered(st.selectbox, "Model", "rule", offered, default, format_func=label_of, width=CHOOSER_WIDTH)
+    if model != CONSENSUS:
+        return Rule(model)
+    silent = st.session_state.get("screening.not_voting", set())
+    voters = [name for name in names if name not in silent] or list(names)
+
+    def keep(chosen: list[str]) -> None:
+        st.session_state["screening.not_voting"] = set(names) - set(chosen)
+
+    def in_words(votes: int) -> str:
+        return f"all {votes} models do" if votes == len(voters) else f"at least {votes} of the {len(voters)} do"
+
+    counts, key = range(len(voters), 0, -1), f"votes of {len(voters)}"
+    votes = remembered(st.selectbox, "Flag a person when", key, counts, len(voters), format_func=in_words, width=200)
+    bound(st.multiselect, "Voters", "screening.voters", voters, keep, options=names, format_func=label_of, width=720)
+    return Rule(model, tuple(voters), votes)
+
+
+def planned_thresholds() -> dict[Hashable, float]:
+    """The threshold that the Trial screening page last showed, by `Rule.key`."""
+    return st.session_state.setdefault("screening.planned", {})

@@ -1,0 +1,137 @@
+"""The plan, the models side by side, and the three designs."""
+
+from collections.abc import Hashable
+
+import pandas as pd
+import streamlit as st
+
+from dashboard_core.charts import screening as charts
+from dashboard_core.charts.theme import Palette
+from dashboard_core.stats.screening import FEWEST_FLAGGED, FEWEST_TRUE_POSITIVES, Recruitment
+from dashboard_core.tables.results import Results
+from dashboard_core.tables.screening import Planner, side_by_side
+from dashboard_core.tables.screening_answer import amount, answer, chance_words
+from dashboard_core.tables.words import number_words
+from dashboard_ui import navigation, workspace
+from dashboard_ui.bound import bound
+from dashboard_ui.results import show
+from dashboard_ui.screening.inputs import ask_endpoint
+from dashboard_ui.text import literal
+
+INTERVALS = {
+    "ppv": "True cases among the tested",
+    "invitations": "Invitations",
+    "tests": "Tests",
+    "cost": "Cost",
+    "saving": "Saving against random",
+}
+COMPARED = (
+    "predictor_set model threshold ppv ppv_lower ppv_upper invitations cost cost_lower cost_upper chance_of_target note"
+)
+DESIGNS = {
+    "Test first": "Test those who come, and enrol only true cases. The smallest trial.",
+    "No test": "Enrol all who come. For when a known deficiency rules out a placebo; the others dilute the effect.",
+    "Stored blood": "Enrol all who come, test their stored blood at the end, and analyse the true cases.",
+}
+
+
+def choose_threshold(planner: Planner, key: Hashable) -> float | None:
+    """The visitor's own threshold, or None while they follow the recommendation."""
+    own, usual = st.session_state.setdefault("screening.own", {}), planner.recommended or 0.0
+
+    def keep(threshold: float) -> None:
+        own[key] = None if threshold == usual else threshold
+
+    chosen = own.get(key)
+    slider, reset = st.columns([4, 1], vertical_alignment="center")
+    with slider:
+        bound(
+            st.select_slider,
+            "Invite people whose risk is at least",
+            f"screening.threshold.{hash(key)}",
+            usual if chosen is None else chosen,
+            keep,
+            options=planner.curve["threshold"].tolist(),
+            format_func=lambda threshold: number_words("threshold", threshold),
+        )
+    if chosen is not None:
+        reset.button("Use the recommended", on_click=keep, args=(usual,), type="tertiary", icon=":material/undo:")
+    return chosen
+
+
+def verdict(planner: Planner, own: float | None) -> None:
+    plan, words = planner.plan(own).iloc[0], literal(answer(planner, own))
+    if planner.recommended is None:
+        st.error(words, icon=":material/block:")
+    elif own is None:
+        st.success(f"**Recommended.** {words}", icon=":material/check_circle:")
+    elif plan["chance_of_target"] >= planner.trial.chance and not plan["note"]:
+        st.info(f"**Your threshold.** {words}", icon=":material/tune:")
+    else:
+        st.warning(f"**Your threshold.** {words} {plan['note']}", icon=":material/warning:")
+
+
+def plan(results: Results, planner: Planner, own: float | None) -> None:
+    table = planner.plan(own)
+    chosen, palette, model = table.iloc[0], Palette(results.study.spec.model_names), planner.held.name
+    _figures(chosen, planner.trial)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.download(lambda: table, "screening_plan", "This plan", key="screening.plan")
+        navigation.link("score_people", "Make the invitation list at this threshold →")
+    marks = {} if planner.recommended is None else {"Recommended": planner.plan().iloc[0]}
+    marks |= {} if own is None else {"Your threshold": chosen}
+    left, right = st.columns(2, gap="medium")
+    with left:
+        reading = "A higher threshold usually wastes fewer tests. The band is a 95% interval, from that of the PPV."
+        show.figure(charts.cost(planner.curve, palette, model, marks), planner.curve, "cost", "Cost", reading)
+    with right:
+        reading = "But it flags fewer records. This is the chance that inviting all of them is enough."
+        drawn = charts.chance(planner.curve, palette, model, marks, planner.trial.chance)
+        show.figure(drawn, planner.curve, "chance", "Chance of the target", reading)
+    st.caption(
+        f"The recommended threshold is the cheapest that flags at least {FEWEST_FLAGGED} held-out people, "
+        f"{FEWEST_TRUE_POSITIVES} of them cases, and keeps the chance wanted with a small margin for being chosen on "
+        "those same people."
+    )
+    fates, reading = planner.fates(chosen["threshold"]), "Each mark is one record, if all the flagged are invited."
+    show.figure(charts.fates(fates), fates, "fates", "What happens to 1,000 records", reading)
+
+
+def _figures(chosen: pd.Series, trial: Recruitment) -> None:
+    for column, (name, label) in zip(st.columns(len(INTERVALS)), INTERVALS.items(), strict=True):
+        values = chosen[[name, f"{name}_lower", f"{name}_upper"]]
+        value, lower, upper = (number_words(name, each) if name == "ppv" else amount(each) for each in values)
+        with column.container(gap=None):
+            st.metric(label, value or None)
+            st.caption(f"{lower} to {upper}" if lower and upper else "")
+    st.caption(
+        f"Ranges are 95% intervals. Stopping at exactly {amount(chosen['invitations'])} invitations would reach the "
+        f"target only about half the time, so budget for all {amount(chosen['flagged_records'])} flagged records: "
+        f"they would cost {amount(chosen['cost_if_all_invited'])} and enrol {amount(chosen['yield_if_all_invited'])} "
+        f"true cases ({amount(chosen['yield_if_all_invited_lower'])} to "
+        f"{amount(chosen['yield_if_all_invited_upper'])}). The chance that this is at least {trial.target:,} is "
+        f"{chance_words(chosen['chance_of_target'])}."
+    )
+
+
+def comparison(results: Results, trial: Recruitment) -> None:
+    key = ("side by side", results.task.key.outcome, results.task.key.cohort, results.view, trial)
+    table = workspace.current().memo(key, lambda: side_by_side(results, trial))
+    st.caption(
+        "Each model at its own recommended threshold. Richer predictors are worth their saving only if the records "
+        "hold them, or collecting them costs less. Where the intervals overlap widely, the cheapest may just be lucky."
+    )
+    show.frame(table, "screening_plans", without=tuple(name for name in table if name not in COMPARED.split()))
+
+
+def designs(planner: Planner, threshold: float) -> None:
+    table = planner.designs(threshold, ask_endpoint())
+    for column, (name, meaning) in zip(st.columns(len(DESIGNS), border=True), DESIGNS.items(), strict=True):
+        column.markdown(f"**{name}**  \n{meaning}")
+    show.frame(table.assign(enough_records=table["enough_records"].map({True: "Yes", False: "No"})), "trial_designs")
+    flagged = amount(planner.at(threshold)["flagged_records"].item())
+    st.caption(
+        f"Two equal arms, sized for the endpoint rather than the target above, at a threshold of "
+        f"{number_words('threshold', threshold)}, which flags about {flagged} records. Nothing is added for drop-out."
+        + ("" if planner.trial.participant_cost else " Enter the cost of a participant to compare the costs fairly.")
+    )
