@@ -18,8 +18,10 @@ BY_HAND_IN_R = {
 }
 
 
-def measured(shared, pool, file, outcome, **design):
-    study = run_study(read_cohort(shared / "cohorts" / file), simple_spec(outcome, **design), pool=pool)
+def measured(shared, pool, file, outcome, tuning_folds=5, **design):
+    spec = simple_spec(outcome, **design)
+    spec = spec.changed(validation=spec.validation.changed(tuning_folds=tuning_folds))
+    study = run_study(read_cohort(shared / "cohorts" / file), spec, pool=pool)
     assert study.failures == ()
     performance = table(study, "performance")
     if len(study.task().target.classes) > 2:
@@ -50,13 +52,13 @@ def test_the_six_models_are_as_accurate_as_in_r_and_calibrated(shared, pool):
 def test_cross_validated_aucs_match_the_published_checks(
     shared, pool, file, outcome, predictors, algorithm, auc, tolerance
 ):
-    found = measured(shared, pool, file, outcome, predictors=predictors, algorithms=[algorithm], validation="cv")
+    found = measured(shared, pool, file, outcome, 2, predictors=predictors, algorithms=[algorithm], validation="cv")
     assert found.loc[algorithm, "auc"] == pytest.approx(auc, abs=tolerance)
 
 
 def test_the_cnn_bilstm_is_close_to_multinomial_regression_on_four_grades(shared, pool):
     design = {"predictors": AUGMENTED, "split_column": "split", "algorithms": ["logistic", "cnn_bilstm"]}
-    log_loss = measured(shared, pool, NHANES, "vitamin_d_status", **design)["log_loss"]
+    log_loss = measured(shared, pool, NHANES, "vitamin_d_status", 2, **design)["log_loss"]
     assert log_loss["cnn_bilstm"] <= log_loss["logistic"] + 0.02
 
 

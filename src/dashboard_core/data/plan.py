@@ -72,7 +72,7 @@ def _plan_outcome(cohort: Cohort, spec: StudySpec, outcome: Outcome) -> list[Tas
         tasks[index] = replace(
             task,
             predictors=names,
-            notes=notes,
+            notes=notes + _repeated_people(task.rows, splitter),
             method="holdout" if len(splits) == 1 else "cv",
             splits=tuple(_within(split, task.rows) for split in splits),
         )
@@ -92,6 +92,15 @@ def _split(cohort: Cohort, spec: StudySpec, splitter: Splitter, tasks: list[Task
         return (holdout,)
     repeats = range(validation.repeats)
     return tuple(split for repeat in repeats for split in splitter.folds(rows, validation.folds, repeat=repeat))
+
+
+def _repeated_people(rows: Ints, splitter: Splitter) -> tuple[str, ...]:
+    people = np.unique(splitter.people[rows]).size
+    note = (
+        f"The {len(rows):,} rows come from {people:,} people. Each person stays on one side of every split, but counts "
+        "and intervals treat rows as independent, so the intervals are somewhat too narrow."
+    )
+    return (note,) if people < len(rows) else ()
 
 
 def _within(split: Split, rows: Ints) -> Split:

@@ -27,7 +27,7 @@ def command(line):
 def printed(line):
     result = command(line)
     assert result.exit_code == 0, result.stderr
-    return pd.read_csv(io.StringIO(result.stdout), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(result.stdout))
 
 
 def test_inspect_says_how_each_column_was_read():
