@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard_core import tables
-from dashboard_core.tables.performance import EVENT_METRICS
+from dashboard_core.tables.performance import CALIBRATION_METRICS, EVENT_METRICS
 from dashboard_core.tables.results import Results
 from dashboard_core.tables.words import label_of, word
 from dashboard_ui import workspace
@@ -58,7 +58,10 @@ def every_measure(results: Results) -> None:
     whole = Results.of(results.study, results.task, results.models)
     if whole.view is None:
         show.frame(show.numbers("performance", whole), "overall", "All classes together", without=("n", "events"))
-    show.frame(show.numbers("performance", results), "performance", "Performance", without=("n", "events"))
+    table = show.numbers("performance", results)
+    is_calibration = table["metric"].isin((*CALIBRATION_METRICS, "observed_expected"))
+    show.frame(table[~is_calibration], "performance", "Ranking and error", without=("n", "events"))
+    show.frame(table[is_calibration], "calibration", "Calibration", without=("n", "events"))
     st.caption("Each person's held-out risk, by their row in the file. This is patient data.")
     show.download(
         lambda: tables.TABLES["predictions"].over([whole]), "predictions", "Held-out risks", key="predictions"

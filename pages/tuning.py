@@ -11,7 +11,7 @@ from dashboard_ui.results.choosers import choose_results, remembered
 
 READING = (
     "The tuning-fold score is the best of many tries, so it flatters; judge a tuner by the held-out log loss. "
-    "Seconds are the workers' time on the search for the model kept for scoring."
+    "One trial walks a whole path of penalties or rounds. Seconds are the workers' time."
 )
 
 

@@ -29,7 +29,7 @@ def roc(table: pd.DataFrame, palette: Palette, marks: pd.DataFrame | None = None
     drawn = theme.figure(traces, xaxis=percent_axis("1 − specificity", 1), yaxis=percent_axis("Sensitivity", 1))
     corner_is_free = table["model"].nunique() <= MOST_IN_A_CORNER and table["auc"].min() > 0.55
     if corner_is_free:
-        corner = {"x": 0.99, "xanchor": "right", "y": 0.02, "yref": "paper", "tracegroupgap": 0}
+        corner = {"x": 0.99, "xanchor": "right", "y": 0.02, "yref": "paper"}
         drawn.update_layout(legend={"orientation": "v", **corner}, showlegend=True)
     return drawn
 

@@ -21,7 +21,6 @@ from dashboard_core.tables.results import Results
 from dashboard_core.tables.rows import Row, from_rows
 from dashboard_core.tables.table_one import band_names
 
-SMALLEST_REFERENCE_SHARE = 0.05
 LARGEST_LOG_ODDS = 700
 
 
@@ -73,8 +72,9 @@ def _rows(fit: Fit) -> Iterator[Row]:
 
 
 def _contrasts(each: Input, coding: Coding) -> list[Contrast]:
+    """The reference is the first of two levels, or the commonest of more."""
     if each.is_category:
-        reference = each.levels[0 if each.shares[0] >= SMALLEST_REFERENCE_SHARE else int(each.fill)]
+        reference = each.levels[0 if len(each.levels) == 2 else int(each.fill)]
         others = [level for level in each.levels if level != reference]
         return [Contrast(each.name, f"{level} vs {reference}", level, reference) for level in others]
     if coding.cuts:

@@ -1,6 +1,6 @@
 """What did each tuner try, and what did that buy?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -23,17 +23,18 @@ def setting_labels(algorithm: str) -> dict[str, str]:
 
 
 def trials(results: Results) -> pd.DataFrame:
-    """Every trial for the model kept for scoring, with a `setting_NAME` column for each setting."""
+    """Every trial for the model kept for scoring: the settings that vary in words, and each as `setting_NAME`."""
     rows = []
     for fit, candidate, tried in _searches(results):
         best = tried[0]
+        varied = {name for trial in tried for name, value in trial.settings.items() if value != best.settings.get(name)}
         winner = min(tried, key=lambda trial: (trial.loss, trial.settings != fit.model.settings))
         for number, trial in enumerate(tried, start=1):
             best = trial if trial.loss < best.loss else best
             rows.append(
                 {"model": fit.name, "trial": number, "generation": trial.generation, "tuned_on": candidate.tuner.metric}
                 | {"score": trial.score, "best_so_far": best.score, "chosen": trial is winner, "seconds": trial.seconds}
-                | {"settings": _in_words(candidate, trial.settings), "left_out": ", ".join(trial.left_out)}
+                | {"settings": _in_words(candidate, trial.settings, varied), "left_out": ", ".join(trial.left_out)}
                 | {SETTING + name: value for name, value in trial.settings.items()}
             )
     settings = dict.fromkeys(name for row in rows for name in row if name.startswith(SETTING))
@@ -91,6 +92,7 @@ def _searches(results: Results) -> list[tuple[Fit, Candidate, tuple[Trial, ...]]
     ]
 
 
-def _in_words(candidate: Candidate, settings: Settings) -> str:
+def _in_words(candidate: Candidate, settings: Settings, only: Collection[str] = ()) -> str:
+    settings = {name: value for name, value in settings.items() if name in only or not only}
     labels = setting_labels(candidate.algorithm)
     return "; ".join(f"{labels.get(name, name)} {value:.4g}" for name, value in settings.items()) or "Nothing to tune"

@@ -78,6 +78,14 @@ WORDS = {
     "unsettled": Word("People unsettled", PERCENT),
     "bootstrap_error": Word("Bootstrap error", ".4f"),
     "shadow": Word("Shuffled copy"),
+    **{key: Word(key.capitalize(), ",.0f") for key in ("invitations", "tests", "cost", "participants")},
+    "flagged_records": Word("Records flagged", ",.0f"),
+    "chance_of_target": Word("Chance of target", ".0%"),
+    "share_of_file": Word("Share of the file", PERCENT),
+    "share_of_list": Word("Share of the list", PERCENT),
+    "share_invited": Word("Share of the group invited", PERCENT),
+    "missing_in_training": Word("Filled in, training", PERCENT),
+    "missing_new": Word("Filled in, new", PERCENT),
 }
 STRATEGIES = {"all": "Act on everyone", "none": "Act on no one", "consensus": "Consensus"}
 
@@ -109,14 +117,17 @@ def number_words(key: str, number: float) -> str:
     if style == P_VALUE:
         return "<0.001" if number < 0.001 else f"{number:.3f}"
     if style == "threshold":
-        return f"{round(100 * number, 6):g}%"
+        return f"{round(100 * number, 3):g}%"
     if style == "ratio":
-        # An odds ratio for one small unit sits close to 1, where two decimals would hide it.
-        return f"{number:.3g}" if not 0.01 <= number < 1000 else f"{number:.{3 if 0.95 < number < 1.05 else 2}f}"
-    return f"{number:z,.4g}" if style == SIGNIFICANT else format(number, f"z{style}")
+        return f"{number:.2f}" if 0.01 <= number < 1000 else f"{number:.2g}"
+    return format(number, f"z,.{decimals_for(abs(number) / 10)}f" if style == SIGNIFICANT else f"z{style}")
 
 
 def interval_text(key: str, value: float, lower: float, upper: float) -> str:
     """Such as "0.797 (0.774 to 0.820)"."""
     shown, low, high = (number_words(key, number) for number in (value, lower, upper))
+    # An odds ratio for one small unit sits close to 1, where two decimals would hide it.
+    is_fine = word(key).style == SIGNIFICANT or (word(key).style == "ratio" and upper - lower < 0.1)
+    if is_fine and shown and upper > lower:
+        shown, low, high = (f"{number:z,.{decimals_for(upper - lower)}f}" for number in (value, lower, upper))
     return f"{shown} ({low} to {high})" if shown and low and high else shown

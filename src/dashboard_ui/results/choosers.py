@@ -30,26 +30,26 @@ def choose_results(*, classes: bool = True, or_worse: bool = True, models: bool 
     with st.container(horizontal=True):
         task = choose_task(study)
         results = Results.of(study, task, class_name=choose_class(task, or_worse) if classes else None)
+        if models and len(results.models) > 1:
+            results = _choose_models(results)
     if not results.models:
         _explain_no_models(study, task)
         st.stop()
-    if models:
-        results = _choose_models(results)
     st.caption(who_was_tested(results))
     return results
 
 
 def require_study() -> Study:
     mine = workspace.current()
-    if mine.study is not None:
-        return mine.study
-    st.info("There are no results yet.", icon=":material/info:")
-    if mine.cohort is None:
-        navigation.link("start", "Try a sample, or open a saved study →")
-        navigation.link("cohort", "Upload your own cohort →")
-    else:
-        navigation.link("train", "Choose an outcome and train models →")
-    st.stop()
+    if mine.study is None:
+        st.info("There are no results yet.", icon=":material/info:")
+        if mine.cohort is None:
+            navigation.link("start", "Try a sample, or open a saved study →")
+            navigation.link("cohort", "Upload your own cohort →")
+        else:
+            navigation.link("train", "Choose an outcome and train models →")
+        st.stop()
+    return mine.study
 
 
 def choose_task(study: Study) -> Task:
@@ -89,7 +89,7 @@ def choose_threshold(results: Results) -> float:
 
 def percent_slider(label: str, key: str, results: Results, options: Sequence[float], default: float) -> float:
     key = f"{key} {results.task.key.outcome} {results.event_view.name}"
-    return remembered(st.select_slider, label, key, options, default, format_func=_percent, width=520)
+    return remembered(st.select_slider, label, key, options, default, format_func=_percent, width=480)
 
 
 def remembered(
@@ -118,8 +118,6 @@ def who_was_tested(results: Results) -> str:
 
 def _choose_models(results: Results) -> Results:
     """What is remembered is the models switched off, so one that finishes training appears by itself."""
-    if len(results.models) == 1:
-        return results
     hidden, key = st.session_state.setdefault("results.hidden", set()), "results.widget.models"
     st.session_state[key] = [name for name in results.models if name not in hidden] or list(results.models)
 
@@ -134,7 +132,6 @@ def _choose_models(results: Results) -> Results:
         format_func=lambda name: literal(label_of(name)),
         key=key,
         on_change=remember,
-        label_visibility="collapsed",
     )
     return results.only(*(name for name in results.models if name in chosen))
 

@@ -37,10 +37,17 @@ def chart(name: str, results: Results, given: pd.DataFrame | None = None, title:
         drawn = memo(_key("chart", name, results, options), lambda: entry.figure(long, results.study, **options))
     else:
         long, drawn = given, entry.figure(given, results.study, **options)
-    figure(drawn, long, title.lower().replace(" ", "_") or name, title or entry.title, entry.reading)
+    figure(
+        drawn,
+        long,
+        title.lower().replace(" ", "_") or name,
+        title or entry.title,
+        entry.reading,
+        TABLES[entry.table].holds_rows,
+    )
 
 
-def figure(drawn: go.Figure, long: pd.DataFrame, name: str, title: str, reading: str) -> None:
+def figure(drawn: go.Figure, long: pd.DataFrame, name: str, title: str, reading: str, holds_rows: bool = False) -> None:
     """Any figure, with how to read it and the numbers behind it. `name` is unique on the page, and names its files."""
     with st.container(key=f"chart-{name}", gap="xsmall"):
         st.subheader(title, anchor=False)
@@ -49,7 +56,7 @@ def figure(drawn: go.Figure, long: pd.DataFrame, name: str, title: str, reading:
         st.plotly_chart(drawn, key=f"figure-{name}", config=config, alt=title)
         if len(long):
             with st.container(horizontal=True, vertical_alignment="center"):
-                download(lambda: long, name, "Numbers", key=f"numbers-{name}")
+                download(lambda: long, name, "Patient data" if holds_rows else "Numbers", key=f"numbers-{name}")
                 st.html(EXPORT_IMAGE, width="content", unsafe_allow_javascript=True)
 
 
