@@ -155,7 +155,7 @@ def _heading(named: NamedModel) -> list[str]:
     classes = named.model.classes
     risks = {"risk": classes[1]} if len(classes) == 2 else {f"risk{k}": name for k, name in enumerate(classes, 1)}
     lines = [
-        f"{model_label(named.name)} for {named.task.outcome}, trained on {named.trained_on:,} people.",
+        f"{model_label(named.name)} for {named.task.outcome}, {named.origin}.",
         *(f"Included: {each.reason}." for each in named.model.adjustments),
         *([f"It applies where: {'; '.join(named.population)}."] if named.population else []),
         *(f"{symbol} is the probability of {_quoted(name)}." for symbol, name in risks.items()),

@@ -142,8 +142,6 @@ def _scored(
         for each in predictors
     }
     notes, unscored = row_notes(predictors, flaws, batch.ragged)
-    # A value too large for any arithmetic gives no risk, and already has its note.
-    with np.errstate(over="ignore", invalid="ignore"):
-        probabilities = tuple(np.where(unscored[:, None], np.nan, each.model.predict(people)) for each in models)
+    probabilities = tuple(np.where(unscored[:, None], np.nan, each.model.predict(people)) for each in models)
     counts = {name: {flaw: np.count_nonzero(rows) for flaw, rows in each.items()} for name, each in flaws.items()}
     return Scored(models, probabilities, people, renamed(kept), pd.Series(notes, people.index), pd.DataFrame(counts).T)

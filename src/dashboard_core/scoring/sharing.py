@@ -89,7 +89,9 @@ def _results(study: Study, task: Task, name: str) -> tuple[Result, ...]:
 def _rare_levels(predictor: Input, people: int) -> list[int]:
     if len(predictor.levels) <= MOST_LEVELS_NAMED:
         return []
-    counts = np.round(np.array(predictor.shares) * people * (1 - predictor.missing_share))
+    shares = np.array(predictor.shares)
+    # Where the number of training people is not known, the rarest level is taken to be one person.
+    counts = np.round(shares * people * (1 - predictor.missing_share) if people else shares / shares.min())
     return np.flatnonzero(counts < FEWEST_IN_A_LEVEL).tolist()
 
 

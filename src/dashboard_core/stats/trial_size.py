@@ -51,21 +51,17 @@ class Endpoint:
         return ((z_alpha * math.sqrt(null) + z_power * math.sqrt(actual)) / (control - treated)) ** 2
 
 
-def _both_arms(endpoint: Endpoint, efficiency: Floats) -> Floats:
-    return 2 * round_up(ratio(endpoint.cases_per_arm, efficiency))
-
-
 def size_if_tested_first(endpoint: Endpoint, ppv: ArrayLike) -> Floats:
     """Everyone enrolled is a true case."""
-    return _both_arms(endpoint, np.ones(np.shape(ppv)))
+    return np.full(np.shape(ppv), 2 * round_up(endpoint.cases_per_arm))
 
 
 def size_if_untested(endpoint: Endpoint, ppv: ArrayLike) -> Floats:
     """The others dilute the effect to g times its size, so the trial grows by 1 / g squared."""
     share = np.asarray(ppv, dtype=np.float64)
-    return _both_arms(endpoint, (share + (1 - share) * endpoint.effect_in_others) ** 2)
+    return 2 * round_up(ratio(endpoint.cases_per_arm, (share + (1 - share) * endpoint.effect_in_others) ** 2))
 
 
 def size_if_blood_stored(endpoint: Endpoint, ppv: ArrayLike) -> Floats:
-    """Only the true cases are analysed, so the trial grows by 1 / PPV."""
-    return _both_arms(endpoint, np.asarray(ppv, dtype=np.float64))
+    """Only the true cases are analysed, and as many are needed as when testing first, so it grows by 1 / PPV."""
+    return 2 * round_up(ratio(round_up(endpoint.cases_per_arm), ppv))

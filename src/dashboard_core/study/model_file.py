@@ -33,7 +33,10 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class NamedModel:
-    """A model with all that scoring needs to know. `population` has the conditions that its training people met."""
+    """A model with all that scoring needs to know. `population` has the conditions that its training people met.
+
+    `trained_on` is 0 for a model from an external validation, which keeps no count of the original's training rows.
+    """
 
     task: Combination
     name: str
@@ -43,6 +46,10 @@ class NamedModel:
     population: tuple[str, ...]
     trained_on: int
     results: tuple[Result, ...] = ()
+
+    @property
+    def origin(self) -> str:
+        return f"trained on {self.trained_on:,} people" if self.trained_on else "trained on another cohort"
 
     @classmethod
     def of(cls, study: Study, task: Task, name: str) -> "NamedModel":

@@ -55,7 +55,7 @@ def _plan_words(planner: Planner, plan: pd.Series) -> str:
     saving = ""
     if plan.threshold > 0:
         whom = f"the {flagged} or so records flagged at a threshold of {at}"
-        saving = f", {amount(abs(plan.saving))} {'less' if plan.saving >= 0 else 'more'} than inviting at random"
+        saving = f" ({amount(abs(plan.saving))} {'less' if plan.saving >= 0 else 'more'} than inviting at random)"
     return (
         f"Invite from {whom} until {trial.target:,} true cases are enrolled: expect {amount(plan.invitations)} "
         f"invitations, {amount(plan.tests)} tests and a cost of {amount(plan.cost)}{saving}; the chance of reaching "

@@ -111,10 +111,11 @@ def _downloads(make: Callable[[], pd.DataFrame], rows: int, name: str, label: st
 
 
 def _preview(table: pd.DataFrame) -> None:
-    titles = {"rank": "Rank", "row": "Row in the file", "note": "Note"}
-    columns: dict[str, Any] = {name: st.column_config.Column(title) for name, title in titles.items()}
+    titles = {"rank": "Rank", "row": "Row"}
+    columns: dict[str, Any] = {name: st.column_config.Column(title, width=60) for name, title in titles.items()}
+    columns["note"] = st.column_config.Column("Note", width="large")
     for name, title in {"risk": "Risk", "consensus_score": "Consensus score"}.items():
-        columns[name] = st.column_config.NumberColumn(title, format="percent")
+        columns[name] = st.column_config.NumberColumn(title, format="percent", step=0.001)
     st.dataframe(
         table.astype({"note": "str"}), hide_index=True, column_config=columns, height=min(len(table), 7) * 35 + 38
     )

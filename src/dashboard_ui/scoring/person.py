@@ -15,10 +15,7 @@ from dashboard_ui.bound import bound
 from dashboard_ui.results import show
 from dashboard_ui.text import literal
 
-DRIVERS = (
-    "How far each answer moves the risk from a typical person's. It describes the model, not what would happen if an "
-    "answer changed."
-)
+DRIVERS = "How far each answer moves the risk from a typical person's. It describes the model, not causes."
 
 
 def calculator(named: NamedModel, view: ClassView) -> None:

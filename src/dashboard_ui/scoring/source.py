@@ -13,7 +13,7 @@ from dashboard_core.tables.words import label_of
 from dashboard_ui import navigation, workspace
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, TASK_PARTS, remembered
-from dashboard_ui.text import counted, literal
+from dashboard_ui.text import literal
 from dashboard_ui.uploads import take_file
 
 OPENED = "scoring.model_file"
@@ -59,9 +59,8 @@ def choose_task(models: ModelSet) -> dict[str, NamedModel]:
 
 
 def describe(named: NamedModel, class_name: str) -> None:
-    trained = counted(named.trained_on, "person", "people")
     where = f" · applies where **{literal('; '.join(named.population))}**" if named.population else ""
-    st.caption(f"**{literal(named.task.outcome)}** · event: **{literal(class_name)}** · trained on {trained}{where}")
+    st.caption(f"**{literal(named.task.outcome)}** · event: **{literal(class_name)}** · {named.origin}{where}")
 
 
 def offer_model_file(study: Study) -> None:
@@ -103,7 +102,7 @@ def results_at_home(models: ModelSet, of_task: Sequence[NamedModel], class_name:
         for result in each.results
         if result.class_name == class_name
     ]
-    show.frame(pd.DataFrame(rows), "model_results", "Held-out results where the models were made")
+    show.frame(pd.DataFrame(rows), "model_results", "Held-out results at the site that sent them")
     st.caption(literal(" ".join(["They may be worse in your people: validate before relying on them.", *models.notes])))
     if models.holds_patient_data:
         st.warning("This model file holds patient data from the site that made it.", icon=":material/lock:")

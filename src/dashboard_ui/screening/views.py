@@ -42,7 +42,9 @@ def choose_threshold(planner: Planner, key: Hashable) -> float | None:
     def keep(threshold: float) -> None:
         own[key] = None if threshold == usual else threshold
 
-    chosen = own.get(key)
+    chosen, steps = own.get(key), planner.curve["threshold"]
+    # Thresholds far below the prevalence flag nearly everyone, and would take up much of the slider.
+    options = sorted({0.0, usual, chosen or 0.0, *steps[steps >= planner.held.event.mean() / 5]})
     slider, reset = st.columns([4, 1], vertical_alignment="center")
     with slider:
         bound(
@@ -51,7 +53,7 @@ def choose_threshold(planner: Planner, key: Hashable) -> float | None:
             f"screening.threshold.{hash(key)}",
             usual if chosen is None else chosen,
             keep,
-            options=planner.curve["threshold"].tolist(),
+            options=options if len(options) > 1 else [0.0, 1.0],
             format_func=lambda threshold: number_words("threshold", threshold),
         )
     if chosen is not None:
@@ -104,10 +106,16 @@ def _figures(chosen: pd.Series, trial: Recruitment) -> None:
         with column.container(gap=None):
             st.metric(label, value or None)
             st.caption(f"{lower} to {upper}" if lower and upper else "")
+    flagged = f"all {amount(chosen['flagged_records'])} flagged records"
+    advice = f"These figures need more records than there are. Inviting {flagged}"
+    if chosen["invitations"] <= chosen["flagged_records"]:
+        advice = (
+            f"Stopping at exactly {amount(chosen['invitations'])} invitations would reach the target only about half "
+            f"the time, so be ready to go on. Inviting {flagged}"
+        )
     st.caption(
-        f"Ranges are 95% intervals. Stopping at exactly {amount(chosen['invitations'])} invitations would reach the "
-        f"target only about half the time, so budget for all {amount(chosen['flagged_records'])} flagged records: "
-        f"they would cost {amount(chosen['cost_if_all_invited'])} and enrol {amount(chosen['yield_if_all_invited'])} "
+        f"Ranges are 95% intervals. {advice} "
+        f"would cost {amount(chosen['cost_if_all_invited'])} and enrol {amount(chosen['yield_if_all_invited'])} "
         f"true cases ({amount(chosen['yield_if_all_invited_lower'])} to "
         f"{amount(chosen['yield_if_all_invited_upper'])}). The chance that this is at least {trial.target:,} is "
         f"{chance_words(chosen['chance_of_target'])}."

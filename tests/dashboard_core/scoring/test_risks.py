@@ -1,6 +1,10 @@
+import io
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 from dashboard_core import InputError, Reading, invite, read_cohort, run_study, score, screen, simple_spec
 from dashboard_core.learners import all_learners
@@ -9,6 +13,7 @@ from dashboard_core.scoring.choosing import choose_model
 from dashboard_core.scoring.invitations import Ranked, subgroups_of, view_of
 from dashboard_core.scoring.risks import score_whole
 from dashboard_core.scoring.sharing import shareable
+from dashboard_core.scoring.workbook import to_workbook
 from dashboard_core.study.file import open_study, study_bytes
 from dashboard_core.study.model_file import model_file_bytes, open_models
 from tests.cohorts import GRADES, PREDICTORS, simulated_frame
@@ -139,3 +144,14 @@ def test_the_case_mix_finds_what_moved(binary_study):
     assert mix.loc["region", "new"] == "0% East"
     assert mix.loc[["bmi", "smoker", "noise"], "smd"].max() < 0.2
     assert problems(scored).set_index("predictor").loc["region", "detail"] == '"Mars"'
+
+
+def test_a_workbook_keeps_text_as_text():
+    texts = ["007", "=SUM(A1)", "{=SUM(A1)}", "123456789012345678", "http://example.org"]
+    content = to_workbook(pd.DataFrame({"=name": texts, "risk": [0.25, np.nan, 0.5, 0.5, 0.5]}))
+    rows = (
+        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    )
+    assert [row[0] for row in rows] == ["=name", *texts]
+    assert [row[1] for row in rows[1:3]] == [0.25, ""]
+    assert b"<f" not in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")

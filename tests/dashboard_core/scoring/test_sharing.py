@@ -15,6 +15,7 @@ from dashboard_core import (
     simple_spec,
     table,
 )
+from dashboard_core.running.external import validate
 from dashboard_core.scoring.sharing import shareable
 from dashboard_core.spec import Candidate
 from dashboard_core.study.model_file import model_file_bytes
@@ -76,3 +77,9 @@ def test_aggregate_results_travel_with_the_models(study):
     assert [each.estimate for each in named.results if each.metric == "auc"] == [auc]
     with pytest.raises(InputError, match="no model for the outcome"):
         shareable(study).of_task(outcome="other")
+
+
+def test_an_external_validation_withholds_the_same_levels(study):
+    models = shareable(validate(study, street_frame()))
+    levels = models.of_task()[0].model.inputs[-1].levels
+    assert [level for level in levels if "withheld" not in level] == [f"Road {number}" for number in range(4)]

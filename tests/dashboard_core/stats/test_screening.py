@@ -89,7 +89,7 @@ def test_trial_sizes_of_the_worked_case():
     endpoint, ppv = Endpoint(effect=0.28), [1, 0.5, 16 / 130]
     assert trial_size.size_if_untested(endpoint, ppv).tolist() == [402, 1602, 26_438]
     assert trial_size.size_if_tested_first(endpoint, ppv).tolist() == [402] * 3
-    assert trial_size.size_if_blood_stored(endpoint, ppv).tolist() == [402, 802, 3254]
+    assert trial_size.size_if_blood_stored(endpoint, ppv).tolist() == [402, 804, 3268]
     assert trial_size.size_if_untested(replace(endpoint, effect_in_others=0.5), 0) == 1602
 
 

@@ -78,9 +78,9 @@ def test_the_fates_of_a_thousand_records(worked):
 
 def test_the_three_designs(worked):
     designs = planner_for(worked, "old", **TRIAL, participant_cost=100).designs(0.3, Endpoint(effect=0.28))
-    assert designs["participants"].tolist() == [402, 26_438, 3254]
-    assert designs["tests"].tolist() == [3267, 0, 3254]
-    assert designs["cost"].tolist() == [13_065 * 2 + 3267 * 40 + 40_200, 26_438 * 108, 3254 * 148]
+    assert designs["participants"].tolist() == [402, 26_438, 3268]
+    assert designs["tests"].tolist() == [3267, 0, 3268]
+    assert designs["cost"].tolist() == [13_065 * 2 + 3267 * 40 + 40_200, 26_438 * 108, 3268 * 148]
     assert designs["enough_records"].tolist() == [True, False, True]
 
 

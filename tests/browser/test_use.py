@@ -1,0 +1,51 @@
+"""From a plan to an invitation list, and on to another site that has only the model file."""
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from dashboard_core import score, screen
+from tests.cohorts import simulated_frame
+
+TRIAL = {"records": 200_000, "target": 9000, "uptake": 0.25, "invite_cost": 2, "test_cost": 40}
+
+
+def open_tab(visitor, name):
+    visitor.page.get_by_role("tab", name=name).click()
+    visitor.settle()
+
+
+def download(visitor, label, folder):
+    with visitor.page.expect_download() as started:
+        visitor.button(label).click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def test_plan_invite_and_hand_over(with_study, binary_study, new_visitor, server, tmp_path):
+    records = simulated_frame(200, seed=5)
+    records.rename(columns={"age": "years"}).to_csv(tmp_path / "practice.csv", index=False)
+    plan, risks = screen(binary_study, "logistic", **TRIAL).iloc[0], score(binary_study, records, "logistic")["risk"]
+
+    team = with_study(binary_study)
+    team.go("Trial screening")
+    team.fill("True cases to enrol", "9000")
+    expect(team.main.get_by_test_id("stAlert")).to_contain_text(f"expect {plan['invitations']:,.0f} invitations")
+    team.go("Score people")
+    team.give_file("Records to score", tmp_path / "practice.csv")
+    expect(team.main.get_by_test_id("stAlert")).to_contain_text('No column was found for "age"')
+    team.choose("age", "years")
+    listed = pd.read_csv(download(team, "Invitation list (CSV)", tmp_path), dtype=str)
+    expected = risks[risks >= plan["threshold"]].sort_values(ascending=False)
+    assert listed["person"].tolist() == records["person"][expected.index].tolist() != []
+    open_tab(team, "Model file and equation")
+    model_file = download(team, "Download the model file", tmp_path)
+
+    site = new_visitor(server)
+    site.open("score_people")
+    site.give_file("Model file", model_file)
+    open_tab(site, "One person")
+    site.fill("age", "72")
+    alone = pd.DataFrame({"age": [72], **dict.fromkeys(["bmi", "smoker", "region", "noise"], None)})
+    risk = score(model_file, alone, "logistic")["risk"].item()
+    expect(site.main.get_by_test_id("stMetricValue")).to_have_text(f"{risk:.1%}")
+    assert team.faults() == site.faults() == []

@@ -1,0 +1,51 @@
+"""Trial screening and Score people, driven without a browser."""
+
+import pytest
+
+from dashboard_ui.scoring import lists
+from dashboard_ui.scoring.records import RECORDS, Records
+from tests.cohorts import simulated_frame
+from tests.dashboard_ui.driving import Page
+
+
+def uploaded(frame):
+    return {RECORDS: Records("people.csv", frame.to_csv(index=False).encode(), ())}
+
+
+@pytest.mark.parametrize("tab", ["The plan", "Models side by side", "Trial designs"])
+def test_a_target_out_of_reach_is_said_on_every_tab(page_workspace, cv_study, tab):
+    page_workspace.open_study(cv_study)
+    page = Page("trial_screening", {"tabs-screening": tab})
+    page.set("Model", "consensus")
+    assert "Recommended" in page.app.success[0].value
+    page.set("Records to search", 500)
+    assert page.app.error[0].value.startswith("The target of 400 is out of reach")
+
+
+def test_an_own_threshold_can_be_taken_back(page_workspace, graded_study):
+    page_workspace.open_study(graded_study)
+    page = Page("trial_screening")
+    recommended = page.app.select_slider[0].value
+    page.app.select_slider[0].set_value(0.2)
+    page.run()
+    assert r"threshold of 20\%" in page.app.info[0].value
+    page.set("Use the recommended")
+    assert page.app.select_slider[0].value == recommended
+
+
+def test_moving_the_threshold_scores_and_sorts_nothing_again(page_workspace, binary_study, monkeypatch):
+    page_workspace.open_study(binary_study)
+    page = Page("score_people", uploaded(simulated_frame(100)))
+    monkeypatch.setattr(lists.Ranked, "of", None)
+    monkeypatch.setattr("dashboard_ui.scoring.records.score_whole", None)
+    page.set("Invite at a risk", 0.0)
+    assert "**100 people**" in page.text
+    page.set("Invite at a risk", 100.0)
+    assert "**0 people**" in page.text
+
+
+def test_a_column_in_other_units_is_warned_of(page_workspace, graded_study):
+    page_workspace.open_study(graded_study)
+    page = Page("score_people", uploaded(simulated_frame(100).assign(age=lambda people: 12 * people["age"])))
+    page.set("Model", "consensus")
+    assert "Many values of age" in page.text
