@@ -22,6 +22,7 @@ _HOMES = {
     "recalibrate": "running.recalibration",
     "table": "tables",
     "chart": "charts",
+    "write_report": "report",
     "score": "scoring.risks",
     "invite": "scoring.invitations",
     "screen": "tables.screening",

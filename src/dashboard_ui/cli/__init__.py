@@ -5,7 +5,7 @@ import sys
 import click
 
 from dashboard_core.errors import InputError
-from dashboard_ui.cli import evidence, results, training, use
+from dashboard_ui.cli import evidence, report, results, training, use
 
 BAD_INPUT = 2
 
@@ -37,6 +37,7 @@ for command in (
     training.run,
     training.evaluate,
     results.table,
+    report.report,
     evidence.sample_size,
     evidence.sites,
     evidence.instability,

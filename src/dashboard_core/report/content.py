@@ -1,0 +1,129 @@
+"""What a report is made of. Every format is written from the same blocks, and treats their words as plain text."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard_core.tables.readable import footnotes, readable
+
+# The width of the text on an A4 page, and the tallest figure that leaves room for its caption, at 96 pixels an inch.
+FIGURE_WIDTH = 672
+TALLEST_FIGURE = 860
+NARROW_LINE = 34
+SHORT_TABLE = 20
+LEFT_TO_AUTHOR = "Left to the author"
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """`lead` opens it in bold. An `author` paragraph is a gap that the run cannot fill."""
+
+    text: str
+    lead: str = ""
+    style: Literal["plain", "bullet", "warning", "author", "code"] = "plain"
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether its lines are short enough to print in columns."""
+        lengths = [len(line) for line in self.text.splitlines()]
+        return sum(length > NARROW_LINE for length in lengths) <= len(lengths) / 10
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`cells` are all text. `name` is that of the catalogue's table behind it, if there is one."""
+
+    name: str
+    label: str
+    title: str
+    cells: pd.DataFrame
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it should stay on one page."""
+        return len(self.cells) <= SHORT_TABLE
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    name: str
+    label: str
+    title: str
+    reading: str
+    drawn: go.Figure
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.label.lower().replace(' ', '_')}_{self.name}"
+
+    @property
+    def shrink(self) -> float:
+        """The scale at which it fits on a printed page."""
+        return min(TALLEST_FIGURE / self.drawn.layout.height, 1.0)
+
+
+Block = Heading | Paragraph | Table | Figure
+
+
+@dataclass
+class Report:
+    """Tables and figures are numbered as they are added, after `prefix`: "S" in the supplement."""
+
+    title: str
+    subtitle: str
+    blocks: list[Block] = field(default_factory=list)
+    prefix: str = ""
+    _counts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [block for block in self.blocks if isinstance(block, Figure)]
+
+    def add(self, *blocks: Block) -> None:
+        self.blocks += blocks
+
+    def add_table(self, name: str, title: str, long: pd.DataFrame, without: Sequence[str] = (), note: str = "") -> None:
+        """A long table in its reader's form. One with no rows is left out."""
+        if len(long):
+            cells = readable(long.drop(columns=list(without), errors="ignore"), notes=False)
+            self.add_cells(name, title, cells, *filter(None, [note, *footnotes(long)]))
+
+    def add_cells(self, name: str, title: str, cells: pd.DataFrame, *notes: str) -> None:
+        self.add(Table(name, self._label("Table"), title, cells, notes))
+
+    def add_figure(self, name: str, title: str, reading: str, drawn: go.Figure) -> None:
+        look = {"font": {"color": "#1b2733", "size": 12}, "paper_bgcolor": "white", "plot_bgcolor": "white"}
+        self.add(Figure(name, self._label("Figure"), title, reading, drawn.update_layout(width=FIGURE_WIDTH, **look)))
+
+    def _label(self, kind: str) -> str:
+        series = f"{kind} {self.prefix}"
+        self._counts[series] += 1
+        return f"{series}{self._counts[series]}"
+
+
+def printable(text: str) -> str:
+    """Without the control characters that XML cannot hold."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def unbroken(cell: str) -> str:
+    """An interval may drop to the next line, but never breaks in the middle."""
+    return re.sub(r"\([-\d][^() ]* to [^() ]*\)", lambda found: found[0].replace(" ", "\u00a0"), cell)
+
+
+def listed(words: Sequence[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

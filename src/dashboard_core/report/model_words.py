@@ -1,0 +1,111 @@
+"""Sentences on how models were prepared, fitted and tuned, from the fits themselves."""
+
+from collections.abc import Iterator, Sequence
+
+from dashboard_core.data.cohort import number_text
+from dashboard_core.learners import learner, model_label
+from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
+from dashboard_core.report.content import listed
+from dashboard_core.spec import Candidate, Recipe, Validation
+from dashboard_core.study.study import Fit
+
+IMPUTATION = {
+    "median": "replaced by the training median or commonest level",
+    "bagged_trees": f"imputed once from the other predictors by {BAGGED_TREES} bagged trees",
+    "iterative": f"imputed once from the other predictors by {ROUNDS} rounds of chained ridge regressions",
+    "carry_forward": "carried forward from the previous training row, and replaced by the training median or "
+    "commonest level in the rows tested",
+}
+ENCODING = {
+    "dummies": "coded as dummy variables, with any rare levels pooled",
+    "one_hot": "one-hot encoded, with any rare levels pooled",
+    "label": "numbered in the order of their levels",
+    "leave_one_out": "coded by leave-one-out outcome rates if they had more than two levels",
+    "target": "coded by cross-fitted outcome rates if they had more than two levels",
+}
+SCALING = {"standard": "standardised", "min_max": "scaled to run from 0 to 1"}
+CURVES = {"splines": "restricted cubic splines with three knots", "squares": "squared terms"}
+METRICS = {"log_loss": "log loss", "auc": "AUC", "accuracy": "accuracy", "macro_f1": "macro F1"}
+
+
+def preparation(fits: Sequence[Fit]) -> Iterator[str]:
+    """A paragraph for each distinct recipe."""
+    groups: dict[str, tuple[Recipe, list[Fit]]] = {}
+    for fit in fits:
+        if fit.candidate and learner(fit.candidate.algorithm).family != "ensemble":
+            groups.setdefault(fit.candidate.recipe.model_dump_json(), (fit.candidate.recipe, []))[1].append(fit)
+    for recipe, own in groups.values():
+        who = f"For {_names(own)}, missing" if len(groups) > 1 else "Missing"
+        yield " ".join([f"{who} predictor values were {IMPUTATION[recipe.impute]}.", *_steps(recipe, own)])
+
+
+def _steps(recipe: Recipe, fits: Sequence[Fit]) -> Iterator[str]:
+    used = {each.name for fit in fits if fit.developments for each in fit.model.inputs}
+    for name, cuts in recipe.bands.items():
+        if name in used:
+            yield f"The predictor {name} was cut into bands at {listed([number_text(cut) for cut in cuts])}."
+    if recipe.yeo_johnson:
+        yield "Measurements were Yeo-Johnson transformed."
+    yield f"Categories were {ENCODING[recipe.encode]}, and all terms were {SCALING[recipe.scale]}."
+    if ordinal := [name for name in recipe.ordinal if name in used]:
+        yield f"Ordered levels were numbered, and entered as one term, for {listed(ordinal)}."
+    curved = [(fit, term.predictor) for fit in fits if fit.developments for term in fit.model.terms if term.curved]
+    if curved:
+        names = listed(list(dict.fromkeys(name for _, name in curved)))
+        yield f"In {_names([fit for fit, _ in curved])}, {CURVES[recipe.curvature]} were used for {names}."
+    if recipe.select == "boruta":
+        yield f"Predictors were selected by Boruta in up to {recipe.boruta_rounds} rounds, keeping tentative ones."
+    if recipe.balance == "none":
+        yield "Classes were not rebalanced."
+    else:
+        corrected = "were corrected" if recipe.correct_balance else "were not corrected"
+        yield (
+            "Training rows of the smaller classes were oversampled at random to match the largest, and the "
+            f"probabilities {corrected} back to the training prevalence."
+        )
+
+
+def model_sentence(fits: Sequence[Fit], validation: Validation) -> str:
+    """One model, from its fits on each task."""
+    candidate = fits[0].candidate
+    if candidate is None:
+        kind = "risks" if all(fit.held_out[0].is_risk for fit in fits) else "scores that only rank people"
+        return f"Existing {kind}, taken from the file as they were."
+    description = learner(candidate.algorithm).description
+    sentences = [f"{description[:1].upper()}{description[1:]}."]
+    if candidate.members:
+        sentences.append(f"Its members were {listed([model_label(name) for name in candidate.members])}.")
+    if developed := [fit for fit in fits if fit.developments]:
+        sentences += _tuning(candidate, developed, validation)
+    return " ".join(sentences)
+
+
+def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -> Iterator[str]:
+    algorithm, tuner = learner(candidate.algorithm), candidate.tuner
+    trials = max((fit.developments[-1].trials for fit in fits), key=len)
+    searches = []
+    if len(trials) > 1:
+        tried = f"{'up to ' * (len(fits) > 1)}{len(trials):,} combinations of {'predictors and ' * _selects(candidate)}"
+        searches.append(f"{tuner.method} search over {tried}settings")
+        if tuner.method == "genetic":
+            bred = max(trial.generation for trial in trials)
+            searches[0] += f" (population {tuner.population}, mutation rate {tuner.mutation_rate:g}, last new in "
+            searches[0] += f"generation {bred})"
+    if algorithm.path and algorithm.path.setting not in candidate.settings:
+        searches.append(f"a path of values for {algorithm.path.knob.label.lower()}")
+    if searches:
+        judged = "a validation set" if validation.tuning_share else f"{validation.tuning_folds}-fold cross-validation"
+        yield f"It was tuned on {METRICS[tuner.metric]} in {judged} within the training rows, by {listed(searches)}."
+    elif algorithm.all_knobs:
+        yield "Its settings were fixed in advance, not tuned."
+    if len(fits) == 1 and (settings := fits[0].model.settings):
+        labels = {name: knob.label.lower() for name, knob in algorithm.all_knobs.items()}
+        yield f"Final settings: {'; '.join(f'{labels.get(name, name)} {at:.4g}' for name, at in settings.items())}."
+
+
+def _selects(candidate: Candidate) -> bool:
+    return candidate.tuner.method == "genetic" and candidate.tuner.select_predictors
+
+
+def _names(fits: Sequence[Fit]) -> str:
+    return listed(list(dict.fromkeys(model_label(fit.name) for fit in fits)))

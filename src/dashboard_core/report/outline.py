@@ -1,0 +1,90 @@
+"""The one description of a report's content, from first page to last."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from dashboard_core.data.cohort import Cohort
+from dashboard_core.data.read import read_cohort
+from dashboard_core.data.samples import all_samples
+from dashboard_core.report.content import Heading, Paragraph, Report, listed
+from dashboard_core.report.methods import methods
+from dashboard_core.report.results import add_results, verdict, who_was_tested
+from dashboard_core.report.source import MOST_TASKS_IN_DETAIL, Source
+from dashboard_core.report.supplement import add_supplement
+from dashboard_core.report.tripod import add_checklist
+from dashboard_core.tables.words import label_of
+
+ABOUT = (
+    "This report holds summaries, and no row of any patient. Small counts are not suppressed, so check your own "
+    "disclosure rules before sharing it. Highlighted text marks what only the author can supply."
+)
+
+
+def describe_study(source: Source) -> Report:
+    study = source.study
+    subtitle = " · ".join(filter(None, [study.cohort.name, f"Written by cohortbench on {date.today():%Y-%m-%d}"]))
+    report = Report(_title(source), subtitle)
+    report.add(Heading("Summary"), *_sample_notice(study.cohort), *_summary(source), Paragraph(ABOUT))
+    report.add(Heading("Cautions"), *_cautions(source))
+    report.add(Heading("Methods"), *methods(source))
+    report.add(Heading("Results"))
+    add_results(report, source)
+    report.add(Heading("Supplement"))
+    add_supplement(report, source)
+    add_checklist(report)
+    return report
+
+
+def _title(source: Source) -> str:
+    outcomes = list(dict.fromkeys(results.task.key.outcome for results in source.tasks))
+    title = source.study.spec.title or f"Predicting {listed(outcomes) if len(outcomes) < 4 else 'several outcomes'}"
+    return f"{title}: external validation" if source.study.provenance else title
+
+
+def _sample_notice(cohort: Cohort) -> Iterator[Paragraph]:
+    for sample in all_samples():
+        if (
+            sample.path.name == cohort.name
+            and read_cohort(sample.path, cohort.reading).fingerprint == cohort.fingerprint
+        ):
+            lead = "Simulated data" if sample.simulated else "Sample data"
+            yield Paragraph(sample.provenance, lead, "warning" if sample.simulated else "plain")
+
+
+def _summary(source: Source) -> Iterator[Paragraph]:
+    for results in source.tasks:
+        name = source.name_of(results) or results.task.key.outcome
+        if source.in_detail:
+            yield from [Paragraph(who_was_tested(results), name), *verdict(source, results)]
+        else:
+            best, *others = verdict(source, results)
+            yield Paragraph(
+                " ".join([f"{best.lead}. {best.text}", *(f"{each.lead}." for each in others)]), name, "bullet"
+            )
+    if not source.in_detail:
+        yield Paragraph(
+            f"With more than {MOST_TASKS_IN_DETAIL} tasks, each has only its main tables and figures here. The "
+            "workbook has the other tables, and a report on one outcome, predictor set or cohort has more detail."
+        )
+
+
+def _cautions(source: Source) -> list[Paragraph]:
+    """A caution that several models or tasks share is given once. Warnings come first."""
+    found: dict[tuple[str, str, str], list[str]] = {}
+    for results in source.tasks:
+        for (level, text), rows in source.table("cautions", results).groupby(["level", "caution"], sort=False):
+            models = ", ".join(label_of(name) for name in rows["model"] if name)
+            found.setdefault((str(level), models, str(text)), []).append(source.name_of(results))
+    lines = []
+    for (level, models, text), tasks in sorted(found.items(), key=lambda pair: pair[0][0] != "warning"):
+        where = f" ({'; '.join(tasks)})" * (len(tasks) < len(source.tasks))
+        lines.append(Paragraph(text + where, models, "warning" if level == "warning" else "bullet"))
+    study = source.study
+    for task in (task for task in source.chosen if not study.fits_of(task)):
+        reasons = dict.fromkeys(failure.reason for failure in study.failures if failure.task == task.key)
+        name = " · ".join(name for _, name in task.key)
+        lines.insert(0, Paragraph(" ".join(["No model finished, so it has no results.", *reasons]), name, "warning"))
+    if any(results.task.method in ("holdout", "cv") for results in source.tasks):
+        internal = "Validation was internal: those tested came from the same file as those who trained the models."
+        lines.append(Paragraph(f"{internal} Performance elsewhere may be worse.", style="bullet"))
+    return lines or [Paragraph("The automatic checks raised no caution. They cannot judge how the data were gathered.")]

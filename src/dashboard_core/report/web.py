@@ -1,0 +1,39 @@
+"""The report as one HTML file, which holds all that it needs and may fetch nothing."""
+
+import base64
+import hashlib
+import json
+from pathlib import Path
+
+from dashboard_core.report.content import LEFT_TO_AUTHOR, Report, unbroken
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def to_html(report: Report) -> bytes:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+    from plotly.offline import get_plotlyjs
+
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters |= {"kind": lambda block: type(block).__name__, "unbroken": unbroken}
+    scripts = [get_plotlyjs(), (TEMPLATES / "draw.js").read_text(encoding="utf-8")]
+    page = environment.get_template("report.html").render(
+        report=report,
+        left_to_author=LEFT_TO_AUTHOR,
+        charts={figure.file_name: json.loads(figure.drawn.to_json()) for figure in report.figures},
+        scripts=scripts,
+        policy=_policy(scripts),
+    )
+    return page.encode(errors="replace")
+
+
+def _policy(scripts: list[str]) -> str:
+    """Only these very scripts may run. Plotly styles its charts inline, and saves an image through a blob."""
+    digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
+    allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
+    return (
+        f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:; "
+        "base-uri 'none'; form-action 'none'"
+    )

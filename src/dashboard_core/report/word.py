@@ -1,0 +1,173 @@
+"""The report as a Word file, in plain styles that a manuscript can take over."""
+
+import io
+from typing import Any
+
+import docx
+from docx.enum.section import WD_SECTION
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Mm, Pt, RGBColor
+
+from dashboard_core.report.content import (
+    LEFT_TO_AUTHOR,
+    Figure,
+    Heading,
+    Paragraph,
+    Report,
+    Table,
+    printable,
+    unbroken,
+)
+from dashboard_core.report.images import Images
+
+TEXT_MM, MARGIN_MM = 174, 18
+# Points, then the space before and after.
+STYLES = {
+    "Normal": (10, 0, 6),
+    "Title": (18, 0, 4),
+    "Heading 1": (14, 16, 4),
+    "Heading 2": (11.5, 12, 3),
+    "Heading 3": (10, 10, 3),
+    "List Bullet": (10, 0, 3),
+    "Caption": (9.5, 10, 4),
+    "Table Text": (8, 1.5, 1.5),
+    "Table Note": (8, 3, 10),
+    "Code": (7, 0, 6),
+}
+LONGEST_WORD, LONGEST_CELL, CELL_MARGINS = 26, 70, 3
+
+
+def to_word(report: Report, images: Images) -> bytes:
+    """A figure with no image keeps its caption, under a note that says so."""
+    document = docx.Document()
+    _set_up(document, report)
+    document.add_paragraph(printable(report.title), "Title")
+    document.add_paragraph(printable(report.subtitle))
+    for block in report.blocks:
+        match block:
+            case Heading():
+                document.add_heading(printable(block.text), block.level)
+            case Paragraph():
+                _paragraph(document, block)
+            case Table():
+                _table(document, block)
+            case Figure():
+                _figure(document, block, images.get(f"{block.file_name}.png"))
+    buffer = io.BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()
+
+
+def _set_up(document: Any, report: Report) -> None:
+    properties, page = document.core_properties, document.sections[0]
+    properties.title, properties.author, properties.comments = printable(report.title)[:255], "", ""
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(MARGIN_MM)
+    page.footer_distance = Mm(8)
+    for name, (size, before, after) in STYLES.items():
+        styles = document.styles
+        style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        # The template's theme fonts would win over a named one.
+        for inherited in style.element.xpath("w:rPr/w:rFonts | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
+            inherited.getparent().remove(inherited)
+        style.font.name, style.font.size = "Courier New" if name == "Code" else "Arial", Pt(size)
+        style.font.color.rgb, style.font.bold = RGBColor(0, 0, 0), name.startswith(("Title", "Heading"))
+        spacing = style.paragraph_format
+        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1.1 if size > 9 else 1
+    footer = page.footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    _child(footer._p, "fldSimple", instr="PAGE").append(OxmlElement("w:r"))
+
+
+def _paragraph(document: Any, block: Paragraph) -> None:
+    in_columns = block.style == "code" and block.is_narrow
+    if in_columns:
+        _columns(document, 3)
+    style = {"bullet": "List Bullet", "warning": "List Bullet", "code": "Code"}.get(block.style)
+    paragraph = document.add_paragraph(style=style)
+    if lead := ". ".join(filter(None, ["Warning" * (block.style == "warning"), block.lead])):
+        paragraph.add_run(f"{printable(lead)}. ").bold = True
+    run = paragraph.add_run(printable(block.text))
+    if block.style == "author":
+        run.font.highlight_color = WD_COLOR_INDEX.YELLOW
+    if in_columns:
+        _columns(document, 1)
+
+
+def _columns(document: Any, count: int) -> None:
+    document.add_section(WD_SECTION.CONTINUOUS)._sectPr.find(qn("w:cols")).set(qn("w:num"), str(count))
+
+
+def _caption(document: Any, label: str, words: str) -> Any:
+    caption = document.add_paragraph(style="Caption")
+    caption.add_run(f"{label}. ").bold = True
+    caption.add_run(printable(words))
+    return caption
+
+
+def _table(document: Any, block: Table) -> None:
+    """Ruled above and below the header and at the foot, as journals set them."""
+    _caption(document, block.label, block.title).paragraph_format.keep_with_next = True
+    names = list(block.cells.columns)
+    lines = [[unbroken(printable(cell)) for cell in line] for line in [names, *block.cells.to_numpy().tolist()]]
+    table, style = document.add_table(0, len(names)), document.styles["Table Text"].style_id
+    table.autofit = False
+    for column, width in zip(table.columns, _widths(lines), strict=True):
+        column.width = Mm(width)
+    for number, line in enumerate(lines):
+        row, is_last = table.add_row(), number == len(lines) - 1
+        for setting in ("cantSplit", "tblHeader")[: 1 + (number == 0)]:
+            _child(row._tr.get_or_add_trPr(), setting)
+        for cell, name, text in zip(row.cells, names, line, strict=True):
+            paragraph = cell.paragraphs[0]
+            # Setting a style by its name searches every style, for every cell.
+            paragraph._p.style = style
+            paragraph.paragraph_format.keep_with_next = block.is_short or number == 0 or is_last
+            paragraph.add_run(text).bold = number == 0
+            if number == 0 or is_last:
+                borders = _child(cell._tc.get_or_add_tcPr(), "tcBorders")
+                for side in ("top", "bottom")[number > 0 :]:
+                    _child(borders, side, val="single", sz="6", color="000000")
+            if number and text and name == LEFT_TO_AUTHOR:
+                _child(cell._tc.get_or_add_tcPr(), "shd", val="clear", fill="FFF6CC")
+    document.add_paragraph(printable(" ".join(block.notes)), "Table Note")
+
+
+def _widths(lines: list[list[str]]) -> list[float]:
+    """Each column first gets room for its longest word. What is left goes to those that would otherwise wrap."""
+    columns, room = list(zip(*lines, strict=True)), 112
+    least = [
+        min(max(len(word) for cell in column for word in cell.split(" ")), LONGEST_WORD) + CELL_MARGINS
+        for column in columns
+    ]
+    wanted = [
+        max(min(max(map(len, column[1:])), LONGEST_CELL) + CELL_MARGINS - own, 0)
+        for column, own in zip(columns, least, strict=True)
+    ]
+    share = min(max(room - sum(least), 0) / (sum(wanted) or 1), 1)
+    widths = [own + share * more for own, more in zip(least, wanted, strict=True)]
+    return [TEXT_MM * width / sum(widths) for width in widths]
+
+
+def _figure(document: Any, block: Figure, image: bytes | None) -> None:
+    paragraph = document.add_paragraph()
+    paragraph.paragraph_format.keep_with_next = True
+    if image:
+        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+        picture = paragraph.add_run().add_picture(io.BytesIO(image), Mm(TEXT_MM * block.shrink))
+        picture._inline.docPr.set("descr", printable(block.title))
+    else:
+        note = "[This figure could not be drawn without Chrome or Chromium. It is in the HTML report.]"
+        paragraph.add_run(note).font.highlight_color = WD_COLOR_INDEX.YELLOW
+    caption = _caption(document, block.label, f"{block.title}. {block.reading}").paragraph_format
+    caption.space_before, caption.space_after, caption.keep_together = Pt(0), Pt(12), True
+
+
+def _child(parent: Any, tag: str, **attributes: str) -> Any:
+    """For the few settings that python-docx has no name for."""
+    child = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): value for name, value in attributes.items()})
+    parent.append(child)
+    return child
