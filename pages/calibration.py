@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard_core.stats.loess import DEFAULT_SPAN
 from dashboard_core.tables.results import Results
 from dashboard_ui.results import conventions, show
-from dashboard_ui.results.choosers import choose_results
+from dashboard_ui.results.choosers import choose_results, require_risks
 
 READING = (
     "The intercept should be 0: above it, risks are too low. The slope should be 1: below it, risks are too extreme."
@@ -36,6 +36,7 @@ def statistics(results: Results) -> None:
 
 st.title("Calibration")
 chosen = choose_results()
+require_risks(chosen)
 curves(chosen)
 st.subheader("In numbers", anchor=False)
 statistics(chosen)

@@ -10,7 +10,7 @@ from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_results, choose_threshold, remembered
 
 CAVEAT = (
-    "When every model must agree, one threshold flags fewer people, so the consensus looks better by construction. "
+    "At one threshold, requiring agreement flags fewer people, which flatters the consensus. "
     "The fair comparison is at the same number flagged."
 )
 
@@ -43,7 +43,7 @@ def at_a_threshold(results: Results) -> None:
 
 st.title("Consensus")
 chosen = choose_results()
-risk_models = sum(held.is_risk for held in chosen.each())
+risk_models = len(chosen.risk_models)
 if risk_models < 2:
     st.info("A consensus needs at least two models that give risks. Show more models, or train another.")
     navigation.link("train", "Add an algorithm →")

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard_core.stats.net_benefit import GRID_ENDS, highest_useful_threshold
 from dashboard_core.tables.results import Results
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import choose_model, choose_results, choose_threshold, percent_slider
+from dashboard_ui.results.choosers import choose_model, choose_results, choose_threshold, percent_slider, require_risks
 
 
 def highest_threshold(results: Results) -> float:
@@ -46,6 +46,7 @@ def at_a_threshold(results: Results) -> None:
 
 st.title("Decision curves")
 chosen = choose_results()
+require_risks(chosen)
 views = {
     "Net benefit": curves,
     "Compare two models": difference if len(chosen.study.fits_of(chosen.task)) > 1 else None,

@@ -1,5 +1,7 @@
 """How well does each model tell those with the outcome from those without?"""
 
+from typing import Any
+
 import streamlit as st
 
 from dashboard_core import tables
@@ -7,7 +9,7 @@ from dashboard_core.charts import THINNED
 from dashboard_core.tables.results import Results
 from dashboard_ui import workspace
 from dashboard_ui.results import conventions, show
-from dashboard_ui.results.choosers import choose_model, choose_results, choose_threshold
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_results, choose_threshold, remembered
 
 IDI_READING = (
     "IDI is how much further apart the model pushes the mean risks of events and non-events. Overconfidence alone "
@@ -39,12 +41,17 @@ def differences(results: Results) -> None:
 
 
 def predictor_sets(results: Results) -> None:
-    key, view = results.task.key, results.event_view
+    key, event = results.task.key, results.event_view.name
+    sets = [task.key.predictor_set for task in results.study.find_tasks(key.outcome, None, key.cohort)]
+    reference = remembered(st.selectbox, "Compare with", "reference_set", sets, sets[0], width=CHOOSER_WIDTH)
+    wanted: dict[str, Any] = {
+        "outcome": key.outcome,
+        "cohort": key.cohort,
+        "class_name": event,
+        "reference_set": reference,
+    }
     table = workspace.current().memo(
-        ("predictor sets", key.outcome, key.cohort, view),
-        lambda: tables.table(
-            results.study, "predictor_set_comparison", key.outcome, None, key.cohort, class_name=view.name
-        ),
+        ("predictor sets", *wanted.values()), lambda: tables.table(results.study, "predictor_set_comparison", **wanted)
     )
     table = table[table["model"].isin(results.models)]
     show.chart("predictor_set_comparison", results, table)
@@ -64,6 +71,10 @@ def at_a_threshold(results: Results) -> None:
 def all_classes(results: Results) -> None:
     show.chart("confusion", results)
     show.frame(show.numbers("class_metrics", results), "class_metrics", "Precision, recall and F1", ("n", "events"))
+    if len(results.models) > 1:
+        show.table(
+            "comparison", Results.of(results.study, results.task, results.models), "Paired tests over all classes"
+        )
 
 
 st.title("Discrimination")
@@ -74,7 +85,7 @@ views = {
     "Curves": curves,
     "Compare models": differences if len(chosen.study.fits_of(chosen.task)) > 1 else None,
     "Compare predictor sets": predictor_sets if has_other_sets else None,
-    "At a threshold": at_a_threshold,
+    "At a threshold": at_a_threshold if chosen.risk_models else None,
     "All classes": all_classes if len(chosen.task.target.classes) > 2 else None,
 }
 show.tabs("discrimination", chosen, views)

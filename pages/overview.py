@@ -11,6 +11,8 @@ from dashboard_ui.results import cohort_views, live, show
 from dashboard_ui.results.choosers import choose_results, remembered
 from dashboard_ui.text import counted, literal
 
+CHARTS_OF_RISKS = [("roc", "calibration"), ("decision_curves", "risk_spread")]
+CHARTS_OF_SCORES = [("roc", "precision_recall")]
 TOPICS = {"best": "Best model", "difference": "Is the difference real?", "calibration": "Can the risks be trusted?"}
 
 
@@ -23,7 +25,11 @@ def summary(results: Results) -> None:
             st.markdown(literal(line.detail))
     cautions(results)
     live.ranking(results)
-    for pair in (("roc", "calibration"), ("decision_curves", "risk_spread")):
+    if len(results.task.target.classes) > 2:
+        st.markdown(
+            f"These charts are for **{literal(results.event_view.name)}** against the rest. Choose another class above."
+        )
+    for pair in CHARTS_OF_RISKS if results.risk_models else CHARTS_OF_SCORES:
         for column, name in zip(st.columns(2, gap="medium"), pair, strict=True):
             with column:
                 show.chart(name, results)

@@ -59,4 +59,4 @@ def _points(model: str, palette: Palette, rows: pd.DataFrame) -> Spec:
 
 def _top(table: pd.DataFrame) -> float:
     drawn, points = table[table["part"] != "histogram"], table[table["part"] == "group"]
-    return theme.round_top(max(drawn["risk"].max(), points["upper"].max()))
+    return theme.round_top(max(drawn["risk"].max(), drawn["observed"].max(), points["upper"].max()))

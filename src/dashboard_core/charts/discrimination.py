@@ -75,10 +75,10 @@ def spread_box(row: pd.Series, place: float, style: Style, width: float) -> them
 
 
 def confusion(table: pd.DataFrame, palette: Palette) -> go.Figure:
-    classes = [theme.wrapped(name, 14) for name in table["observed"].unique()]
+    classes = [theme.wrapped(name, 11) for name in table["observed"].unique()]
     size, panels = len(classes), []
     shade = [[0, Style(COLOURS[0]).faint(0.04)], [1, Style(COLOURS[0]).faint(0.75)]]
-    ticks = {"tickmode": "array", "tickvals": list(range(size)), "ticktext": classes, "showgrid": False}
+    ticks = {"tickmode": "array", "tickvals": list(range(size)), "ticktext": classes, "showgrid": False, "ticks": ""}
     for model, rows in by_model(table):
         shares = rows["share"].fillna(0).to_numpy().reshape(size, size)
         counts = [number_words("count", count) for count in rows["count"]]
@@ -87,6 +87,6 @@ def confusion(table: pd.DataFrame, palette: Palette) -> go.Figure:
         cells |= {"xgap": 2, "ygap": 2, "hovertemplate": "%{z:.1%} of the observed class<extra></extra>"}
         numbers = {"type": "scatter", "mode": "text", **places, "text": counts, "hoverinfo": "skip"}
         xaxis = theme.axis("Predicted (likeliest) class", **ticks, range=[-0.5, size - 0.5])
-        yaxis = theme.label_axis(classes, title="Observed class")
+        yaxis = theme.label_axis(classes, title="Observed class", ticks="")
         panels.append(Panel(label_of(model), [cells, numbers], xaxis, yaxis))
     return grid(panels, 3 if size <= 4 else 2, 60 + 45 * size)

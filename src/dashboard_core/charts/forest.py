@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from dashboard_core.charts import theme
 from dashboard_core.charts.theme import COLOURS, Palette, Style, text
-from dashboard_core.tables.readable import TASK_COLUMNS
+from dashboard_core.tables.readable import varying_task_columns
 from dashboard_core.tables.rows import one_of
 from dashboard_core.tables.words import interval_text, label_of, word
 
@@ -30,7 +30,9 @@ def forest(
     `key` names the metric, for its title and rounding. `sections` gives each row a heading. With a `palette`, rows are
     coloured by their `model`. A dashed line marks `null`.
     """
-    names, numbers, places, heading = [], [], [], ""
+    names: list[str] = []
+    numbers: list[str] = []
+    places, heading = [], ""
     headings = [""] * len(table) if sections is None else sections
     for label, section, row in zip(
         labels, headings, table[["estimate", "lower", "upper"]].to_numpy(float), strict=True
@@ -81,9 +83,7 @@ def odds_ratios(table: pd.DataFrame, palette: Palette, model: str | None = None,
 
 
 def _task_names(table: pd.DataFrame) -> pd.Series | None:
-    varying = [name for name in TASK_COLUMNS if table[name].nunique() > 1]
-    if table.groupby("outcome")["class"].nunique().max() == 1 and "class" in varying:
-        varying.remove("class")
+    varying = varying_task_columns(table)
     if not varying:
         return None
     return table[varying].agg(lambda parts: " · ".join(filter(None, parts)) or "All classes", axis=1)

@@ -24,7 +24,8 @@ def importance(table: pd.DataFrame, palette: Palette, most: int = 15) -> go.Figu
     table = table[table["method"] == method]
     standing = table["importance"] / table.groupby("model")["importance"].transform(lambda each: each.abs().max() or 1)
     order = standing.groupby(table["predictor"], sort=False).mean().nlargest(most).index
-    labels, panels = [text(name, 34) for name in order], []
+    labels = [text(name, 34) for name in order]
+    panels: list[Panel] = []
     for model, rows in theme.by_model(table):
         rows = rows.set_index("predictor").reindex(order)
         bars = {"type": "bar", "orientation": "h", "x": rows["importance"].to_numpy(), "y": np.arange(order.size)}

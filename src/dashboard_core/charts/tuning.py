@@ -52,7 +52,7 @@ def generations(table: pd.DataFrame, palette: Palette) -> go.Figure:
             traces.append(
                 theme.curve(model, palette, rows["generation"], rows[column], mode="lines+markers", name=name, **look)
             )
-    return theme.figure(traces, 360, xaxis=_whole_axis("Generation", table["generation"]), yaxis=_score_axis(table))
+    return theme.figure(traces, 400, xaxis=_whole_axis("Generation", table["generation"]), yaxis=_score_axis(table))
 
 
 def _first_metric(table: pd.DataFrame) -> pd.DataFrame:
@@ -76,4 +76,4 @@ def _whole_axis(title: str, values: pd.Series) -> theme.Spec:
 def _score_axis(table: pd.DataFrame) -> theme.Spec:
     metric = table["tuned_on"].iloc[0]
     better = "lower" if metric == "log_loss" else "higher"
-    return theme.axis(f"{word(metric).label} in tuning folds ({better} is better)", hoverformat=".4f")
+    return theme.axis(f"{word(metric).label} in the tuning folds<br>({better} is better)", hoverformat=".4f")

@@ -39,7 +39,8 @@ def _blocks(held: HeldOut, span: float, groups: int) -> list[Row]:
         {"part": "histogram", "risk": (edges[1:] + edges[:-1]) / 2, **blank, "n": counts / held.repeats},
     ]
     if all(has_curve(each) for each in held.risks) and 0 < held.event.sum() < held.event.size:
-        at = np.linspace(*np.quantile(risk, DRAWN_SHARE), CURVE_POINTS)
+        lowest, highest = np.quantile(risk, DRAWN_SHARE).tolist()
+        at = np.linspace(lowest, highest, CURVE_POINTS)
         bands = [loess_band(each, held.event, at, span) for each in held.risks]
         fitted, lower, upper = np.mean([(band.fitted, band.lower, band.upper) for band in bands], axis=0)
         blocks.insert(0, {"part": "curve", "risk": at, "observed": fitted, "lower": lower, "upper": upper, "n": np.nan})

@@ -28,6 +28,10 @@ def cautions(results: Results) -> pd.DataFrame:
     rows += [("note", fit.name, text) for fit in results.fits for text in fit.notes]
     if task.method == "cv":
         rows.append(("note", "", "Intervals and tests on cross-validated risks are approximate."))
+    if study.spec.validation.id_column:
+        rows.append(
+            ("note", "", "Counts and intervals are of rows. Where a person has several, intervals are too narrow.")
+        )
     ordered = sorted(dict.fromkeys(rows), key=lambda row: row[0] != "warning")
     return from_rows(
         [dict(zip(("level", "model", "caution"), row, strict=True)) for row in ordered], "level model caution"
@@ -35,14 +39,14 @@ def cautions(results: Results) -> pd.DataFrame:
 
 
 def _about_counts(results: Results) -> Iterator[str]:
-    for name, count in zip(results.task.target.classes, results.task.class_counts(results.rows), strict=True):
-        if not count:
-            yield f'No one tested is in the class "{name}", so most statistics are not estimable.'
-        elif count < ENOUGH_EVENTS:
-            yield (
-                f'Only {count} of those tested {"is" if count == 1 else "are"} in the class "{name}". With fewer than '
-                f"{ENOUGH_EVENTS}, estimates are imprecise and the order of the models can be luck."
-            )
+    counts = dict(zip(results.task.target.classes, results.task.class_counts(results.rows), strict=True))
+    for name in (name for name, count in counts.items() if not count):
+        yield f'No one tested is in the class "{name}", so most statistics are not estimable.'
+    if few := [f'{count} in "{name}"' for name, count in counts.items() if 0 < count < ENOUGH_EVENTS]:
+        yield (
+            f"Those tested include only {', '.join(few)}. With fewer than {ENOUGH_EVENTS} in a class, estimates are "
+            "imprecise and the order of the models can be luck."
+        )
 
 
 def _about_risks(held: HeldOut, event: str) -> Iterator[tuple[str, str]]:

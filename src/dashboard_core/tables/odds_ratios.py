@@ -58,11 +58,14 @@ def _rows(fit: Fit) -> Iterator[Row]:
     for index, contrast in enumerate(contrasts):
         people.loc[[2 * index, 2 * index + 1], contrast.predictor] = [contrast.value, contrast.against]
     matrix = model.matrix(people)
+    is_recalibrated = any(not np.allclose(each.matrix, np.eye(len(model.classes))) for each in model.adjustments)
     for class_index, name in enumerate(model.classes[1:], start=1):
         for contrast, change in zip(contrasts, matrix[::2] - matrix[1::2], strict=True):
             # Imputing a wholly missing predictor from the others must not leak into their contrasts.
             own = np.array([term.predictor == contrast.predictor for term in model.terms])
             log_odds = _log_odds(fit, class_index, np.where(own, change, 0) / contrast.units)
+            if is_recalibrated and not log_odds.note:
+                log_odds = replace(log_odds, note="These are the odds ratios before recalibration.")
             ratios = np.exp(np.minimum([log_odds.value, log_odds.lower, log_odds.upper], LARGEST_LOG_ODDS))
             yield (
                 {"class": name, "model": fit.name, "predictor": contrast.predictor, "contrast": contrast.words}

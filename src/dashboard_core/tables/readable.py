@@ -9,7 +9,7 @@ TASK_COLUMNS = ("outcome", "predictor_set", "cohort", "class")
 MODEL_COLUMNS = ("model", "reference")
 KEY_COLUMNS = ("metric", "method", "tuner", "tuned_on", "decision", "topic", "part")
 PER_METRIC = ("metric", "estimate", "lower", "upper", "p_value", "p_holm", "convention", "note")
-MOST_METRICS_SIDE_BY_SIDE = 7
+MOST_METRICS_SIDE_BY_SIDE = 8
 
 
 def readable(table: pd.DataFrame, notes: bool = True) -> pd.DataFrame:
@@ -17,7 +17,7 @@ def readable(table: pd.DataFrame, notes: bool = True) -> pd.DataFrame:
 
     Without `notes`, conventions and notes are left out too: show `footnotes(table)` under it.
     """
-    dull = [name for name in TASK_COLUMNS if name in table and table[name].nunique(dropna=False) <= 1]
+    dull = [name for name in TASK_COLUMNS if name in table and name not in varying_task_columns(table)]
     table = table.drop(columns=[*dull, *(name for name in table if name.startswith(SETTING))]).reset_index(drop=True)
     if not notes:
         table = table.drop(columns=["convention", "note"], errors="ignore")
@@ -26,6 +26,14 @@ def readable(table: pd.DataFrame, notes: bool = True) -> pd.DataFrame:
     if {"metric", "estimate"} <= set(table) and 0 < table["metric"].nunique() <= MOST_METRICS_SIDE_BY_SIDE:
         return _metrics_side_by_side(table)
     return _as_text(table)
+
+
+def varying_task_columns(table: pd.DataFrame) -> list[str]:
+    """Those that a reader needs. Where each outcome has one class, the class adds nothing."""
+    varying = [name for name in TASK_COLUMNS if name in table and table[name].nunique(dropna=False) > 1]
+    if {"outcome", "class"} <= set(varying) and table.groupby("outcome")["class"].nunique().max() == 1:
+        varying.remove("class")
+    return varying
 
 
 def footnotes(table: pd.DataFrame) -> list[str]:

@@ -150,6 +150,11 @@ class Results:
     def prevalence(self) -> float:
         return float(self.event_view.event(self.task.target.labels[self.rows]).mean())
 
+    @property
+    def risk_models(self) -> tuple[str, ...]:
+        """The chosen models that give true risks, not only a ranking."""
+        return tuple(fit.name for fit in self.fits if fit.held_out[0].is_risk)
+
     def held_out(self, name: str) -> HeldOut:
         fit, view = self.study.fit(self.task, name), self.event_view
         known = _HELD_OUT.setdefault(fit, {})

@@ -73,15 +73,16 @@ def fitness_by_generation(searches: Mapping[str, Sequence[Trial]], tuned_on: Map
     rows = []
     for name, tried in searches.items():
         for generation in range(max((max(trial.generation, trial.survived) for trial in tried), default=-1) + 1):
-            alive = [each for each in tried if each.generation <= generation <= max(each.survived, each.generation)]
+            so_far = [trial for trial in tried if trial.generation <= generation]
+            alive = [trial for trial in so_far if generation <= max(trial.survived, trial.generation)]
             if alive := [trial for trial in alive if np.isfinite(trial.loss)]:
                 rows.append(
                     {"model": name, "generation": generation, "tuned_on": tuned_on.get(name, "log_loss")}
                     | {"best": min(alive, key=lambda trial: trial.loss).score}
                     | {"mean": np.mean([trial.score for trial in alive])}
-                    | {"trials": sum(trial.generation <= generation for trial in tried)}
+                    | {"trials": len(so_far), "seconds": sum(trial.seconds for trial in so_far)}
                 )
-    return from_rows(rows, "model generation tuned_on best mean trials")
+    return from_rows(rows, "model generation tuned_on best mean trials seconds")
 
 
 def _searches(results: Results) -> list[tuple[Fit, Candidate, tuple[Trial, ...]]]:

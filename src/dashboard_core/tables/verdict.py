@@ -54,7 +54,7 @@ def _best(scores: pd.DataFrame, yardstick: Yardstick) -> Row:
     detail = f"Its {name} is {shown}."
     if len(scores) > 1:
         last = scores.iloc[-1]
-        detail += f" {model_label(last['model'])} comes last, at {last['estimate']:.3f}."
+        detail += f" The poorest is {last['estimate']:.3f}, from {model_label(last['model'])}."
     if yardstick is BY_AUC and (best["lower"] <= 0.5 or best["estimate"] <= 0.5):
         headline = "No model clearly ranks people better than chance"
         return _line("best", best["model"], headline, f"The highest AUC is {shown}, from {label}. Chance gives 0.5.")
@@ -86,7 +86,7 @@ def _difference(ranked: Results, yardstick: Yardstick) -> Row:
 
 def _calibration(results: Results) -> Row:
     views = [results.view] if results.view else class_views(results.task.target, or_worse=False)
-    judged, faults = False, {}
+    judged, faults, quoted = False, {}, '"{}"'.format
     for name in results.models:
         found = {}
         for view in views:
@@ -97,7 +97,7 @@ def _calibration(results: Results) -> Row:
         if found and results.view:
             faults[name] = f"{model_label(name)}: risks are {_listed(found[results.view.name])}."
         elif found:
-            faults[name] = f"{model_label(name)}: for {_listed(found)}."
+            faults[name] = f"{model_label(name)}: in its risks of {_listed(map(quoted, found))}."
     if not judged:
         return _line("calibration", "", "Calibration cannot be judged", "It needs risks between 0 and 1.")
     if not faults:

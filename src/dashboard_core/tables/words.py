@@ -120,7 +120,7 @@ def number_words(key: str, number: float) -> str:
         return f"{round(100 * number, 3):g}%"
     if style == "ratio":
         return f"{number:.2f}" if 0.01 <= number < 1000 else f"{number:.2g}"
-    return format(number, f"z,.{decimals_for(abs(number) / 10)}f" if style == SIGNIFICANT else f"z{style}")
+    return format(number, f"z,.{decimals_for(abs(number) / 100)}f" if style == SIGNIFICANT else f"z{style}")
 
 
 def interval_text(key: str, value: float, lower: float, upper: float) -> str:

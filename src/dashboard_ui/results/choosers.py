@@ -52,6 +52,18 @@ def require_study() -> Study:
     return mine.study
 
 
+def require_risks(results: Results) -> None:
+    """Ends a page that has no meaning for scores that only rank people."""
+    if not results.risk_models:
+        st.info(
+            "This page needs risks between 0 and 1, and these scores only rank people. "
+            "A model trained with a score as its predictor turns it into a risk.",
+            icon=":material/info:",
+        )
+        navigation.link("train", "Train a model →")
+        st.stop()
+
+
 def choose_task(study: Study) -> Task:
     """A box for each part in which the tasks differ. Until the visitor chooses, it is the first task with a model."""
     tasks = sorted(study.tasks, key=lambda task: not study.fits_of(task))

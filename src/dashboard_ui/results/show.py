@@ -107,7 +107,7 @@ def tabs(key: str, results: Results, views: Mapping[str, Callable[[Results], Non
 
 
 def _key(kind: str, name: str, results: Results, options: Mapping[str, Any]) -> Hashable:
-    return kind, name, results.task.key, results.models, results.view, tuple(sorted(options.items()))
+    return kind, name, results.study, results.task.key, results.models, results.view, tuple(sorted(options.items()))
 
 
 def _cell(text: str) -> str:
