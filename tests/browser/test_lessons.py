@@ -24,7 +24,7 @@ def test_the_playground_follows_its_link_and_fills_one_screen(visitor):
         visitor.page.set_viewport_size({"width": width, "height": height})
         visitor.settle()
         assert visitor.main.evaluate("main => main.scrollHeight <= main.clientHeight")
-        assert chart(visitor).bounding_box()["width"] > 0.75 * width
+        assert chart(visitor).get_by_text("Spread of risks").bounding_box()["x"] > 0.75 * width
     assert not visitor.faults()
 
 

@@ -25,7 +25,7 @@ INK = "currentColor"  # Follows the page's light or dark theme.
 
 WIDTH = 1120
 AXIS_ROOM = 72
-PANEL_HEIGHT = 205
+PANEL_HEIGHT = 200
 NAME_ROOM = 150
 ROW_HEIGHT = 26
 
@@ -41,9 +41,9 @@ def lesson_chart(panels: tuple[Panel, ...], models: int, slider: Slider | None =
 
     width = WIDTH // len(panels) - AXIS_ROOM
     row = alt.hconcat(*(_panel(place, panel, width) for place, panel in enumerate(panels)), spacing=AXIS_ROOM)
-    chart = alt.vconcat(
-        row.properties(bounds="flush"), _scoreboard(models, slider), data=alt.NamedData(DATASET), spacing=14
-    )
+    # Streamlit stretches a plain view to the page's width, and leaves a nested one alone.
+    below = alt.hconcat(_scoreboard(models, slider))
+    chart = alt.vconcat(row.properties(bounds="flush"), below, data=alt.NamedData(DATASET), spacing=14)
     if slider:
         chart = chart.transform_filter(f"datum.always || datum.position === {SELECTION}_position")
     text = {"labelColor": INK, "titleColor": INK, "labelFontSize": 14, "titleFontSize": 15, "titleFontWeight": 400}

@@ -61,7 +61,7 @@ def _agreed(percent: float, seed: int) -> Exhibit:
 
 CONSENSUS = Lesson(
     key="Consensus",
-    title="Consensus flags fewer people",
+    title="When models agree",
     question="Six similar models look for people with a low blood marker. Flagging only those on whom all six agree "
     "gives a purer group than one model does at the same threshold. What is the main reason?",
     guesses=("Their errors cancel out", "Fewer people are flagged", "Six models know more than one"),

@@ -80,7 +80,7 @@ SLOPE = Lesson(
 )
 HARM = Lesson(
     key="Harm",
-    title="The higher AUC does harm",
+    title="Sharp or honest?",
     question="A sharp model has the higher AUC, but its risks are too high. A blunt one is honest. You treat anyone "
     f"whose risk reaches {HARM_THRESHOLDS.start:g}%. Which does more good?",
     guesses=("The sharp model", "The blunt model", "They do the same"),

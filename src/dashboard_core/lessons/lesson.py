@@ -29,7 +29,7 @@ class Slider:
 
 @dataclass(frozen=True)
 class Lesson:
-    """`answer` is the right one of `guesses`. `stage(position, seed)` works out what to show."""
+    """`answer` is one of `guesses`; the title must not give it away. `stage(position, seed)` works out what to show."""
 
     key: str
     title: str

@@ -58,7 +58,7 @@ def _drawn(position: float, seed: int) -> Exhibit:
 
 LUCK = Lesson(
     key="Luck",
-    title="Draw again, and the winner changes",
+    title="Draw again",
     question="One model's true AUC is {:.2f} and another's {:.2f}. ".format(*TRUE_AUCS.values())
     + f"You test both on {PEOPLE:,} people, of whom {EVENTS} have the outcome. How often does the worse model win?",
     guesses=("Hardly ever", "About one time in twenty", "About one time in three"),

@@ -97,7 +97,7 @@ def _leaked(copies: float, seed: int) -> Exhibit:
 
 INFLATION = Lesson(
     key="Oversample",
-    title="Oversampling inflates risks",
+    title="Balance the classes",
     question="One patient in ten has the outcome. To balance the classes, you copy those patients in the training "
     "set until they make up half of it. What does that do to a logistic regression?",
     guesses=("Its AUC improves", "Its risks become too high", "Nothing"),
@@ -109,7 +109,7 @@ INFLATION = Lesson(
 )
 LEAK = Lesson(
     key="Leak",
-    title="Oversampling before the split fakes accuracy",
+    title="Oversample, then split",
     question="Your predictors are pure noise. You copy the rare cases until the classes are equal, then split into "
     "training and test sets, and train a nearest-neighbour model. What accuracy does the test set report?",
     guesses=("About 50%", "About 70%", "Over 90%"),

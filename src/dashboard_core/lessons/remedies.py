@@ -72,19 +72,19 @@ def _fooled(stretch: float, seed: int) -> Exhibit:
 
 REPAIR = Lesson(
     key="Repair",
-    title="Recalibration mends the risks",
+    title="Recalibrate",
     question="A model's risks are too high and too extreme. You refit just an intercept and a slope on your own "
     "patients. What improves?",
     guesses=("Calibration and the AUC", "Calibration, but not the AUC", "Neither"),
     answer="Calibration, but not the AUC",
     slider=LOCAL_PEOPLE,
     stage=_repaired,
-    try_this="Drag down to see how rough the repair is with few patients. It is always tested on different ones.",
+    try_this="Drag down: with fewer patients the repair depends more on chance. It is tested on others.",
     keep="Two numbers can mend this kind of miscalibration; a better ranking needs a better model.",
 )
 IDI = Lesson(
     key="IDI",
-    title="Stretched log odds fool the IDI",
+    title="Stretch the log odds",
     question="You take the true risks and double their log odds, adding no information. What does the integrated "
     "discrimination improvement (IDI) say of the new model?",
     guesses=("It is worse", "It is no different", "It is better"),
