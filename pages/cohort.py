@@ -21,12 +21,12 @@ cohort = workspace.current().cohort
 if cohort is None:
     st.write("Upload a table with one row for each person and one column for each measurement, the outcome included.")
     take_cohort()
-    navigation.link("start", "No file at hand? Start from a sample")
+    navigation.link("start", "No file at hand? Start from a sample →")
 else:
     about, another = st.columns([3, 2], gap="large")
     with about:
         views.summary(cohort)
-        navigation.link("train", "Read correctly? Go on to Train")
+        navigation.link("train", "Read correctly? Go on to Train →")
     with another:
         take_cohort()
     corrections.questions(cohort)

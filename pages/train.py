@@ -13,8 +13,8 @@ with st.container(horizontal=True, vertical_alignment="center", horizontal_align
 
 if mine.cohort is None:
     st.info("There is no cohort to train on yet.")
-    navigation.link("cohort", "Upload a cohort")
-    navigation.link("start", "Start from a sample")
+    navigation.link("cohort", "Upload a cohort →")
+    navigation.link("start", "Start from a sample →")
 elif view == starting.PROGRESS:
     live.show()
 else:

@@ -57,7 +57,7 @@ def chosen_page(menu: bool = True) -> st.Page:
 def link(page: str, label: str) -> None:
     """A link to a page, named as its file is: "train" for pages/train.py."""
     if _file(page).exists():
-        st.page_link(_page(page), label=f":primary[{label}]", icon=":material/arrow_forward:", icon_position="right")
+        st.page_link(_page(page), label=f":primary[{label}]")
 
 
 def go(page: str, query: dict[str, str] | None = None) -> NoReturn:

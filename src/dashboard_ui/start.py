@@ -17,7 +17,7 @@ def work_in_hand() -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         results = f", with {counted(models, 'model')}" if models else ""
         st.markdown(f"You have **{literal(mine.cohort.name)}** open{results}. Starting afresh replaces it.")
-        navigation.link(*(("overview", "See the results") if models else ("train", "Go on to Train")))
+        navigation.link(*(("overview", "See the results →") if models else ("train", "Go on to Train →")))
 
 
 def first_study() -> None:
