@@ -27,6 +27,8 @@ def importance(results: Results) -> None:
     source = slow_numbers if METHODS[method].slow else show.numbers
     table = source("importance", results.only(*suited(results, method)), methods=(method,))
     if table is not None:
+        if len(results.task.target.classes) > 2:
+            st.caption("Importance is over all the classes together.")
         count = len(results.task.predictors)
         everything = count > 15 and st.session_state.get("every_predictor")
         show.chart("importance", results, table, most=count if everything else 15)

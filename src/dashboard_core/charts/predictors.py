@@ -94,7 +94,7 @@ def shap_person(
     labels = [f"{text(name, 30)} = {text(value, 24)}" for name, value in rows[["predictor", "value"]].to_numpy()[:most]]
     values = rows["shap"].tolist()[:most]
     if len(rows) > most:
-        labels, values = [*labels, f"{len(rows) - most} others"], [*values, rows["shap"].iloc[most:].sum()]
+        labels, values = [*labels, f"{len(rows) - most} more"], [*values, rows["shap"].iloc[most:].sum()]
     bars = {"type": "bar", "orientation": "h", "x": values, "y": list(range(len(values)))}
     bars |= {"marker": {"color": [HIGH if value > 0 else LOW for value in values]}}
     bars["hovertemplate"] = "%{y}: %{x:+.3f}<extra></extra>"

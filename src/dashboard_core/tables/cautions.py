@@ -7,7 +7,7 @@ import pandas as pd
 from dashboard_core.stats.auc import delong
 from dashboard_core.stats.calibration import CLIP, certain_count
 from dashboard_core.stats.estimate import over_repeats
-from dashboard_core.tables.results import NOT_A_RISK, HeldOut, Results, class_views
+from dashboard_core.tables.results import HeldOut, Results, class_views
 from dashboard_core.tables.rows import from_rows
 
 ENOUGH_EVENTS = 100
@@ -60,9 +60,7 @@ def _about_risks(held: HeldOut, event: str) -> Iterator[tuple[str, str]]:
         yield "warning", f"It ranks people {how}. Check that no predictor was recorded after the outcome or defines it."
     if all(risk.min() == risk.max() for risk in held.risks):
         yield "warning", "It gives everyone the same risk, so it cannot tell people apart."
-    if not held.is_risk:
-        yield "note", f"{NOT_A_RISK} Calibration, thresholds and net benefit are left blank."
-    elif clipped := max(certain_count(risk) for risk in held.risks):
+    if held.is_risk and (clipped := max(certain_count(risk) for risk in held.risks)):
         yield (
             "warning",
             f"{clipped:,} risks are exactly 0 or 1. They are kept, and moved in by {CLIP:g} for the calibration "

@@ -78,8 +78,13 @@ def _contrasts(each: Input, coding: Coding) -> list[Contrast]:
     """The reference is the first of two levels, or the commonest of more."""
     if each.is_category:
         reference = each.levels[0 if len(each.levels) == 2 else int(each.fill)]
-        others = [level for level in each.levels if level != reference]
-        return [Contrast(each.name, f"{level} vs {reference}", level, reference) for level in others]
+        assert coding.table is not None
+        _, code, sharing = np.unique(coding.table, axis=0, return_inverse=True, return_counts=True)
+        return [
+            Contrast(each.name, f"{level}{' (pooled)' * int(count > 1)} vs {reference}", level, reference)
+            for level, count in zip(each.levels, sharing[code], strict=True)
+            if level != reference
+        ]
     if coding.cuts:
         lowest, *names = band_names(np.array(coding.cuts))
         bands = zip(names, coding.cuts, strict=True)

@@ -19,6 +19,9 @@ PEOPLE_IN_CLOSED_FORM = 300
 PEOPLE_BY_SAMPLING = 60
 BACKGROUND_PEOPLE = 12
 SPARE_COALITIONS = 128
+# Sampling makes thousands of predictions for each person, and more for each predictor.
+MOST_PREDICTIONS = 180_000
+FEWEST_PEOPLE = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +41,10 @@ def explain(results: Results, fit: Fit) -> Explanation:
     if fit not in _EXPLAINED:
         algorithm = learner(fit.model.algorithm)
         exact = algorithm.contributions is not None
-        parts = tested_by(results, fit, sample_rows(results, PEOPLE_IN_CLOSED_FORM if exact else PEOPLE_BY_SAMPLING))
         frame, predictors = results.study.cohort.frame, results.task.predictors
+        affordable = max(MOST_PREDICTIONS // (_coalitions(predictors) * BACKGROUND_PEOPLE), FEWEST_PEOPLE)
+        people = PEOPLE_IN_CLOSED_FORM if exact else min(affordable, PEOPLE_BY_SAMPLING)
+        parts = tested_by(results, fit, sample_rows(results, people))
         values = np.concatenate(
             [
                 closed_form(part.model, frame.iloc[part.rows], predictors) if exact else _by_sampling(results, part)
@@ -98,10 +103,14 @@ def _by_sampling(results: Results, part: Tested) -> Floats:
 
     np.random.seed(derive_seed(seed, "coalitions"))  # The library draws from NumPy's global generator.
     explainer = shap.KernelExplainer(predict, places[part.rows.size :])
-    coalitions = 3 * len(predictors) + SPARE_COALITIONS
+    coalitions = _coalitions(predictors)
     values = explainer.shap_values(places[: part.rows.size], nsamples=coalitions, l1_reg=False, silent=True)
     by_class = np.transpose(values, (0, 2, 1))
     return by_class[:, 1:] if by_class.shape[1] == 2 else by_class
+
+
+def _coalitions(predictors: tuple[str, ...]) -> int:
+    return 3 * len(predictors) + SPARE_COALITIONS
 
 
 def _described(values: pd.Series) -> Row:

@@ -101,8 +101,8 @@ def _calibration(results: Results) -> Row:
     if not judged:
         return _line("calibration", "", "Calibration cannot be judged", "It needs risks between 0 and 1.")
     if not faults:
-        detail = "No calibration intercept is clearly away from 0, and no slope from 1. Look at the curves too."
-        return _line("calibration", "", "No sign of miscalibration", detail)
+        detail = f"No intercept or slope is off by more than both noise and {LEAST_FLAW:g}. Look at the curves too."
+        return _line("calibration", "", "No clear miscalibration", detail)
     who = f"{model_label(next(iter(faults)))} is" if len(faults) == 1 else f"{len(faults)} models are"
     return _line("calibration", "", f"{who} miscalibrated", " ".join(faults.values()))
 
