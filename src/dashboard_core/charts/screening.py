@@ -68,7 +68,7 @@ def _marked(marks: Marks, measure: str) -> list[Spec]:
 
 def _against_threshold(traces: list[Spec], rows: pd.DataFrame, yaxis: Spec) -> go.Figure:
     xaxis = theme.percent_axis("Risk threshold", rows["threshold"].max() or 1)
-    return theme.figure(traces, 360, xaxis=xaxis, yaxis=yaxis, showlegend=True)
+    return theme.figure(traces, 360, xaxis=xaxis, yaxis=yaxis, showlegend=True).update_legends(traceorder="normal")
 
 
 def fates(table: pd.DataFrame) -> go.Figure:

@@ -38,7 +38,7 @@ def shareable(study: Study, patient_data: bool = False) -> ModelSet:
         f'"{predictor.name}"'
         for each in chosen
         for predictor in each.model.inputs
-        if _rare_levels(predictor, each.trained_on)
+        if rare_levels(predictor, each.trained_on)
     )
     notes = []
     if holding and not patient_data:
@@ -86,7 +86,8 @@ def _results(study: Study, task: Task, name: str) -> tuple[Result, ...]:
     )
 
 
-def _rare_levels(predictor: Input, people: int) -> list[int]:
+def rare_levels(predictor: Input, people: int) -> list[int]:
+    """The places of the levels that could point to a person."""
     if len(predictor.levels) <= MOST_LEVELS_NAMED:
         return []
     shares = np.array(predictor.shares)
@@ -100,7 +101,7 @@ def _without_rare_levels(model: Model, people: int) -> Model:
     if (recipe := model.recipe) is None:
         return replace(model, members=members)
     pairs = [
-        _withheld(predictor, coding, _rare_levels(predictor, people), bool(recipe.imputers))
+        _withheld(predictor, coding, rare_levels(predictor, people), bool(recipe.imputers))
         for predictor, coding in zip(recipe.inputs, recipe.codings, strict=True)
     ]
     inputs, codings = zip(*pairs, strict=True)

@@ -34,8 +34,9 @@ def out_of_reach(planner: Planner) -> str:
     ways = [f"{remedies.records:,} records"] if remedies.records else []
     ways += [f"an uptake of {remedies.uptake:.0%}"] if remedies.uptake else []
     ways += [f"a target of {remedies.target:,}"] if remedies.target else []
+    verdict = "out of reach" if everyone.yield_if_all_invited < trial.target else "not safely within reach"
     return (
-        f"The target of {trial.target:,} is out of reach: inviting all {trial.eligible_records:,} eligible records "
+        f"The target of {trial.target:,} is {verdict}: inviting all {trial.eligible_records:,} eligible records "
         f"would enrol about {amount(everyone.yield_if_all_invited)} true cases, and the chance of {trial.target:,} is "
         f"{chance_words(everyone.chance_of_target)}."
     ) + (f" For a chance of {trial.chance:.0%} you would need {', or '.join(ways)}." if ways else "")

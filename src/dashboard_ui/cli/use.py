@@ -41,8 +41,8 @@ def _layout(typed: dict[str, Any]) -> dict[str, Any]:
 def score(models: Path, file: Path, model: str, keep: tuple[str, ...], match: Pairs, **task: Any) -> None:
     """Print a risk for each line of FILE, in its order. STUDY is a .study or a .models file."""
     from dashboard_core.scoring.choosing import choose_model
+    from dashboard_core.scoring.lines import csv_lines
     from dashboard_core.scoring.risks import score_batches
-    from dashboard_core.tables.export import to_csv
 
     layout = _layout(task)
     named, notes = choose_model(models, model, **task), Counter[str]()
@@ -53,8 +53,7 @@ def score(models: Path, file: Path, model: str, keep: tuple[str, ...], match: Pa
         if sys.stdout.isatty():
             show(risks)
         else:
-            header = len(to_csv(risks.iloc[:0])) if notes else 0
-            click.echo(to_csv(risks)[header:].encode(), nl=False)
+            click.echo(csv_lines(risks, header=not notes), nl=False)
         notes.update(part.notes.value_counts().to_dict())
     if noted := notes.total() - notes.pop("", 0):
         note(f"Lines with a note: {noted:,}. The commonest: {notes.most_common(1)[0][0]}")
@@ -98,6 +97,7 @@ def screen(study: Path, model: str, threshold: float | None, endpoint_risks: tup
     """Print the cheapest plan that is likely to fill a trial. With an endpoint, compare three designs instead."""
     from dashboard_core.stats.trial_size import Endpoint
     from dashboard_core.study.model_file import ModelSet, open_study_or_models
+    from dashboard_core.tables.readable import readable
     from dashboard_core.tables.screening import planner_for
     from dashboard_core.tables.screening_answer import answer
 
@@ -109,7 +109,10 @@ def screen(study: Path, model: str, threshold: float | None, endpoint_risks: tup
     plan = planner.plan(threshold)
     table = planner.designs(plan["threshold"].item(), Endpoint(**endpoint)) if endpoint else plan
     note(answer(planner, threshold))
-    show(table.T.reset_index().set_axis([""] * (len(table) + 1), axis=1) if sys.stdout.isatty() else table)
+    if sys.stdout.isatty():
+        click.echo(readable(table).T.to_string(header=False))
+    else:
+        show(table)
 
 
 @click.command()

@@ -13,7 +13,7 @@ from dashboard_core.scoring.risks import Scored
 from dashboard_core.study.model_file import NamedModel
 from dashboard_core.tables.results import ClassView
 from dashboard_core.tables.words import number_words
-from dashboard_ui import navigation
+from dashboard_ui import navigation, workspace
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
 from dashboard_ui.scoring.records import Records, match_and_score, take_records
@@ -73,8 +73,9 @@ def _invitations(records: Records, ranked: Ranked, planned: float | None) -> Non
         )
         threshold = round(per_cent / 100, 10)
         if planned is None:
-            st.caption("It starts at the mean risk in this file. A plan gives a better one.", width="content")
-            navigation.link("trial_screening", "Plan the trial →")
+            st.caption("It starts at the mean risk in this file. A trial plan gives a better one.", width="content")
+            if workspace.current().study:
+                navigation.link("trial_screening", "Plan the trial →")
         else:
             st.caption(f"Your plan on the Trial screening page uses {number_words('threshold', planned)}.")
     invited, scored = ranked.flagged(threshold).size, ranked.scored

@@ -9,7 +9,7 @@ from dashboard_core.charts import screening as charts
 from dashboard_core.charts.theme import Palette
 from dashboard_core.stats.screening import FEWEST_FLAGGED, FEWEST_TRUE_POSITIVES, Recruitment
 from dashboard_core.tables.results import Results
-from dashboard_core.tables.screening import Planner, side_by_side
+from dashboard_core.tables.screening import TOO_FEW_FLAGGED, Planner, side_by_side
 from dashboard_core.tables.screening_answer import amount, answer, chance_words
 from dashboard_core.tables.words import number_words
 from dashboard_ui import navigation, workspace
@@ -57,7 +57,8 @@ def choose_threshold(planner: Planner, key: Hashable) -> float | None:
             format_func=lambda threshold: number_words("threshold", threshold),
         )
     if chosen is not None:
-        reset.button("Use the recommended", on_click=keep, args=(usual,), type="tertiary", icon=":material/undo:")
+        label = "Invite everyone" if planner.recommended is None else "Use the recommended"
+        reset.button(label, on_click=keep, args=(usual,), type="tertiary", icon=":material/undo:")
     return chosen
 
 
@@ -70,7 +71,8 @@ def verdict(planner: Planner, own: float | None) -> None:
     elif plan["chance_of_target"] >= planner.trial.chance and not plan["note"]:
         st.info(f"**Your threshold.** {words}", icon=":material/tune:")
     else:
-        st.warning(f"**Your threshold.** {words} {plan['note']}", icon=":material/warning:")
+        doubt = TOO_FEW_FLAGGED if plan["note"] == TOO_FEW_FLAGGED else ""
+        st.warning(f"**Your threshold.** {words} {doubt}", icon=":material/warning:")
 
 
 def plan(results: Results, planner: Planner, own: float | None) -> None:

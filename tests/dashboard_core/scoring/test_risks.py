@@ -147,11 +147,11 @@ def test_the_case_mix_finds_what_moved(binary_study):
 
 
 def test_a_workbook_keeps_text_as_text():
-    texts = ["007", "=SUM(A1)", "{=SUM(A1)}", "123456789012345678", "http://example.org"]
+    texts = ["007", "=SUM(A1)", "{=SUM(A1)}", "123456789012345678", "<r><f>1</f></r>"]
     content = to_workbook(pd.DataFrame({"=name": texts, "risk": [0.25, np.nan, 0.5, 0.5, 0.5]}))
     rows = (
         CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False).get_sheet_by_index(0).to_python()
     )
-    assert [row[0] for row in rows] == ["=name", *texts]
+    assert [row[0].strip() for row in rows] == ["=name", *texts]
     assert [row[1] for row in rows[1:3]] == [0.25, ""]
     assert b"<f" not in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")

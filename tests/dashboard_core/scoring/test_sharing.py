@@ -7,6 +7,7 @@ import pytest
 from dashboard_core import (
     InputError,
     Reading,
+    equation,
     open_models,
     read_cohort,
     run_study,
@@ -83,3 +84,9 @@ def test_an_external_validation_withholds_the_same_levels(study):
     models = shareable(validate(study, street_frame()))
     levels = models.of_task()[0].model.inputs[-1].levels
     assert [level for level in levels if "withheld" not in level] == [f"Road {number}" for number in range(4)]
+
+
+def test_an_equation_that_names_rare_levels_says_so(study):
+    for models, named in ((study, True), (shareable(study), False)):
+        text = equation(models, "logistic")
+        assert ("Private" in text, "very few people" in text) == (named, named)
