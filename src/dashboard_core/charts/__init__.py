@@ -209,7 +209,7 @@ CHARTS: dict[str, Chart] = {
     "risk_instability": Chart(
         "Each person's spread of risks",
         "A line is one person, and holds 95% of the risks that the rebuilds gave them. Long lines mean that another "
-        "sample would have told them something else.",
+        "sample would have told them something else. At most 600 people are drawn.",
         "instability_people",
         robustness.risk_instability,
         if_empty=NEEDS_REBUILDS,

@@ -14,6 +14,7 @@ from dashboard_core.tables.words import label_of
 
 MOST_GROUPS_DRAWN = 40
 MOST_PEOPLE_DRAWN = 600
+MOST_SQUEEZE = 3
 
 
 def subgroups(table: pd.DataFrame, palette: Palette, metric: str = "auc") -> go.Figure:
@@ -34,7 +35,7 @@ def sites(table: pd.DataFrame, palette: Palette, model: str | None = None, metri
     drawn = own.nlargest(MOST_GROUPS_DRAWN, "n")
     heading = "Each site" if len(drawn) == len(own) else f"The {len(drawn)} largest of {len(own):,} sites"
     rows = pd.concat([drawn, overall])
-    labels = pd.Series([*_counted(drawn, "site"), "Pooled estimate", "A new site (95% prediction interval)"])
+    labels = pd.Series([*_counted(drawn, "site"), *overall["site"]])
     sections = pd.Series([heading] * len(drawn) + ["Random effects"] * len(overall))
     figure = forest(rows, labels, metric, palette, sections, IDEALS.get(metric, overall["estimate"].iloc[0]))
     symbols = [*np.where(_is_small(drawn), "circle-open", "circle"), "diamond", "diamond-open"]
@@ -67,8 +68,8 @@ def risk_instability(table: pd.DataFrame, palette: Palette, model: str | None = 
         "line": {"color": style.faint(0.35), "width": 1.2},
         "hovertemplate": "Own risk %{x}, rebuilt %{y}<extra></extra>",
     }
-    axes = {"xaxis": percent_axis("The model's own risk", top), "yaxis": percent_axis("Risk in the rebuilds", top)}
-    return theme.figure([spreads, theme.guide([0, 1], [0, 1])], showlegend=False, **axes)
+    across, up = percent_axis("The model's own risk", top), percent_axis("Risk in the rebuilds", top)
+    return theme.figure([spreads, theme.guide([0, 1], [0, 1])], showlegend=False, xaxis=across, yaxis=up)
 
 
 def decision_instability(table: pd.DataFrame, palette: Palette, model: str | None = None) -> go.Figure:
@@ -116,7 +117,7 @@ def _fitted(figure: go.Figure, rows: pd.DataFrame, metric: str) -> go.Figure:
     """A tiny group's interval may run off the axis, rather than squeeze everyone else's. Its numbers are printed."""
     limits = rows.loc[~_is_small(rows), ["lower", "estimate", "upper"]].to_numpy(float)
     known = np.append(limits[~np.isnan(limits)], [] if (ideal := _ideal(metric)) is None else [ideal])
-    if _is_small(rows).any() and np.unique(known).size > 2:
+    if np.unique(known).size > 2 and rows["upper"].max() - rows["lower"].min() > MOST_SQUEEZE * np.ptp(known):
         margin = np.ptp(known) * 0.08
         figure.update_xaxes(range=[known.min() - margin, known.max() + margin])
     return figure

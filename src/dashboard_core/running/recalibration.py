@@ -86,7 +86,7 @@ def _describe(model: str, task: Task, adjustment: Adjustment, with_slope: bool) 
         change = f"new log odds = {slope}old log odds {'-' if shift < 0 else '+'} {abs(shift):.3f}"
     else:
         shifts = ", ".join(
-            f"{name} {shift:+.3f}" for name, shift in zip(classes[1:], adjustment.shift[1:], strict=True)
+            f"{shift:+.3f} for {name}" for name, shift in zip(classes[1:], adjustment.shift[1:], strict=True)
         )
         change = f"new log odds against {classes[0]} = {slope}old log odds + a shift ({shifts})"
     return (

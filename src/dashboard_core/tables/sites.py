@@ -16,7 +16,7 @@ from dashboard_core.tables.rows import Row, cells, from_rows, some_of
 from dashboard_core.tables.words import word
 
 COLUMNS = "model part site metric estimate lower upper n events note"
-POOLED, NEW_SITE = "Pooled", "A new site"
+POOLED, NEW_SITE = "Pooled", "A new site (95% prediction interval)"
 # With fewer, a standard error is too rough to weigh a site by.
 FEWEST_TO_POOL = 5
 TOO_SMALL = f"Sites with fewer than {FEWEST_TO_POOL} people with the outcome, or without it, are not pooled."
@@ -93,5 +93,5 @@ def _pooled_rows(model: str, metric: str, site_rows: list[Row]) -> list[Row]:
     spread = f"{word(metric).label}: random effects over {len(used):,} sites, I² {pooled.i2:.0%}."
     return [
         row("pooled", POOLED, pooled.mean, spread),
-        row("prediction", NEW_SITE, pooled.prediction, "The interval for a new site is a 95% prediction interval."),
+        row("prediction", NEW_SITE, pooled.prediction, ""),
     ]

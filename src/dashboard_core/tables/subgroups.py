@@ -27,6 +27,8 @@ MOST_GROUPS = 500
 MOST_VALUES_UNBANDED = 20
 MOST_CURVES = 8
 FEWEST_EVENTS_FOR_A_CURVE = 10
+# True positives carry most of net benefit's variance, so with fewer its interval would be far too narrow.
+FEWEST_TRUE_POSITIVES = 5
 
 
 def groups_of(results: Results, by: str | None, bands: Sequence[float] | None = None) -> pd.Categorical:
@@ -110,4 +112,9 @@ def _round_quartiles(values: Floats) -> list[float]:
 
 def _net_benefit(event: Flags, risk: Floats, threshold: float) -> Estimate:
     """Net benefit is the mean of one value for each person, which gives its interval."""
-    return mean_of(np.where(risk >= threshold, np.where(event, 1, -threshold / (1 - threshold)), 0.0))
+    flagged = risk >= threshold
+    benefit = mean_of(np.where(flagged, np.where(event, 1, -threshold / (1 - threshold)), 0.0))
+    if np.count_nonzero(flagged & event) < FEWEST_TRUE_POSITIVES:
+        why = f"No interval for net benefit: fewer than {FEWEST_TRUE_POSITIVES} of those flagged have the outcome."
+        return Estimate(benefit.value, note=why)
+    return benefit

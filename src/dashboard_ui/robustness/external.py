@@ -23,9 +23,7 @@ from dashboard_ui.uploads import take_file
 
 ORIGINAL, VALIDATION = "original.study", "validation.study"
 METHODS = {"Intercept": False, "Intercept and slope": True}
-CASE_MIX_READING = (
-    "Original is the people who trained the models. A standardised mean difference (SMD) above 0.1 is worth noticing."
-)
+NOTABLE_SMD, MOST_NAMED = 0.1, 8
 
 
 def another_cohort(results: Results) -> None:
@@ -45,7 +43,7 @@ def another_cohort(results: Results) -> None:
 
 
 def recalibration(results: Results) -> None:
-    st.markdown("Recalibration adapts a model's risks to this cohort. It leaves the order of people as it is.")
+    st.markdown("Recalibration adapts a model's risks to this cohort, without building the model again.")
     names = [fit.name for fit in results.study.fits_of(results.task) if fit.developments and not fit.recalibrates]
     if not names:
         st.info("Recalibration needs a trained model, and this study holds only risks.", icon=":material/info:")
@@ -54,11 +52,11 @@ def recalibration(results: Results) -> None:
         model = choose_model(results, names)
         explanation = "The intercept mends risks that are all too high or low. The slope mends those too extreme."
         how = remembered(st.radio, "Refit", "refit", list(METHODS), "Intercept", horizontal=True, help=explanation)
-    adapt, name = (
-        partial(recalibrate, model=model, slope=METHODS[how], **dict(results.task.key)),
-        recalibrated_name(model),
-    )
-    mine = workspace.current()
+    mine, name = workspace.current(), recalibrated_name(model)
+
+    def adapt(study: Study) -> Study:
+        return recalibrate(study, model, METHODS[how], **dict(results.task.key))
+
     adapted = mine.memo(("recalibrated", results.task.key, model, how), lambda: adapt(results.study))
     both, note = Results(adapted, results.task, (model, name), results.view), adapted.fits[-1].notes[-1]
     st.caption(literal(note))
@@ -84,9 +82,20 @@ def _validation(results: Results, provenance: Provenance) -> None:
     if results.task.notes:
         st.warning("  \n".join(map(literal, results.task.notes)), icon=":material/warning:")
     show.frame(show.numbers("external", results), "external", "Original and new results", without=("n", "events"))
+    _case_mix(results)
+
+
+def _case_mix(results: Results) -> None:
+    table = show.numbers("case_mix", results)
+    shifts = table.groupby("variable")["smd"].max().nlargest(MOST_NAMED)
+    named = ", ".join(f"{name} ({smd:.2f})" for name, smd in shifts[shifts > NOTABLE_SMD].items())
     st.subheader("Case mix", anchor=False)
-    st.caption(CASE_MIX_READING)
-    show.frame(show.numbers("case_mix", results), "case_mix")
+    st.markdown(f"The cohorts differ most in {literal(named)}." if named else "No SMD is large enough to notice.")
+    st.caption(
+        f"Original is the people who trained the models. A standardised mean difference (SMD) above {NOTABLE_SMD} "
+        "is worth noticing."
+    )
+    show.frame(table, "case_mix")
 
 
 def _validate(study: Study, content: bytes, name: str) -> None:

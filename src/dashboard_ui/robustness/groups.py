@@ -28,21 +28,22 @@ def subgroups(results: Results) -> None:
     usual = next(
         (name for name in (*results.task.predictors, *names) if distinct.get(name, 99) <= MOST_CURVES), names[0]
     )
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         by = remembered(st.selectbox, "Group by", "subgroups.by", names, usual, width=CHOOSER_WIDTH)
         model, metric = choose_model(results), _choose_metric("subgroups", MAIN_METRICS)
         bands = _choose_bands(by) if cohort.column(by).kind == "number" and distinct[by] > 2 else None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        threshold = choose_threshold(results)
-        together = len(results.models) > 1 and st.toggle("All models together", persist_state="session", key="together")
+        together = len(results.models) > 1 and st.toggle("All models", persist_state="session", key="together")
+    left, right = st.columns([5, 4], gap="medium")
+    st.subheader("In numbers", anchor=False)
+    st.caption("Net benefit depends on the threshold below, and grows with a group's share of events.")
+    threshold = choose_threshold(results)
     chosen = results if together else results.only(model)
     numbers = show.numbers("subgroups", chosen, by=by, bands=bands, metrics=MAIN_METRICS, thresholds=threshold)
-    left, right = st.columns([5, 4], gap="medium")
     with left:
         show.chart("subgroups", chosen, numbers, metric=metric)
     with right:
         show.chart("subgroup_calibration", results, by=by, bands=bands, model=model)
-    show.frame(numbers, "subgroups", "In numbers", without=() if together else ("model",))
+    show.frame(numbers, "subgroups", without=() if together else ("model",))
 
 
 def sites(results: Results) -> None:
@@ -89,14 +90,14 @@ def _distinct_values(results: Results) -> dict[str, int]:
 
 def _choose_metric(key: str, metrics: Sequence[str]) -> str:
     return remembered(
-        st.selectbox, "Measure", f"{key}.metric", metrics, "auc", format_func=lambda each: word(each).label, width=210
+        st.selectbox, "Measure", f"{key}.metric", metrics, "auc", format_func=lambda each: word(each).label, width=190
     )
 
 
 def _choose_bands(column: str) -> tuple[float, ...] | None:
     explanation = "Numbers with commas between them. Left empty, a number with many values is cut at its quartiles."
     typed = st.text_input(
-        "Cut at", key=f"bands.{column}", placeholder="Automatic", help=explanation, persist_state="session", width=170
+        "Cut at", key=f"bands.{column}", placeholder="Automatic", help=explanation, persist_state="session", width=130
     )
     try:
         return tuple(map(float, typed.replace(",", " ").split())) or None

@@ -26,7 +26,7 @@ def instability(results: Results) -> None:
     if not trained:
         st.info("Rebuilding needs a model that was trained on this study's own cohort.", icon=":material/info:")
         return
-    st.markdown("Would another sample of the same size have given people other risks? Bootstrap samples tell.")
+    st.markdown("Would another sample of the same size have given people other risks? Rebuild the model to see.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         model = choose_model(results, list(trained))
         rebuilds = remembered(st.selectbox, "Rebuilds", "rebuilds", REBUILDS, DEFAULT_REBUILDS, width=130)

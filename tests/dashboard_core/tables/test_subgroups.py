@@ -46,6 +46,7 @@ def test_a_group_with_no_events_disturbs_nothing_else(study, frame):
     found = table(study, "subgroups", by="ward", thresholds=0.3)
     well = found[found["group"] == "Well"].set_index("metric").loc[["auc", "calibration_slope", "observed_expected"]]
     assert well["estimate"].isna().all() and well["note"].str.startswith("Not estimable").all()
+    assert found.query("group == 'Well' and metric == 'net_benefit'")["lower"].isna().item()
     without = evaluate(cohort_from(frame[frame["ward"] != "Well"]), "event", ["risk"])
     pd.testing.assert_frame_equal(
         found[found["group"] != "Well"], table(without, "subgroups", by="ward", thresholds=0.3)
