@@ -157,6 +157,8 @@ def round_top(value: float) -> float:
 
 def figure(traces: Sequence[Spec], height: int = HEIGHT, **layout: Any) -> go.Figure:
     legend = {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom", "tracegroupgap": 0}
+    if layout.get("showlegend", True):  # A long legend must not squeeze the plot.
+        height += 9 * max(len({trace["legendgroup"] for trace in traces if "legendgroup" in trace}) - 8, 0)
     shared = {"template": TEMPLATE, "legend": legend, "margin": {"l": 10, "r": 16, "t": 24, "b": 10}}
     return go.Figure(list(traces), {**shared, "height": height, "hoverlabel": {"namelength": -1}, **layout})
 

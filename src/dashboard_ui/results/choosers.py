@@ -108,7 +108,7 @@ def remembered(
     widget: Callable[..., Any], label: str, key: str, options: Sequence[Any], default: Any, **more: Any
 ) -> Any:
     """A widget whose choice outlives both a change of page and a spell in which that choice is not on offer."""
-    memory, shown = f"results.chosen.{key}", f"results.widget.{key}"
+    memory, shown = f"results.chosen.{key}", _widget_key(key, options)
     wanted = st.session_state.get(memory)
     st.session_state[shown] = wanted if wanted in options else default
 
@@ -130,7 +130,7 @@ def who_was_tested(results: Results) -> str:
 
 def _choose_models(results: Results) -> Results:
     """What is remembered is the models switched off, so one that finishes training appears by itself."""
-    hidden, key = st.session_state.setdefault("results.hidden", set()), "results.widget.models"
+    hidden, key = st.session_state.setdefault("results.hidden", set()), _widget_key("models", results.models)
     st.session_state[key] = [name for name in results.models if name not in hidden] or list(results.models)
 
     def remember() -> None:
@@ -141,6 +141,7 @@ def _choose_models(results: Results) -> Results:
         "Models shown",
         results.models,
         selection_mode="multi",
+        wrap=True,
         format_func=lambda name: literal(label_of(name)),
         key=key,
         on_change=remember,
@@ -157,6 +158,11 @@ def _explain_no_models(study: Study, task: Task) -> None:
     for reason in dict.fromkeys(failure.reason for failure in study.failures if failure.task == task.key):
         st.warning(literal(reason))
     navigation.link("train", "Change the design and train again →")
+
+
+def _widget_key(key: str, options: Sequence[Any]) -> str:
+    """New options make a new widget. Otherwise a browser's value from just before could pass for a visitor's choice."""
+    return f"results.widget.{key}.{hash(tuple(options))}"
 
 
 def _percent(share: float) -> str:
