@@ -48,4 +48,4 @@ def test_a_column_in_other_units_is_warned_of(page_workspace, graded_study):
     page_workspace.open_study(graded_study)
     page = Page("score_people", uploaded(simulated_frame(100).assign(age=lambda people: 12 * people["age"])))
     page.set("Model", "consensus")
-    assert "Many values of age" in page.text
+    assert r"Many values of \"age\"" in page.text

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Flags, Floats
+from dashboard_core.data.reading.table import quoted
 from dashboard_core.recipes.inputs import Input
 
 UNREADABLE, UNSEEN, FAR, MISSING = "unreadable", "unseen_level", "out_of_range", "missing"
@@ -18,6 +19,8 @@ NOTES = {
     FAR: '"{}" is far outside the range in training.',
     MISSING: '"{}" is missing, and was filled in.',
 }
+# With more than this share of a predictor's values in doubt, the fault is the column's and not the odd row's.
+SUSPECT_SHARE = 0.2
 
 
 def far_outside(predictor: Input, values: Floats) -> Flags:
@@ -40,6 +43,19 @@ def flaws_of(predictor: Input, values: pd.Series, unreadable: Flags) -> dict[str
         FAR: far_outside(predictor, read),
         MISSING: empty & ~unreadable,
     }
+
+
+def column_warning(predictors: Sequence[Input], flaws: pd.DataFrame, rows: int) -> str:
+    """What to say of whole columns that look wrong, if any do. `flaws` has each predictor's count of each flaw."""
+    shares = flaws / rows
+    gaps = shares[MISSING] - pd.Series({each.name: each.missing_share for each in predictors})
+    doubtful = shares.drop(columns=MISSING).sum(axis=1) + gaps.clip(lower=0)
+    if not (names := doubtful.index[doubtful > SUSPECT_SHARE].tolist()):
+        return ""
+    return (
+        f"Many values of {quoted(names)} are missing or unlike those in training. Check the column, its units and its "
+        "coding before you use these risks."
+    )
 
 
 def row_notes(

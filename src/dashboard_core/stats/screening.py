@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -55,6 +56,11 @@ class Recruitment:
     def eligible_records(self) -> int:
         return round(self.records * self.eligible)
 
+    @cached_property
+    def rates_needed(self) -> Floats:
+        """A binomial yield reaches T of N when its rate exceeds a Beta(T, N - T + 1) variable. Its quantiles."""
+        return betaincinv(self.target, self.eligible_records - self.target + 1, QUANTILES)
+
     def invitations(self, ppv: ArrayLike) -> Floats:
         """The number expected to bring in the target, if the flagged are invited in no particular order."""
         return round_up(ratio(self.target, self.uptake * np.asarray(ppv)))
@@ -105,16 +111,15 @@ def chance_of_target(counts: Counts, trial: Recruitment, chosen: bool = False) -
     """The chance that inviting every flagged record enrols the target, allowing for error in the held-out counts.
 
     The four cell shares are Dirichlet(counts + 0.5), so the true-positive share is a beta. A stated prevalence is
-    taken as known, which leaves the sensitivity as the beta. The yield is binomial, and reaches T of N when its rate
-    exceeds a Beta(T, N - T + 1) variable, so the chance is an integral and needs no random draws.
+    taken as known, which leaves the sensitivity as the beta. The chance is its tail area, averaged over the rates
+    needed, so it takes no random draws.
 
     A threshold that is `chosen` on these same people stops just as it takes in another case. The share above the k-th
     highest of n is Beta(k, n - k + 1) whatever the risks' distribution, and that replaces the Dirichlet.
     """
-    records = trial.eligible_records
-    if trial.target > records:
+    if trial.target > trial.eligible_records:
         return np.zeros(counts.thresholds.size)
-    needed = betaincinv(trial.target, records - trial.target + 1, QUANTILES) / trial.uptake / (trial.prevalence or 1)
+    needed = trial.rates_needed / trial.uptake / (trial.prevalence or 1)
     hits, place = np.unique(counts.true_positives, return_inverse=True)
     rest = (counts.events if trial.prevalence else counts.people) - hits
     if chosen:
@@ -135,15 +140,22 @@ def well_estimated(counts: Counts) -> Flags:
 
 
 def recommend(counts: Counts, trial: Recruitment, corrected: bool = True) -> int | None:
-    """The place of the cheapest threshold with the chance wanted, or None if there is none.
+    """Among ascending thresholds, the place of the cheapest with the chance wanted, or None if there is none.
 
     Cost falls as PPV rises, so the cheapest has the highest PPV. Of equals it takes the one that flags most, then
     the highest. Unless `corrected` is off, the chance must also hold after allowing for this very choice.
     """
-    chance = chance_of_target(counts, trial)
-    if corrected:
-        chance = np.where(counts.thresholds > 0, np.minimum(chance, chance_of_target(counts, trial, True)), chance)
-    fit = np.flatnonzero(well_estimated(counts) & (chance >= trial.chance))
+
+    def too_high(place: int) -> bool:
+        columns = (counts.thresholds, counts.true_positives, counts.false_positives)
+        threshold, hits, slips = (each[place : place + 1] for each in columns)
+        one = Counts(threshold, hits, slips, counts.events, counts.people)
+        ways = {False, corrected and bool(threshold[0] > 0)}
+        return any(chance_of_target(one, trial, chosen)[0] < trial.chance for chosen in ways)
+
+    # The chance only falls as the threshold rises.
+    likely = bisect_left(range(counts.thresholds.size), True, key=too_high)
+    fit = np.flatnonzero(well_estimated(counts)[:likely])
     if not fit.size:
         return None
     ppv = ppv_in_records(counts, trial)[0][fit]

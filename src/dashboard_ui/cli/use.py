@@ -40,12 +40,13 @@ def _layout(typed: dict[str, Any]) -> dict[str, Any]:
 @file_options
 def score(models: Path, file: Path, model: str, keep: tuple[str, ...], match: Pairs, **task: Any) -> None:
     """Print a risk for each line of FILE, in its order. STUDY is a .study or a .models file."""
+    from dashboard_core.scoring.checks import column_warning
     from dashboard_core.scoring.choosing import choose_model
     from dashboard_core.scoring.lines import csv_lines
     from dashboard_core.scoring.risks import score_batches
 
     layout = _layout(task)
-    named, notes = choose_model(models, model, **task), Counter[str]()
+    named, notes, flaws = choose_model(models, model, **task), Counter[str](), []
     if named.population:
         note(f"This model applies where: {'; '.join(named.population)}. Every line is scored, so check that yours do.")
     for part in score_batches([named], file, keep, dict(match), **layout):
@@ -55,6 +56,9 @@ def score(models: Path, file: Path, model: str, keep: tuple[str, ...], match: Pa
         else:
             click.echo(csv_lines(risks, header=not notes), nl=False)
         notes.update(part.notes.value_counts().to_dict())
+        flaws.append(part.flaws)
+    if warning := column_warning(named.model.inputs, sum(flaws[1:], flaws[0]), notes.total()):
+        note(warning)
     if noted := notes.total() - notes.pop("", 0):
         note(f"Lines with a note: {noted:,}. The commonest: {notes.most_common(1)[0][0]}")
 

@@ -8,8 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from dashboard_core.scoring import case_mix, workbook
+from dashboard_core.scoring.checks import column_warning
 from dashboard_core.scoring.invitations import Ranked, subgroups_of
-from dashboard_core.scoring.risks import Scored
+from dashboard_core.scoring.risks import Scored, predictors_of
 from dashboard_core.study.model_file import NamedModel
 from dashboard_core.tables.results import ClassView
 from dashboard_core.tables.words import number_words
@@ -21,8 +22,6 @@ from dashboard_ui.text import counted, literal
 
 PREVIEWED = 100
 MOST_NAMED = 5
-# With more than this share of a predictor's values in doubt, the fault is the column's and not the odd row's.
-SUSPECT_SHARE = 0.2
 
 
 def score_a_file(models: Sequence[NamedModel], view: ClassView, at_least: int | None, planned: float | None) -> None:
@@ -39,16 +38,8 @@ def _checks(records: Records, scored: Scored) -> None:
     mix, problems = records.latest("checks", scored, lambda: (case_mix.case_mix(scored), case_mix.problems(scored)))
     noted, shifted = int((scored.notes != "").sum()), mix["predictor"][mix["smd"] >= case_mix.NOTABLE_SMD]
     st.subheader(f"{counted(len(scored), 'record')} scored", anchor=False)
-    suspect = {
-        *problems["predictor"][problems["records"] > SUSPECT_SHARE * len(scored)],
-        *mix["predictor"][mix["missing_new"] > mix["missing_in_training"] + SUSPECT_SHARE],
-    }
-    if suspect:
-        st.warning(
-            f"Many values of {_named(sorted(suspect))} are missing or unlike those in training. Check the column, its "
-            "units and its coding before you use these risks.",
-            icon=":material/warning:",
-        )
+    if warning := column_warning(predictors_of(scored.models), scored.flaws, len(scored)):
+        st.warning(literal(warning), icon=":material/warning:")
     if noted:
         with st.expander(f"{counted(noted, 'record has', 'records have')} a note"):
             if len(problems):

@@ -4,7 +4,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from python_calamine import CalamineWorkbook
+from python_calamine import load_workbook
 
 from dashboard_core import InputError, Reading, invite, read_cohort, run_study, score, screen, simple_spec
 from dashboard_core.learners import all_learners
@@ -149,9 +149,7 @@ def test_the_case_mix_finds_what_moved(binary_study):
 def test_a_workbook_keeps_text_as_text():
     texts = ["007", "=SUM(A1)", "{=SUM(A1)}", "123456789012345678", "<r><f>1</f></r>"]
     content = to_workbook(pd.DataFrame({"=name": texts, "risk": [0.25, np.nan, 0.5, 0.5, 0.5]}))
-    rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False).get_sheet_by_index(0).to_python()
-    )
+    rows = load_workbook(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[0].strip() for row in rows] == ["=name", *texts]
     assert [row[1] for row in rows[1:3]] == [0.25, ""]
     assert b"<f" not in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")

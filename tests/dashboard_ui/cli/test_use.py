@@ -41,6 +41,12 @@ def test_identifiers_are_intact_and_no_cell_is_a_formula():
         assert set(pd.read_csv(io.StringIO(output), dtype=str)["person"]) == {"007", "'=SUM(A1)", "123456789012345678"}
 
 
+def test_an_empty_column_is_warned_of_although_training_had_gaps():
+    assert not command("score first.study people.csv --model logistic").stderr.startswith("Many")
+    simulated_frame(20).assign(bmi=None).to_csv("people.csv", index=False)
+    assert command("score first.study people.csv --model logistic").stderr.startswith('Many values of "bmi"')
+
+
 def test_screen_prints_one_plan_or_three_designs():
     plan = printed(f"screen first.study --model logistic {PLAN}")
     assert {"threshold", "ppv", "invitations", "tests", "cost", "chance_of_target"} <= set(plan)
