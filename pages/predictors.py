@@ -11,7 +11,7 @@ from dashboard_ui.results.background import slow_numbers
 from dashboard_ui.results.choosers import choose_model, choose_results, remembered
 
 LINEARITY_READING = (
-    "Each number is tested alone, in the training rows, for a bend in its relation with the log odds. "
+    "Each number is tested for a bend in its relation with the log odds, given the others, in the training rows. "
     "A curved predictor needs splines, squares or bands in a regression model."
 )
 

@@ -48,7 +48,7 @@ class Chart:
     def figure(self, table: pd.DataFrame, study: Study, **options: Any) -> go.Figure:
         if table.empty:
             return nothing_to_draw(self.if_empty)
-        return self.draw(table, Palette(study.spec.model_names), **self.split(options)[1])
+        return self.draw(table, Palette(study.model_names), **self.split(options)[1])
 
     def of(self, results: Results, **options: Any) -> go.Figure:
         return self.figure(self.numbers(results, **options), results.study, **options)

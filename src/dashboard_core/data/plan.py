@@ -68,11 +68,12 @@ def _plan_outcome(cohort: Cohort, spec: StudySpec, outcome: Outcome) -> list[Tas
     chosen = {entry.name: entry for task in tasks for entry in [_predictor_set(spec, task.key)]}
     predictors = {name: _predictors(cohort, spec, outcome, target, entry) for name, entry in chosen.items()}
     for index, task in enumerate(tasks):
-        names, notes = predictors[task.key.predictor_set]
+        names, notes, warnings = predictors[task.key.predictor_set]
         tasks[index] = replace(
             task,
             predictors=names,
-            notes=notes + _repeated_people(task.rows, splitter),
+            notes=notes,
+            warnings=warnings,
             method="holdout" if len(splits) == 1 else "cv",
             splits=tuple(_within(split, task.rows) for split in splits),
         )
@@ -92,15 +93,6 @@ def _split(cohort: Cohort, spec: StudySpec, splitter: Splitter, tasks: list[Task
         return (holdout,)
     repeats = range(validation.repeats)
     return tuple(split for repeat in repeats for split in splitter.folds(rows, validation.folds, repeat=repeat))
-
-
-def _repeated_people(rows: Ints, splitter: Splitter) -> tuple[str, ...]:
-    people = np.unique(splitter.people[rows]).size
-    note = (
-        f"The {len(rows):,} rows come from {people:,} people. Each person stays on one side of every split, but counts "
-        "and intervals treat rows as independent, so the intervals are somewhat too narrow."
-    )
-    return (note,) if people < len(rows) else ()
 
 
 def _within(split: Split, rows: Ints) -> Split:
@@ -140,8 +132,8 @@ def _require(task: Task, counts: list[int], needed: int, where: str) -> None:
 
 def _predictors(
     cohort: Cohort, spec: StudySpec, outcome: Outcome, target: Target, entry: PredictorSet
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The predictors, and notes on the choice."""
+) -> tuple[tuple[str, ...], ...]:
+    """The predictors, notes on those left out, and warnings about those put in."""
     wanted_by = f'The predictor set "{entry.name}"'
     reasons = {} if entry.columns else usable.left_out(cohort, spec, outcome)
     names = list(dict.fromkeys(entry.columns)) or [each.name for each in cohort.columns if each.name not in reasons]
@@ -153,13 +145,10 @@ def _predictors(
             raise InputError(f'{wanted_by} holds "{name}", which defines the outcome or the split. Take it out.')
         if reason := usable.UNUSABLE_KINDS.get(cohort.column(name).kind):
             raise InputError(f'{wanted_by} holds "{name}", but {reason}. Take it out, or correct its kind.')
-    notes = [
-        f'"{name}" was left out: {why}.' for name, why in reasons.items() if name not in usable.refused(spec, outcome)
+    refused = usable.refused(spec, outcome)
+    notes = [f'"{name}" was left out: {why}.' for name, why in reasons.items() if name not in refused]
+    suspects = usable.giveaways(cohort, outcome, target, names) if entry.columns else {}
+    warnings = [
+        f'"{name}" is a predictor, although {why}. Check that it is known in time.' for name, why in suspects.items()
     ]
-    if entry.columns:
-        suspects = usable.giveaways(cohort, outcome, target, names)
-        notes += [
-            f'"{name}" is a predictor, although {why}. Check that it is known in time.'
-            for name, why in suspects.items()
-        ]
-    return tuple(names), tuple(notes)
+    return tuple(names), tuple(notes), tuple(warnings)

@@ -54,7 +54,7 @@ class FlowStep:
 class Task:
     """`method` is `given` when existing risks are judged on everyone, and `external` when frozen models are.
 
-    Those two have one split, with no training rows.
+    Those two have one split, with no training rows. `warnings` are the notes that mean the results may mislead.
     """
 
     key: Combination
@@ -65,6 +65,7 @@ class Task:
     splits: tuple[Split, ...]
     flow: tuple[FlowStep, ...] = ()
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def training_sets(self) -> tuple[Ints, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dashboard_core.arrays import Floats, Ints
+from dashboard_core.arrays import Flags, Floats, Ints
 from dashboard_core.learners.base import Weights
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.stats.classes import log_loss
@@ -66,6 +66,15 @@ def maximise_likelihood(x: Floats, labels: Ints, class_count: int, penalty: Floa
                 break
         table, loss = table + size * change, new_loss
     return Estimates(table, np.linalg.inv(information))
+
+
+def independent_columns(x: Floats) -> Flags:
+    """The columns that the intercept and the columns before them do not already explain."""
+    centred = x - x.mean(axis=0)
+    products = centred.T @ centred
+    scale = np.diag(products) + 1e-12
+    unexplained = np.diag(np.linalg.cholesky(products + np.diag(scale * 1e-11))) ** 2
+    return (unexplained > 1e-7 * scale) & (scale > 1e-9)
 
 
 def _information(design: Floats, probabilities: Floats) -> Floats:

@@ -11,8 +11,8 @@ from dashboard_core.spec import Recipe
 
 FEWEST_VALUES_TO_CURVE = 11
 KNOT_SHARES = (0.1, 0.5, 0.9)
-# Beyond this, the transform of large values loses its precision.
 STRONGEST_POWER = 3
+SMALLEST_SQUEEZE = 1e-6
 
 
 def code_number(number: Input, source: int, values: Floats, recipe: Recipe) -> Coding:
@@ -25,7 +25,9 @@ def code_number(number: Input, source: int, values: Floats, recipe: Recipe) -> C
     if recipe.yeo_johnson:
         from scipy.stats import yeojohnson_normmax
 
-        power = float(np.clip(yeojohnson_normmax(values), -STRONGEST_POWER, STRONGEST_POWER))
+        # A strongly negative power squeezes large values together until rounding is all that tells them apart.
+        lowest = max(-STRONGEST_POWER, np.log(SMALLEST_SQUEEZE) / np.log(2 + np.abs(values).max()))
+        power = float(np.clip(yeojohnson_normmax(values), lowest, STRONGEST_POWER))
         values = yeo_johnson(values, power)
     if not (knots := _knots(number.name, values, recipe)):
         return Coding((line,), power=power)

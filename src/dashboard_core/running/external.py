@@ -123,10 +123,9 @@ def _task(
     if not rows.size:
         reason = next(step.reason for step in flow if not step.remaining)
         raise InputError(f'No row of the file is left to validate "{task.key.outcome}" on. {reason}.')
-    own = [*notes, *_flaw_notes(study, task, cohort.frame.take(rows), unreadable.take(rows))]
-    if target.season:
-        own.append("The outcome was deseasonalised with the new cohort's own seasonal wave.")
-    return Task(task.key, target, task.predictors, rows, "external", (Split(rows[:0], rows),), flow, tuple(own))
+    warnings = (*notes, *_flaw_notes(study, task, cohort.frame.take(rows), unreadable.take(rows)))
+    own = ("The outcome was deseasonalised with the new cohort's own seasonal wave.",) if target.season else ()
+    return Task(task.key, target, task.predictors, rows, "external", (Split(rows[:0], rows),), flow, own, warnings)
 
 
 def _flaw_notes(study: Study, task: Task, frame: pd.DataFrame, unreadable: pd.DataFrame) -> Iterator[str]:

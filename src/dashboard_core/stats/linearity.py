@@ -12,8 +12,11 @@ def positive_shift(values: Floats) -> float:
     return 0.0 if values.min() > 0 else float(1 - values.min())
 
 
-def box_tidwell(event: Flags, values: Floats) -> Estimate:
-    """The coefficient of x ln x beside x in a logistic regression, with its Wald test (Box and Tidwell 1962)."""
+def box_tidwell(event: Flags, values: Floats, others: Floats | None = None) -> Estimate:
+    """The coefficient of x ln x beside x in a logistic regression, with its Wald test (Box and Tidwell 1962).
+
+    `others` are columns to adjust for.
+    """
     if reason := one_class_reason(event):
         return Estimate(note=reason)
     if np.unique(values).size < 3:
@@ -21,5 +24,7 @@ def box_tidwell(event: Flags, values: Floats) -> Estimate:
     x = values + positive_shift(values)
     # Dividing inside the log moves only the linear term, and keeps the two terms far from collinear.
     curve = x * np.log(x / x.mean()) - x
-    design = np.column_stack([np.ones(x.size), x - x.mean(), curve - curve.mean()])
+    design = np.column_stack(
+        [np.ones(x.size), x - x.mean(), curve - curve.mean(), *(() if others is None else others.T)]
+    )
     return fit_logistic(event, design).estimate(2, test=True)

@@ -85,6 +85,11 @@ class Study:
     versions: dict[str, str] = field(default_factory=dict)
     provenance: Provenance | None = None
 
+    @property
+    def model_names(self) -> tuple[str, ...]:
+        """Those of the design, then any that were made from them later."""
+        return tuple(dict.fromkeys([*self.spec.model_names, *(fit.name for fit in self.fits)]))
+
     def find_tasks(
         self, outcome: str | None = None, predictor_set: str | None = None, cohort: str | None = None
     ) -> tuple[Task, ...]:

@@ -18,7 +18,7 @@ def cautions(results: Results) -> pd.DataFrame:
     """`level` is `warning` where the results may mislead, and `note` for the rest. Warnings come first."""
     study, task = results.study, results.task
     rows = [("warning", each.name, f"Did not train. {each.reason}") for each in study.failures if each.task == task.key]
-    rows += [("warning", "", text) for text in _about_counts(results)]
+    rows += [("warning", "", text) for text in (*task.warnings, *_about_counts(results))]
     views = class_views(task.target, or_worse=False)
     for view in views:
         where = f'For "{view.name}": ' if len(views) > 1 else ""

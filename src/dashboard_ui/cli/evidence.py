@@ -46,7 +46,7 @@ def validate(study: Path, file: Path, out: Path, **options: Any) -> None:
     check_output(out, study, file)
     original, typed = open_study(study), given({name: options.pop(name) for name in READING})
     validation = external.validate(original, file, reading=reading_for(original, file).changed(**typed), **options)
-    notes = [*validation.cohort.notes, *(each for task in validation.tasks for each in task.notes)]
+    notes = [*validation.cohort.notes, *(each for task in validation.tasks for each in (*task.warnings, *task.notes))]
     steps = [step for task in validation.tasks for step in task.flow if step.excluded]
     for each in dict.fromkeys([*notes, *(f"{step.reason}: {step.excluded:,} rows left out." for step in steps)]):
         note(each)

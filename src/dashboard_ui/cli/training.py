@@ -146,7 +146,7 @@ def _save(study: Study, out: Path) -> None:
 
     if not study.fits:
         raise InputError(f'No model could be trained. "{study.failures[0].name}": {study.failures[0].reason}')
-    notes = [each for task in study.tasks for each in task.notes]
+    notes = [each for task in study.tasks for each in (*task.warnings, *task.notes)]
     notes += [
         f"{step.reason}: {step.excluded:,} rows left out."
         for task in study.tasks

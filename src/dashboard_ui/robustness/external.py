@@ -79,8 +79,8 @@ def _validation(results: Results, provenance: Provenance) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _offer_switch("Back to the original study", ORIGINAL, VALIDATION)
         navigation.link("overview", "See its results")
-    if results.task.notes:
-        st.warning("  \n".join(map(literal, results.task.notes)), icon=":material/warning:")
+    if results.task.warnings:
+        st.warning("  \n".join(map(literal, results.task.warnings)), icon=":material/warning:")
     show.frame(show.numbers("external", results), "external", "Original and new results", without=("n", "events"))
     _case_mix(results)
 

@@ -77,7 +77,7 @@ def verdict(planner: Planner, own: float | None) -> None:
 
 def plan(results: Results, planner: Planner, own: float | None) -> None:
     table = planner.plan(own)
-    chosen, palette, model = table.iloc[0], Palette(results.study.spec.model_names), planner.held.name
+    chosen, palette, model = table.iloc[0], Palette(results.study.model_names), planner.held.name
     _figures(chosen, planner.trial)
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download(lambda: table, "screening_plan", "This plan", key="screening.plan")

@@ -126,7 +126,7 @@ def test_columns_that_give_the_outcome_away_are_left_out_by_content():
     assert set(reasons) == {"person", "marker", "event", "grade", "same", "very_low", "treated_dose", "part"}
     (task,) = plan_tasks(cohort_from(frame), simple_spec("event", predictors=["age", "marker"]))
     assert task.predictors == ("age", "marker")
-    assert "all but determines" in task.notes[0]
+    assert "all but determines" in task.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_a_file_that_does_not_fit_is_explained(binary_study, graded_study, frame
     with pytest.raises(InputError, match="Recode"):
         validate(graded_study, as_file(frame.replace({"grade": {"Severe": "Grave"}})))
     odd = frame.rename(columns={"bmi": "BMI"}).assign(age=frame["age"] * 12).replace({"region": {"East": "West"}})
-    notes = " ".join(validate(binary_study, as_file(odd)).task().notes)
+    notes = " ".join(validate(binary_study, as_file(odd)).task().warnings)
     assert '"age" are far outside' in notes and '"region" have a level' in notes and "bmi" not in notes
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as formulas
 from scipy.special import logit
+from statsmodels.discrete.discrete_model import Logit
 
 from dashboard_core import run_study, simple_spec, table
 from dashboard_core.learners.tuning.trial import Trial
@@ -147,3 +148,8 @@ def test_season_and_box_tidwell_recover_what_was_planted(pool):
     assert season["n"].sum() == 3_000 and season.at[season["mean"].idxmax(), "month"] in ("Jul", "Aug")
     assert season["amplitude"].iloc[0] == pytest.approx(9, abs=0.7) and np.ptp(season["adjusted_mean"]) < 3
     assert table(study, "box_tidwell")["shape"].tolist() == ["Curved", "No sign of a curve"]
+    rows = study.task().splits[0].train
+    x = straight[rows]
+    design = np.column_stack([np.ones(len(rows)), bent[rows], x, x * np.log(x)])
+    adjusted = Logit(study.task().target.labels[rows], design).fit(disp=False)
+    assert table(study, "box_tidwell")["p_value"].iloc[1] == pytest.approx(adjusted.pvalues[3], abs=1e-6)

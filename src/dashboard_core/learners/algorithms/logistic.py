@@ -2,9 +2,15 @@
 
 import numpy as np
 
-from dashboard_core.arrays import Flags, Floats
+from dashboard_core.arrays import Flags
 from dashboard_core.learners.base import Learned, Learner, Training
-from dashboard_core.learners.linear import coefficient_sizes, linear_contributions, maximise_likelihood, predict_linear
+from dashboard_core.learners.linear import (
+    coefficient_sizes,
+    independent_columns,
+    linear_contributions,
+    maximise_likelihood,
+    predict_linear,
+)
 from dashboard_core.learners.tuning.trial import Settings
 
 # On scaled columns, only an estimate that is running off to infinity has a standard error this large.
@@ -15,7 +21,7 @@ MOST_NAMED = 5
 def fit(training: Training, settings: Settings) -> Learned:
     x, class_count = training.x, training.class_count
     too_wide = x.shape[1] >= len(x) - 1
-    used = np.ones(x.shape[1], dtype=bool) if too_wide else _independent(x)
+    used = np.ones(x.shape[1], dtype=bool) if too_wide else independent_columns(x)
     kept, held_back = x[:, used], np.full(used.sum(), too_wide)
     for _ in range(3):
         estimates = maximise_likelihood(kept, training.labels, class_count, held_back * 1.0)
@@ -33,15 +39,6 @@ def fit(training: Training, settings: Settings) -> Learned:
     covariance[np.ix_(sound, sound)] = estimates.covariance[np.ix_(sound[fitted], sound[fitted])]
     weights = {"intercept": table[0], "coefficients": table[1:], "covariance": covariance, "means": x.mean(axis=0)}
     return Learned(weights, _notes(training, ~used, separated, too_wide))
-
-
-def _independent(x: Floats) -> Flags:
-    """The columns that the intercept and the columns before them do not already explain."""
-    centred = x - x.mean(axis=0)
-    products = centred.T @ centred
-    scale = np.diag(products) + 1e-12
-    unexplained = np.diag(np.linalg.cholesky(products + np.diag(scale * 1e-11))) ** 2
-    return (unexplained > 1e-7 * scale) & (scale > 1e-9)
 
 
 def _notes(training: Training, repeated: Flags, separated: Flags, too_wide: bool) -> tuple[str, ...]:
