@@ -38,9 +38,11 @@ def test_visitors_are_kept_apart_and_can_delete_their_data(new_visitor, server, 
     expect(owner.main.get_by_role("alert")).to_contain_text("image")
     expect(owner.main).to_contain_text("ward seven.csv has 300 rows")
 
+    owner.go("Train")
+    owner.choose("Outcome column", "event")
     owner.click("Delete my data")
     owner.click("Delete everything")
-    expect(owner.main).to_contain_text("Upload a table")
+    expect(owner.main).to_contain_text("There is no cohort")
     assert "ward seven" not in owner.page.content()
     assert not folder.exists()
 

@@ -39,6 +39,8 @@ def delete_current() -> None:
         runtime.media_file_mgr.clear_session_refs(tab)
         if session := runtime.get_app_session(tab):
             session.session_state.clear()
+            # clear() keeps the widgets' callbacks, which hold data and would run at once against the emptied state.
+            session.session_state._new_widget_state.widget_metadata.clear()
         else:
             runtime.clear_user_info_for_session(tab)  # Closes a session that is waiting for its tab to reconnect.
     runtime.media_file_mgr.remove_orphaned_files()
