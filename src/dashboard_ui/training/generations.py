@@ -26,9 +26,11 @@ def show() -> None:
     if len(table):
         figure = tuning.generations(table, Palette(job.study.spec.model_names))
         # Low enough to leave the leaderboard in sight, and so too low for the axis's own title.
-        st.markdown(f"**Genetic search** · {figure.layout.yaxis.title.text}")
+        st.markdown(f"**Genetic search** · {figure.layout.yaxis.title.text.replace('<br>', ' ')}")
         beside = {"orientation": "v", "x": 1.01, "y": 1, "yref": "paper", "yanchor": "top"}
         figure.update_layout(height=HEIGHT, yaxis_title=None, legend=beside, margin_t=4)
+        planned = max(each.tuner.generations for each in job.study.spec.candidates if each.name in searches)
+        figure.update_xaxes(range=[-0.1, planned + 0.1], dtick=1 + planned // 12)
         st.plotly_chart(figure, config={"displayModeBar": False}, key="train.generations")
 
 

@@ -86,6 +86,8 @@ def _outlook(spec: StudySpec, workers: int) -> tuple[str, str, str]:
         return str(error), "", ""
     scarcest = min(tasks, key=lambda task: task.class_counts().min() / max(len(task.predictors), 1))
     advice = sample_size_line(cohort(), spec, scarcest) if spec.candidates else ""
+    if advice and len(tasks) > 1:
+        advice = f"For {' · '.join(name for _, name in scarcest.key)}, where data are scarcest: {advice}"
     models = counted(len(tasks) * len(spec.model_names), "model")
     methods = {"holdout": "on held-out people", "cv": "by cross-validation", "given": "on everyone"}
     tested = " or ".join(dict.fromkeys(methods[task.method] for task in tasks))
