@@ -21,7 +21,7 @@ FILES = {
     "html": ("Web page", "report.html", "Interactive charts in one file, which works offline and prints to PDF."),
     "docx": ("Word", "report.docx", "Methods, tables and figures to move into a manuscript."),
     "xlsx": ("Excel", "report.xlsx", "Every table, with its numbers unrounded."),
-    "zip": ("Figures", "figures.zip", "Each figure as SVG, PDF and 300 dpi PNG."),
+    "zip": ("Figures", "figures.zip", "Each figure as SVG, PDF and 300 dpi PNG, with its caption."),
 }
 
 

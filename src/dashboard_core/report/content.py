@@ -15,9 +15,11 @@ from dashboard_core.tables.readable import footnotes, readable
 FIGURE_WIDTH = 672
 TALLEST_FIGURE = 860
 NARROW_LINE = 34
-SHORT_TABLE = 20
+SHORT_TABLE = 11
 LEFT_TO_AUTHOR = "Left to the author"
 
+_NUMBER = r"-?\d[\d,.]*(e[+-]\d+)?%?"
+_ESTIMATE = re.compile(rf"{_NUMBER}( \({_NUMBER} to {_NUMBER}\))?")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -97,7 +99,9 @@ class Report:
         self.blocks += blocks
 
     def add_table(self, name: str, title: str, long: pd.DataFrame, without: Sequence[str] = (), note: str = "") -> None:
-        """A long table in its reader's form. One with no rows is left out."""
+        """A long table in its reader's form. A metric that has no value is left out, and so is a table of none."""
+        if {"metric", "estimate"} <= set(long):
+            long = long[long["metric"].isin(long.loc[long["estimate"].notna(), "metric"])]
         if len(long):
             cells = readable(long.drop(columns=list(without), errors="ignore"), notes=False)
             self.add_cells(name, title, cells, *filter(None, [note, *footnotes(long)]))
@@ -121,8 +125,11 @@ def printable(text: str) -> str:
 
 
 def unbroken(cell: str) -> str:
-    """An interval may drop to the next line, but never breaks in the middle."""
-    return re.sub(r"\([-\d][^() ]* to [^() ]*\)", lambda found: found[0].replace(" ", "\u00a0"), cell)
+    """An interval may drop to the next line, but never breaks in the middle, nor between a number and its sign."""
+    if _ESTIMATE.fullmatch(cell):
+        value, space, interval = re.sub(r"(?<!e)-", "−", cell).partition(" ")
+        return value + space + interval.replace(" ", "\u00a0")
+    return cell.replace("(95% CI)", "(95%\u00a0CI)")
 
 
 def listed(words: Sequence[str]) -> str:

@@ -40,17 +40,16 @@ def _participants(source: Source) -> Paragraphs:
             if entry.filters and entry.name in used:
                 conditions = listed([describe(each) for each in entry.filters])
                 sentences.append(f'The {kind} "{entry.name}" was limited to rows where {conditions}.')
-    sentences.append("Any row without an outcome was excluded; outcomes were never imputed.")
-    if study.spec.risk_columns:
-        sentences.append(f"So was any row without a value for {' or '.join(study.spec.risk_columns)}.")
+    needed = " or ".join(["the outcome", *study.spec.risk_columns])
+    sentences.append(f"Any row without a value for {needed} was excluded. Outcomes were never imputed.")
     yield Paragraph(" ".join(sentences))
     yield _gap("the source of the data, the setting, the dates, eligibility, treatments, and ethical approval.")
 
 
 def _outcomes(source: Source) -> Paragraphs:
-    for results in source.tasks:
-        outcome = source.study.spec.outcome(results.task.key.outcome)
-        yield Paragraph(_definition(outcome, results.task), outcome.name)
+    tasks = {results.task.key.outcome: results.task for results in source.tasks}
+    for name, task in tasks.items():
+        yield Paragraph(_definition(source.study.spec.outcome(name), task), name * (len(tasks) > 1))
     yield _gap("how and when the outcome was assessed, and whether its assessors were blinded.")
 
 
@@ -100,7 +99,7 @@ def _sample_size(source: Source) -> Paragraphs:
 
 
 def _preparation(source: Source) -> Paragraphs:
-    paragraphs = list(preparation(_fits(source)))
+    paragraphs = list(preparation([fit for fit in _fits(source) if not fit.recalibrates]))
     yield from map(Paragraph, paragraphs)
     if paragraphs:
         rows = "the original training rows" if source.study.provenance else "training rows alone"
@@ -111,7 +110,7 @@ def _models(source: Source) -> Paragraphs:
     study, fits = source.study, [fit for fit in _fits(source) if not fit.recalibrates]
     for name in dict.fromkeys(fit.name for fit in fits):
         own = [fit for fit in fits if fit.name == name]
-        yield Paragraph(model_sentence(own, study.spec.validation), model_label(name), "bullet")
+        yield Paragraph(model_sentence(own, study.spec), model_label(name), "bullet")
     absent = [name for task in source.chosen for name in study.spec.model_names if not _has(source, task, name)]
     if absent:
         where = " for at least one outcome, predictor set or cohort" * (len(source.chosen) > 1)
@@ -136,13 +135,13 @@ def _design(results: Results) -> str:
     validation = study.spec.validation
     if study.provenance:
         return (
-            f"This is an external validation of {study.provenance.cohort_name or 'an earlier file'}'s models. They "
-            "were frozen, and applied to every eligible row of the new file with no refitting or tuning."
+            f"This is an external validation of models developed on {study.provenance.cohort_name or 'another file'}. "
+            "They were frozen, and applied to every eligible row of the new file with no refitting or tuning."
         )
     if task.method == "given":
         return "No model was trained. The existing risks were judged on every eligible row."
     if validation.split_column:
-        words = f"The file's column {validation.split_column} divided the rows into a training set and a test set."
+        words = f'The column "{validation.split_column}" divided the rows into a training set and a test set.'
     elif task.method == "holdout":
         words = f"A random {validation.test_share:.0%} of people, stratified by outcome, was held out as a test set."
     else:
@@ -166,25 +165,31 @@ def _measures(source: Source) -> Paragraphs:
         f"{INTERVALS[spec.auc_interval]}."
     ]
     if has_risks := any(fit.held_out[0].is_risk for fit in fits):
-        at = listed([number_words("threshold", each) for each in source.thresholds]) or "the prevalence and at 50%"
         sentences += [
             "Calibration was judged by the ratio of observed to expected events (O:E), the calibration intercept, the "
             f"calibration slope ({SLOPES[spec.slope_method]}), the integrated calibration index (ICI) and a loess "
             f"curve (span {DEFAULT_SPAN:g}); overall accuracy by the Brier score and log loss; and clinical usefulness "
             "by net benefit, against acting on everyone and on no one.",
             "People were flagged if their risk was at or above a threshold. Sensitivity, specificity and predictive "
-            f"values, with Wilson intervals, are given at thresholds of {at.replace('the p', 'about the p')}.",
+            f"values, with Wilson intervals, are given at {_thresholds(source)}.",
         ]
     if any(results.view is None for results in source.tasks):
         ordered = any(results.task.target.ordered for results in source.tasks)
         sentences.append(
-            "With more than two classes, models were ranked and compared by log loss over all classes, and each class "
-            "was also judged against the rest."
+            "With more than two classes, models were ranked by log loss over all classes and compared by a paired "
+            "test of it. Each class was also judged against the rest."
             + " Ordered grades were judged by the ranked probability score too, and as each grade or worse."
             * ordered
         )
     yield Paragraph(" ".join(sentences))
     yield Paragraph(" ".join(_comparisons(source, has_risks)))
+
+
+def _thresholds(source: Source) -> str:
+    if not source.thresholds:
+        return "thresholds of 50% and of the rounded prevalence"
+    chosen = listed([number_words("threshold", each) for each in source.thresholds])
+    return f"{'thresholds' if len(source.thresholds) > 1 else 'a threshold'} of {chosen}"
 
 
 def _comparisons(source: Source, has_risks: bool) -> Iterator[str]:
@@ -194,6 +199,8 @@ def _comparisons(source: Source, has_risks: bool) -> Iterator[str]:
             f"Models were compared with {' or '.join(dict.fromkeys(references))} on the same people, by DeLong's "
             f"paired test of the AUC{others}. Holm's method adjusted p-values for the number of comparisons."
         )
+    if any(len(source.table("predictor_set_comparison", results)) for results in source.tasks):
+        yield "Predictor sets were compared with the first set in the same way, among those tested with both."
     if source.in_detail and any(fit.developments for fit in _fits(source)):
         yield "A predictor's importance was the rise in log loss among those tested when its values were shuffled."
     yield "Intervals are 95% and tests two-sided."

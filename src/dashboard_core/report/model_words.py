@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from dashboard_core.data.cohort import number_text
 from dashboard_core.learners import learner, model_label
+from dashboard_core.learners.candidates import is_ensemble, members_of
 from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
 from dashboard_core.report.content import listed
-from dashboard_core.spec import Candidate, Recipe, Validation
+from dashboard_core.spec import Candidate, Recipe, StudySpec, Validation
 from dashboard_core.study.study import Fit
 
 IMPUTATION = {
@@ -32,7 +33,7 @@ def preparation(fits: Sequence[Fit]) -> Iterator[str]:
     """A paragraph for each distinct recipe."""
     groups: dict[str, tuple[Recipe, list[Fit]]] = {}
     for fit in fits:
-        if fit.candidate and learner(fit.candidate.algorithm).family != "ensemble":
+        if fit.candidate and not is_ensemble(fit.candidate):
             groups.setdefault(fit.candidate.recipe.model_dump_json(), (fit.candidate.recipe, []))[1].append(fit)
     for recipe, own in groups.values():
         who = f"For {_names(own)}, missing" if len(groups) > 1 else "Missing"
@@ -65,7 +66,7 @@ def _steps(recipe: Recipe, fits: Sequence[Fit]) -> Iterator[str]:
         )
 
 
-def model_sentence(fits: Sequence[Fit], validation: Validation) -> str:
+def model_sentence(fits: Sequence[Fit], spec: StudySpec) -> str:
     """One model, from its fits on each task."""
     candidate = fits[0].candidate
     if candidate is None:
@@ -73,10 +74,14 @@ def model_sentence(fits: Sequence[Fit], validation: Validation) -> str:
         return f"Existing {kind}, taken from the file as they were."
     description = learner(candidate.algorithm).description
     sentences = [f"{description[:1].upper()}{description[1:]}."]
-    if candidate.members:
-        sentences.append(f"Its members were {listed([model_label(name) for name in candidate.members])}.")
+    if learner(candidate.algorithm).family == "regression":
+        if any(fit.held_out[0].probabilities.shape[1] > 2 for fit in fits):
+            sentences.append("With more than two classes it was multinomial, and ignored any order among them.")
+    elif is_ensemble(candidate):
+        members = [model_label(each.name) for each in members_of(candidate, spec.candidates)]
+        sentences.append(f"Its members were {listed(members)}.")
     if developed := [fit for fit in fits if fit.developments]:
-        sentences += _tuning(candidate, developed, validation)
+        sentences += _tuning(candidate, developed, spec.validation)
     return " ".join(sentences)
 
 
@@ -88,11 +93,9 @@ def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -
         tried = f"{'up to ' * (len(fits) > 1)}{len(trials):,} combinations of {'predictors and ' * _selects(candidate)}"
         searches.append(f"{tuner.method} search over {tried}settings")
         if tuner.method == "genetic":
-            bred = max(trial.generation for trial in trials)
-            searches[0] += f" (population {tuner.population}, mutation rate {tuner.mutation_rate:g}, last new in "
-            searches[0] += f"generation {bred})"
+            searches[0] += f" (population {tuner.population}, mutation rate {tuner.mutation_rate:g})"
     if algorithm.path and algorithm.path.setting not in candidate.settings:
-        searches.append(f"a path of values for {algorithm.path.knob.label.lower()}")
+        searches.append(f'scanning the setting "{algorithm.path.knob.label.lower()}"')
     if searches:
         judged = "a validation set" if validation.tuning_share else f"{validation.tuning_folds}-fold cross-validation"
         yield f"It was tuned on {METRICS[tuner.metric]} in {judged} within the training rows, by {listed(searches)}."

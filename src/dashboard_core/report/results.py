@@ -1,6 +1,11 @@
 """The results: who took part, how the models did, and whether that holds elsewhere."""
 
+import math
+import re
+from typing import TypeVar
+
 import pandas as pd
+import plotly.graph_objects as go
 
 from dashboard_core.charts import CHARTS
 from dashboard_core.report.content import Heading, Paragraph, Report
@@ -8,8 +13,11 @@ from dashboard_core.report.evidence import add_evidence
 from dashboard_core.report.flow import flow_diagram
 from dashboard_core.report.source import Source, main_views
 from dashboard_core.tables import TABLES
+from dashboard_core.tables.readable import readable
 from dashboard_core.tables.results import Results
-from dashboard_core.tables.words import label_of
+from dashboard_core.tables.words import label_of, number_words
+
+Item = TypeVar("Item")
 
 COUNTS = ("n", "events")
 DISCRIMINATION = ("auc", "average_precision", "brier", "log_loss")
@@ -18,6 +26,7 @@ ALL_CLASSES = ("auc", "log_loss", "brier", "ranked_probability_score", "accuracy
 AT_A_THRESHOLD = ("sensitivity", "specificity", "ppv", "npv")
 CELLS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
 LINES_IN_A_FOREST = 36
+PANELS_ACROSS = 3
 TESTED = {
     "holdout": "held out from training",
     "cv": "tested by cross-validation",
@@ -43,7 +52,9 @@ def add_results(report: Report, source: Source) -> None:
 
 
 def verdict(source: Source, results: Results) -> list[Paragraph]:
-    return [Paragraph(line.detail, line.headline, "bullet") for line in source.table("verdict", results).itertuples()]
+    """With true minus signs, since a line can break after a hyphen."""
+    lines = source.table("verdict", results).itertuples()
+    return [Paragraph(re.sub(r"(?<=[ (])-(?=\d+\.\d)", "−", line.detail), line.headline, "bullet") for line in lines]
 
 
 def who_was_tested(results: Results) -> str:
@@ -57,10 +68,13 @@ def who_was_tested(results: Results) -> str:
 
 def _participants(report: Report, source: Source, results: Results, level: int) -> None:
     task, cohort = results.task, source.study.cohort
-    words = f"Of {len(cohort):,} rows, {task.rows.size:,} were analysed."
+    words = (
+        f"Of {len(cohort):,} rows, {'all' if task.rows.size == len(cohort) else f'{task.rows.size:,}'} were analysed."
+    )
     if task.predictors:
         gaps = cohort.frame[list(task.predictors)].isna().any(axis=1).to_numpy()[task.rows]
-        words += f" At least one predictor was missing in {gaps.sum():,} of these ({gaps.mean():.1%})."
+        some = f" At least one predictor was missing in {gaps.sum():,} of these ({gaps.mean():.1%})."
+        words += some if gaps.any() else " No predictor had a missing value."
     report.add(Heading("Participants", level), Paragraph(f"{words} {who_was_tested(results)}"))
     if source.in_detail:
         report.add_figure("flow", source.titled(TABLES["flow"].title, results), "", flow_diagram(task))
@@ -103,7 +117,7 @@ def _comparisons(report: Report, source: Source, results: Results) -> None:
 def _curves(report: Report, source: Source, results: Results, level: int) -> None:
     views = main_views(results)
     if results.view is None and source.in_detail:
-        source.draw(report, "confusion", results)
+        _confusion(report, source, results)
     for viewed in views if source.in_detail else views[-1:]:
         if results.view is None:
             report.add(Heading(f"{viewed.event_view.name}, against the rest", level))
@@ -112,6 +126,7 @@ def _curves(report: Report, source: Source, results: Results, level: int) -> Non
             continue
         source.draw(report, "calibration_panels" if source.in_detail else "calibration", viewed)
         if source.in_detail:
+            _part_panels(report.figures[-1].drawn)
             source.draw(report, "decision_curves", viewed)
             table = source.table("classification", viewed)
             title = source.titled(TABLES["classification"].title, viewed)
@@ -119,26 +134,49 @@ def _curves(report: Report, source: Source, results: Results, level: int) -> Non
     if source.in_detail and any(fit.developments for fit in results.fits):
         report.add(Heading("Importance of predictors", level))
         table = source.table("importance", results, methods=("permutation",))
-        # More panels than this side by side leave no room for the bars.
-        for start in range(0, len(results.models), 4):
-            source.draw(report, "importance", results, table[table["model"].isin(results.models[start : start + 4])])
+        names = [fit.name for fit in results.fits if fit.developments and not fit.recalibrates]
+        for part in _in_even_parts(names, PANELS_ACROSS):
+            source.draw(report, "importance", results, table[table["model"].isin(part)])
+
+
+def _part_panels(drawn: go.Figure) -> None:
+    """At a page's width, one panel's last tick would touch the next one's first."""
+    for axis in drawn.select_xaxes():
+        if axis.domain:
+            axis.domain = (axis.domain[0], axis.domain[1] - 0.03)
+
+
+def _confusion(report: Report, source: Source, results: Results) -> None:
+    """As a table, since the chart's panels are too narrow on paper for the names of the classes."""
+    long, classes = source.table("confusion", results), results.task.target.classes
+    counts = long["count"].map(lambda count: number_words("count", count)).to_numpy().reshape(-1, len(classes))
+    wide = pd.DataFrame(counts, columns=[f"Predicted {name}" for name in classes])
+    lines = long[["model", "observed"]].iloc[:: len(classes)].reset_index(drop=True)
+    cells = pd.concat([readable(lines), wide], axis=1)
+    title = source.titled(TABLES["confusion"].title, results)
+    report.add_cells("confusion", title, cells, "Each person's predicted class is their likeliest one.")
+
+
+def _in_even_parts(items: list[Item], most: int) -> list[list[Item]]:
+    count = math.ceil(len(items) / most)
+    return [items[part * len(items) // count : (part + 1) * len(items) // count] for part in range(count)]
 
 
 def _side_by_side(report: Report, source: Source) -> None:
     """Forest plots of whole tasks, as many to a figure as fit on a page."""
     report.add(Heading("Every model and task", 2))
-    chart, per_figure = CHARTS["forest"], max(LINES_IN_A_FOREST // (len(source.study.spec.model_names) + 1), 2)
-    tables = [source.table("performance", results) for results in source.tasks]
-    tables = [table[table["class"] == table["class"].iloc[0]].assign(**{"class": ""}) for table in tables]
-    tables = [
-        table.assign(outcome=source.name_of(results), predictor_set="", cohort="")
-        for table, results in zip(tables, source.tasks, strict=True)
-    ]
-    pages = -(-len(tables) // per_figure)
-    for page in range(pages):
-        part = pd.concat(tables[page * len(tables) // pages : (page + 1) * len(tables) // pages], ignore_index=True)
-        title = "AUC of every model and task" + f" ({page + 1} of {pages})" * (pages > 1)
-        report.add_figure("forest", title, chart.reading, chart.figure(part, source.study))
+    chart, per_figure = CHARTS["forest"], max(LINES_IN_A_FOREST // (len(source.study.spec.model_names) + 1), 3)
+    tables = []
+    for results in source.tasks:
+        table, name = source.table("performance", results), source.name_of(results)
+        whole = table[table["class"] == table["class"].iloc[0]]
+        tables.append(whole.assign(outcome=name, predictor_set="", cohort="", **{"class": ""}))
+    parts = _in_even_parts(tables, per_figure)
+    for number, part in enumerate(parts, start=1):
+        title = "AUC of every model and task" + f" ({number} of {len(parts)})" * (len(parts) > 1)
+        report.add_figure(
+            "forest", title, chart.reading, chart.figure(pd.concat(part, ignore_index=True), source.study)
+        )
 
 
 def _table(report: Report, source: Source, name: str, results: Results, note: str = "") -> None:

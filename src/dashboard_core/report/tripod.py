@@ -48,7 +48,7 @@ ITEMS = (
     Item("12d", "Clusters", "Say how differences between centres were handled, if at all.", ("sites",)),
     Item("12e", "Measures", "", ("Measures of performance",), "Say why they suit the question."),
     Item("12f", "Updating", "Describe any recalibration done elsewhere.", ("recalibration",)),
-    Item("12g", "Calculation of risks", "", ("Models", "Software"), "Say how any existing risks were calculated."),
+    Item("12g", "Calculation of risks", "", ("Models", "Software"), "Add the source of any existing risks."),
     Item("13", "Class imbalance", "Describe any rebalancing.", (PREPARATION,), "If classes were rebalanced, say why."),
     Item(
         "14", "Fairness", "Say how it was addressed.", ("subgroups",), "Say why these groups, and what else was done."

@@ -37,7 +37,8 @@ STYLES = {
     "Table Note": (8, 3, 10),
     "Code": (7, 0, 6),
 }
-LONGEST_WORD, LONGEST_CELL, CELL_MARGINS = 26, 70, 3
+PADDING_MM, WIDEST_WORD_MM, NEARLY_MM = 1, 46, 14
+BOLD = 1.15
 
 
 def to_word(report: Report, images: Images) -> bytes:
@@ -78,6 +79,7 @@ def _set_up(document: Any, report: Report) -> None:
         spacing = style.paragraph_format
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1.1 if size > 9 else 1
     footer = page.footer.paragraphs[0]
+    footer.style = "Table Text"
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
     _child(footer._p, "fldSimple", instr="PAGE").append(OxmlElement("w:r"))
 
@@ -112,9 +114,13 @@ def _table(document: Any, block: Table) -> None:
     """Ruled above and below the header and at the foot, as journals set them."""
     _caption(document, block.label, block.title).paragraph_format.keep_with_next = True
     names = list(block.cells.columns)
-    lines = [[unbroken(printable(cell)) for cell in line] for line in [names, *block.cells.to_numpy().tolist()]]
+    lines = _lines(block)
     table, style = document.add_table(0, len(names)), document.styles["Table Text"].style_id
     table.autofit = False
+    margins = OxmlElement("w:tblCellMar")
+    table._tbl.tblPr.find(qn("w:tblLook")).addprevious(margins)
+    for side in ("left", "right"):
+        _child(margins, side, w=str(Mm(PADDING_MM).twips), type="dxa")
     for column, width in zip(table.columns, _widths(lines), strict=True):
         column.width = Mm(width)
     for number, line in enumerate(lines):
@@ -136,20 +142,38 @@ def _table(document: Any, block: Table) -> None:
     document.add_paragraph(printable(" ".join(block.notes)), "Table Note")
 
 
+def _lines(block: Table) -> list[list[str]]:
+    """The header, then each row. If the intervals cannot all sit beside their estimates, they all go beneath."""
+    columns = [[unbroken(printable(cell)) for cell in (name, *cells)] for name, cells in block.cells.items()]
+    estimates = [column for column in columns if column[0].endswith("CI)")]
+    if sum(max(map(_mm, column[1:])) + 2 * PADDING_MM for column in columns) > TEXT_MM + NEARLY_MM / 2:
+        for column in estimates:
+            column[1:] = [cell.replace(" (", "\n(") for cell in column[1:]]
+    return [list(line) for line in zip(*columns, strict=True)]
+
+
 def _widths(lines: list[list[str]]) -> list[float]:
-    """Each column first gets room for its longest word. What is left goes to those that would otherwise wrap."""
-    columns, room = list(zip(*lines, strict=True)), 112
-    least = [
-        min(max(len(word) for cell in column for word in cell.split(" ")), LONGEST_WORD) + CELL_MARGINS
-        for column in columns
-    ]
-    wanted = [
-        max(min(max(map(len, column[1:])), LONGEST_CELL) + CELL_MARGINS - own, 0)
-        for column, own in zip(columns, least, strict=True)
-    ]
-    share = min(max(room - sum(least), 0) / (sum(wanted) or 1), 1)
-    widths = [own + share * more for own, more in zip(least, wanted, strict=True)]
+    """Each column first gets room for its longest word. Then the columns nearest to not wrapping get what they lack."""
+    least, lacking = [], []
+    for title, *cells in zip(*lines, strict=True):
+        words = [BOLD * _mm(word) for word in title.split(" ")] + [_mm(w) for cell in cells for w in cell.split(" ")]
+        least.append(min(max(words), WIDEST_WORD_MM))
+        lacking.append(max(max(map(_mm, cells)) - least[-1], 0))
+    widths = [width + 2 * PADDING_MM for width in least]
+    order = sorted(range(len(widths)), key=lacking.__getitem__)
+    for place, column in enumerate(order):
+        spare, wanted = max(TEXT_MM - sum(widths), 0), sum(lacking[each] for each in order[place:])
+        widths[column] += (
+            lacking[column] if lacking[column] <= min(spare, NEARLY_MM) else lacking[column] * min(spare / wanted, 1)
+        )
     return [TEXT_MM * width / sum(widths) for width in widths]
+
+
+def _mm(text: str) -> float:
+    """Roughly, and on the wide side, in case another font stands in for Arial."""
+    if "\n" in text:
+        return max(map(_mm, text.split("\n")))
+    return sum(1.0 if each in " \u00a0.,:;()filjrt" else 2.7 if each in "%−<mwMW" else 1.85 for each in text)
 
 
 def _figure(document: Any, block: Figure, image: bytes | None) -> None:
