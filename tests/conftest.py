@@ -8,6 +8,13 @@ from tests.cohorts import GRADES, PREDICTORS, cohort_from, simulated_frame
 QUICK = {"predictors": PREDICTORS, "algorithms": ("logistic", "lasso", "random_forest", "boosting"), "effort": "quick"}
 
 
+@pytest.fixture(scope="session", autouse=True)
+def keep_out_of_the_users_workspaces(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COHORTBENCH_FOLDER", str(tmp_path_factory.mktemp("workspaces")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).resolve().parents[2] / "shared"

@@ -3,7 +3,8 @@
 import re
 import string
 
-_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
+# An underscore inside a word means nothing to Markdown, and screen readers would read its escape aloud.
+_PUNCTUATION = re.compile(rf"(?!(?<=[^\W_])_[^\W_])[{re.escape(string.punctuation)}]")
 # Streamlit finds emoji codes, icons, arrows and bare addresses after it has undone the escapes, so these are
 # broken up with an empty span, which leaves the text exact when it is copied.
 _FOUND_AFTER_ESCAPES = re.compile(r"(?<=:)(?=\S)|(?<=[-<>~])(?=[-=>])|(?<=www)(?=\.)|(?<=@)(?=\S)", re.IGNORECASE)

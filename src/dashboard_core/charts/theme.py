@@ -27,6 +27,7 @@ GRID = "rgba(132, 144, 155, 0.2)"
 GUIDE = {"color": GREY, "width": 1, "dash": "dash"}
 HEIGHT = 420
 LONGEST_LABEL = 42
+LONGEST_WORD = 18
 
 _AXIS = {"automargin": True, "zeroline": False, "gridcolor": GRID, "title": {"standoff": 10}}
 TEMPLATE = go.layout.Template(
@@ -86,7 +87,8 @@ def text(words: object, longest: int = LONGEST_LABEL) -> str:
 
 
 def wrapped(words: object, width: int) -> str:
-    return "<br>".join(text(line, width) for line in textwrap.wrap(str(words), width, max_lines=3, placeholder="…"))
+    lines = textwrap.wrap(str(words), width, max_lines=3, placeholder="…", break_long_words=False)
+    return "<br>".join(text(line, max(width, LONGEST_WORD)) for line in lines)
 
 
 def by_model(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -20,7 +20,6 @@ LEFT_TO_AUTHOR = "Left to the author"
 
 _NUMBER = r"-?\d[\d,.]*(e[+-]\d+)?%?"
 _ESTIMATE = re.compile(rf"{_NUMBER}( \({_NUMBER} to {_NUMBER}\))?")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -117,11 +116,6 @@ class Report:
         series = f"{kind} {self.prefix}"
         self._counts[series] += 1
         return f"{series}{self._counts[series]}"
-
-
-def printable(text: str) -> str:
-    """Without the control characters that XML cannot hold."""
-    return _UNPRINTABLE.sub(" ", text)
 
 
 def unbroken(cell: str) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from dashboard_core.errors import InputError
-from dashboard_core.report.content import FIGURE_WIDTH, Figure, printable
+from dashboard_core.report.content import FIGURE_WIDTH, Figure
+from dashboard_core.tables.export import printable
 
 DPI, SCREEN_DPI = 300, 96
 KINDS = ("svg", "pdf", "png")

@@ -18,10 +18,10 @@ from dashboard_core.report.content import (
     Paragraph,
     Report,
     Table,
-    printable,
     unbroken,
 )
 from dashboard_core.report.images import Images
+from dashboard_core.tables.export import printable
 
 TEXT_MM, MARGIN_MM = 174, 18
 # Points, then the space before and after.

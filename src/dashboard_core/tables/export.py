@@ -1,4 +1,4 @@
-"""Tables as CSV that is safe to open in a spreadsheet."""
+"""Text and CSV that are safe to open in a spreadsheet or a document."""
 
 import re
 
@@ -6,6 +6,12 @@ import pandas as pd
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Without the control characters that XML cannot hold."""
+    return _UNPRINTABLE.sub(" ", text)
 
 
 def inert(cell: object) -> object:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dashboard_core.scoring import case_mix, workbook
+from dashboard_core.scoring import case_mix
 from dashboard_core.scoring.checks import column_warning
 from dashboard_core.scoring.invitations import Ranked, subgroups_of
 from dashboard_core.scoring.risks import Scored, predictors_of
 from dashboard_core.study.model_file import NamedModel
+from dashboard_core.tables import workbook
 from dashboard_core.tables.results import ClassView
 from dashboard_core.tables.words import number_words
 from dashboard_ui import navigation, workspace
@@ -93,7 +94,7 @@ def _downloads(make: Callable[[], pd.DataFrame], rows: int, name: str, label: st
         if rows <= workbook.MOST_ROWS:
             st.download_button(
                 f"{label} (Excel)",
-                lambda: workbook.to_workbook(make()),
+                lambda: workbook.workbook_bytes({"People": make()}),
                 file_name=f"{name}.xlsx",
                 on_click="ignore",
                 type="tertiary",

@@ -13,9 +13,9 @@ from dashboard_core.scoring.choosing import choose_model
 from dashboard_core.scoring.invitations import Ranked, subgroups_of, view_of
 from dashboard_core.scoring.risks import score_whole
 from dashboard_core.scoring.sharing import shareable
-from dashboard_core.scoring.workbook import to_workbook
 from dashboard_core.study.file import open_study, study_bytes
 from dashboard_core.study.model_file import model_file_bytes, open_models
+from dashboard_core.tables.workbook import workbook_bytes
 from tests.cohorts import GRADES, PREDICTORS, simulated_frame
 
 HEADER = "age,bmi,smoker,region,noise\n"
@@ -148,7 +148,7 @@ def test_the_case_mix_finds_what_moved(binary_study):
 
 def test_a_workbook_keeps_text_as_text():
     texts = ["007", "=SUM(A1)", "{=SUM(A1)}", "123456789012345678", "<r><f>1</f></r>"]
-    content = to_workbook(pd.DataFrame({"=name": texts, "risk": [0.25, np.nan, 0.5, 0.5, 0.5]}))
+    content = workbook_bytes({"People": pd.DataFrame({"=name": texts, "risk": [0.25, np.nan, 0.5, 0.5, 0.5]})})
     rows = load_workbook(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[0].strip() for row in rows] == ["=name", *texts]
     assert [row[1] for row in rows[1:3]] == [0.25, ""]

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dashboard_core import InputError, open_study, save_study, table
+from dashboard_core import InputError, open_models, open_study, save_study, score, table
 from dashboard_core.learners import all_learners
 from dashboard_core.study import archive
 from dashboard_core.study.file import study_bytes
@@ -57,6 +57,19 @@ def test_every_released_format_opens_and_its_models_give_the_risks_that_they_gav
             fit.model.predict(study.cohort.frame.take(held_out.rows)), held_out.probabilities, atol=1e-6
         )
     assert table(study, "performance")["model"].nunique() == len(study.spec.candidates)
+    assert not table(study, "sites").empty
+    assert not table(study, "optimism").empty
+
+
+@pytest.mark.parametrize("version", range(1, archive.FORMAT_VERSION + 1))
+def test_every_released_model_file_scores_as_its_study_did(version):
+    study, models = (
+        open_study(FIXTURES / f"version_{version}.study"),
+        open_models(FIXTURES / f"version_{version}.models"),
+    )
+    held_out = study.fit(study.task("Low marker"), "lasso").held_out[0]
+    risks = score(models, study.cohort.frame.take(held_out.rows), "lasso", outcome="Low marker")
+    np.testing.assert_allclose(risks["risk"], held_out.probabilities[:, 1], atol=1e-9)
 
 
 def test_a_newer_version_is_named(saved):
