@@ -1,4 +1,6 @@
-"""One server and one browser for the whole session. Each test's `visitor` has a workspace of their own."""
+"""One server and one browser for this folder, closed after it since Playwright holds an event loop.
+
+Each test's `visitor` has a workspace of their own."""
 
 import os
 
@@ -10,7 +12,7 @@ from benchmarks.dashboard import PATIENCE_MS, Visitor, find_chromium, running_se
 expect.set_options(timeout=PATIENCE_MS / 2)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
         chromium = find_chromium(playwright.chromium)
@@ -21,7 +23,7 @@ def browser():
             yield launched
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def server(browser, tmp_path_factory):
     with running_server(tmp_path_factory.mktemp("server"), {"COHORTBENCH_WORKERS": "2"}) as running:
         yield running

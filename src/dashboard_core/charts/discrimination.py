@@ -16,7 +16,7 @@ def roc(table: pd.DataFrame, palette: Palette, marks: pd.DataFrame | None = None
     """`marks` is a classification table, whose thresholds are drawn as points."""
     traces = [theme.guide([0, 1], [0, 1])]
     for model, rows in by_model(table):
-        name = f"{text(label_of(model), 28)} ({rows['auc'].iloc[0]:.3f})"
+        name = f"{text(label_of(model), 36)} ({rows['auc'].iloc[0]:.3f})"
         traces.append(theme.curve(model, palette, 1 - rows["specificity"], rows["sensitivity"], name=name))
     for model, rows in by_model(marks) if marks is not None else ():
         sensitivity, specificity = (
@@ -60,7 +60,7 @@ def risk_spread(table: pd.DataFrame, palette: Palette) -> go.Figure:
         xaxis=percent_axis(
             "Predicted risk (colour: with the outcome; grey: without)", theme.round_top(table["p95"].max())
         ),
-        yaxis=theme.label_axis([text(label_of(model), 28) for model in models]),
+        yaxis=theme.label_axis([text(label_of(model), 36) for model in models]),
         showlegend=False,
     )
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 import psutil
-from loky.backend import get_context
+from loky.backend.context import LokyContext
 
 from dashboard_core.running import worker
 
@@ -67,7 +67,8 @@ class ProcessLane:
         try:
             if self._executor is None:
                 # Loky's processes, unlike the standard library's, do not run the user's script or the app again.
-                self._executor = ProcessPoolExecutor(1, get_context("loky"), worker.start, (os.getpid(),))
+                # Asked for by name, the context may be joblib's, which loads NumPy before its threads are limited.
+                self._executor = ProcessPoolExecutor(1, LokyContext(), worker.start, (os.getpid(),))
                 self._process = psutil.Process(self._executor.submit(os.getpid).result())
             return self._executor.submit(function, *arguments).result()
         except (BrokenExecutor, psutil.NoSuchProcess) as error:

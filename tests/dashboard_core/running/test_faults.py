@@ -90,6 +90,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cohort, undisturb
     assert_same_results(job.study, undisturbed)
 
 
+def test_workers_have_one_numeric_thread_even_when_scikit_learn_came_first():
+    import sklearn  # noqa: F401
+    from threadpoolctl import threadpool_info
+
+    with open_pool(1) as pool:
+        start_call(pool, np.sum, [1]).wait()
+        (job := start_call(pool, operator.call, threadpool_info)).wait()
+    assert {each["num_threads"] for each in job.result} == {1}
+
+
 def test_a_bad_worker_count_is_refused():
     with pytest.raises(InputError, match="from 1 to 256"):
         open_pool(0)
