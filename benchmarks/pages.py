@@ -1,4 +1,4 @@
-"""The dashboard in a real browser, beside bare Streamlit: first paint, page switches, sliders, and a click on Train.
+"""The dashboard in a real browser, beside bare Streamlit: first paint, page switches and sliders.
 
 python -m benchmarks.pages [--rows 100000] [--repeats 5]
 """
@@ -158,29 +158,24 @@ def result_pages(browser: Browser, rows: int, repeats: int) -> tuple[Timings, Ti
     return ours, theirs
 
 
-def training(browser: Browser, repeats: int) -> Timings:
-    """The first sample's six models, on workers that warmed while the visitor chose. No visitor reuses a fit."""
-    timings: Timings = defaultdict(list)
-    drawn = "() => document.querySelector('[data-testid=stPlotlyChart] .main-svg')"
-    finished = f"() => document.body.innerText.includes('Finished: 6 models') && ({IDLE})()"
-    with serving(bare=False) as server:
-        for _ in range(repeats):
-            visitor = Visitor(browser, server.url)
-            visitor.open()
-            visitor.click("See the design")
-            server.wait_until_quiet()
-            first, last = seconds_until(visitor, visitor.button("Train").click, drawn, finished)
-            timings["Train to first model"].append(first)
-            timings["Train to last model"].append(last)
-            visitor.close()
-    return timings
+def click_on_train(file: Path, design: Path) -> list[float]:
+    """Seconds until the first model is in the leaderboard, and until all six are drawn, on a new server."""
+    listed = "() => document.querySelector('[data-testid=stTable]')"
+    finished = f"() => document.querySelector('.st-key-train-save') && ({IDLE})()"
+    with sync_playwright() as playwright, serving(bare=False) as server:
+        visitor = Visitor(playwright.chromium.launch(executable_path=find_chromium(playwright.chromium)), server.url)
+        visitor.upload_cohort(file)
+        visitor.go("Train")
+        visitor.main.get_by_text("Or load a saved design").click()
+        visitor.give_file("Design file", design)
+        server.wait_until_quiet()
+        return seconds_until(visitor, visitor.button("Train").click, listed, finished)
 
 
 def report(heading: str, ours: Timings, theirs: Timings) -> None:
     table = pd.DataFrame({"cohortbench (s)": {step: median(seconds) for step, seconds in ours.items()}})
-    if theirs:
-        table["bare Streamlit (s)"] = pd.Series({step: median(seconds) for step, seconds in theirs.items()})
-        table["ratio"] = table["cohortbench (s)"] / table["bare Streamlit (s)"]
+    table["bare Streamlit (s)"] = pd.Series({step: median(seconds) for step, seconds in theirs.items()})
+    table["ratio"] = table["cohortbench (s)"] / table["bare Streamlit (s)"]
     click.echo(f"\n{heading}\n{table.round(3).to_string()}")
 
 
@@ -191,7 +186,6 @@ def main(rows: tuple[int, ...], repeats: int) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(playwright.chromium))
         report("Start", first_paint(browser, False, repeats), first_paint(browser, True, repeats))
-        report("Training", training(browser, repeats), {})
         for size in rows:
             report(f"Result pages, {size:,} simulated rows", *result_pages(browser, size, repeats))
 

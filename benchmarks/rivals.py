@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.click import WORKERS, click, log_losses
+from benchmarks.pages import click_on_train
 from benchmarks.process import SHARED, measure
 from dashboard_core import open_study, simple_spec
 from tests.acceptance.cohorts import AUGMENTED, GUSTO, STROKE
@@ -54,6 +55,8 @@ def ours(file: Path, outcome: str, predictors: tuple[str, ...], folder: Path) ->
         runs[label] = {"whole": measured.seconds, "peak_gb": measured.peak_gb, "log_loss": losses}
     runs["Train, first ever"] = click(file, spec, folder, {"XDG_CACHE_HOME": str(folder / "b")})
     runs["Train"] = click(file, spec, folder, {"XDG_CACHE_HOME": str(folder / "b")})
+    first, last = click_on_train(file, folder / "spec.toml")
+    runs["Train, in Chromium"] = {"seconds": last, "first": first}
     return runs
 
 
@@ -61,7 +64,9 @@ def report(name: str, runs: dict[str, dict]) -> None:
     by_hand = runs["by_hand.R"]
     times = pd.DataFrame(runs).T.reindex(columns=["seconds", "whole", "first", "peak_gb"]).astype(float)
     times["times faster"] = (by_hand["seconds"] / times["seconds"]).fillna(by_hand["whole"] / times["whole"])
-    losses = pd.DataFrame({label: run["log_loss"] for label, run in runs.items() if "first ever" not in label})
+    losses = pd.DataFrame(
+        {label: run["log_loss"] for label, run in runs.items() if "log_loss" in run and "first ever" not in label}
+    )
     losses["ours - by_hand.R"] = losses["Train"] - losses["by_hand.R"]
     losses["our workers' seconds"] = pd.Series(runs["Train"]["work"])
     print(f"\n{name}\n{times.round(2).to_string(na_rep='')}\n\n{losses.round(4).to_string()}", flush=True)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard_ui import navigation, sidebar, workspace
+from dashboard_ui import look, navigation, sidebar, workspace
 from dashboard_ui.design import form, predictors
 from dashboard_ui.training import live, starting
 
@@ -25,3 +25,4 @@ else:
         with st.sidebar:
             sidebar.training_progress(mine.study)
     workspace.warm_pool()
+    look.load_chart_library()

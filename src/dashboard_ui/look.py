@@ -19,6 +19,7 @@ SPACING = """<style>
 [data-testid=stSidebarUserContent] { padding-block: 0.6rem 0; }
 [data-testid=stSidebarUserContent] button { min-height: 1.7rem; }
 [data-testid=stBottomBlockContainer] { padding-block: 0.6rem; border-top: 1px solid #8884; }
+.st-key-chart_library { position: fixed; left: -999px; width: 50px; visibility: hidden; }
 @media (min-width: 800px) {
     [data-testid=stMainBlockContainer], [data-testid=stBottomBlockContainer] { padding-inline: 2.5rem; }
 }
@@ -30,3 +31,10 @@ def apply() -> None:
     st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=230)
     st.logo(LOGO, icon_image=ICON)
     st.html(SPACING)
+
+
+def load_chart_library() -> None:
+    """An unseen chart. The browser then loads Plotly while the user chooses, not when the first model arrives."""
+    st.container(key="chart_library").plotly_chart(
+        {"data": [{"type": "scatter"}]}, height=50, config={"staticPlot": True}
+    )

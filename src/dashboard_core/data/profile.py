@@ -17,7 +17,11 @@ def profile(cohort: Cohort) -> pd.DataFrame:
 
 def _describe(column: Column, values: pd.Series) -> dict[str, object]:
     missing = int(values.isna().sum())
-    distinct = values.nunique()
+    distinct = (
+        int(np.count_nonzero(np.bincount(values.array.codes.astype(np.intp) + 1)[1:]))
+        if column.kind == "category"
+        else values.nunique()
+    )
     variety = {0: "Empty.", 1: "Constant."}.get(distinct, "")
     entries = f"Entries: {_listed(column.odd_entries)}." if column.odd_entries else ""
     return {

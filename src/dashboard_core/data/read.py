@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
@@ -40,10 +41,10 @@ def read_cohort(source: Source, reading: Reading = AS_FOUND, name: str = "") -> 
     cells = _all_cells(table)
     names = unique_names(table.headers)
     places = _used_places(table, cells)
-    drafts = [
-        draft(Field(names[place], table.declared[place], reading, table.origin.delimiter), cells.column(place))
-        for place in places
-    ]
+    fields = [Field(names[place], table.declared[place], reading, table.origin.delimiter) for place in places]
+    # Arrow does most of a draft's work, outside Python's lock.
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        drafts = list(threads.map(draft, fields, map(cells.column, places)))
     elsewhere = {kind: pooled_evidence(drafts, kind) for kind in {each.guess.kind for each in drafts}}
     finished = [finish(each, elsewhere[each.guess.kind]) for each in drafts]
     notes = list(table.notes)

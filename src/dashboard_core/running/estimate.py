@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.data.task import Task
 from dashboard_core.learners import learner
+from dashboard_core.learners.base import Learner
 from dashboard_core.learners.tuning.space import planned_trials
 from dashboard_core.recipes.categories import MOST_LEVELS
 from dashboard_core.spec import Recipe, StudySpec
@@ -14,23 +15,34 @@ CELLS = 100_000
 OVERHEAD_CELLS = 30_000
 # The final fit is longer than a tuning fit, and predicts the test rows too.
 FINAL_FIT = 4
+SMALL_FOR_A_NETWORK = 2_000
 
 
 def estimate_seconds(cohort: Cohort, spec: StudySpec, tasks: Sequence[Task], workers: int) -> float:
-    """From each learner's cost on a recent laptop core."""
+    """From each learner's cost on a recent core."""
     folds = 1 if spec.validation.tuning_share else spec.validation.tuning_folds
     recipes = {each.recipe.model_dump_json(): each.recipe for each in spec.candidates}.values()
-    learning = sum(
-        learner(each.algorithm).cost * (planned_trials(each) * folds + FINAL_FIT) for each in spec.candidates
-    )
     preparing = sum(map(_recipe_cost, recipes)) * (folds + 1)
     total = 0.0
     for task in tasks:
         columns = sum(_columns(cohort, name) for name in task.predictors)
-        cells = sum(len(rows) * columns + OVERHEAD_CELLS for rows in task.training_sets)
-        classes = len(task.target.classes)
-        total += cells / CELLS * (learning * (1 if classes == 2 else 0.75 * classes) + preparing)
+        for rows in task.training_sets:
+            total += preparing * _size(len(rows), columns)
+            for candidate in spec.candidates:
+                fits = planned_trials(candidate) * folds + FINAL_FIT
+                total += fits * _fit_cost(learner(candidate.algorithm), len(rows), columns, len(task.target.classes))
     return total / workers
+
+
+def _size(rows: int, columns: int) -> float:
+    return (rows * columns + OVERHEAD_CELLS) / CELLS
+
+
+def _fit_cost(algorithm: Learner, rows: int, columns: int, classes: int) -> float:
+    if algorithm.family == "network":
+        # A network needs about as many steps on a small cohort as on a middling one, however many the classes.
+        return algorithm.cost * _size(max(rows, SMALL_FOR_A_NETWORK), columns)
+    return algorithm.cost * _size(rows, columns) * (1 if classes == 2 else 0.75 * classes)
 
 
 def _columns(cohort: Cohort, name: str) -> int:

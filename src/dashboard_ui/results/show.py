@@ -73,14 +73,22 @@ def frame(long: pd.DataFrame, name: str, title: str = "", without: tuple[str, ..
         if long.empty:
             st.caption("There is nothing to list for this choice.")
             return
-        text = readable(long.drop(columns=list(without), errors="ignore"), notes=False)
+        text, notes = workspace.current().memo(("worded", without, long.to_csv()), lambda: _worded(long, without))
         if len(text) <= MOST_WRAPPED_ROWS:
-            st.table(text.map(_cell).rename(columns=_cell), border="horizontal", hide_index=True)
+            st.table(text, border="horizontal", hide_index=True)
         else:
             st.dataframe(text, hide_index=True, height=560)
-        if notes := footnotes(long)[:MOST_FOOTNOTES]:
-            st.caption(literal(" ".join(notes)))
+        if notes:
+            st.caption(notes)
         download(lambda: long, name, "Table", key=f"table-{name}")
+
+
+def _worded(long: pd.DataFrame, without: tuple[str, ...]) -> tuple[pd.DataFrame, str]:
+    """The cells and the footnotes. A short table's cells are Markdown, so they are escaped."""
+    text = readable(long.drop(columns=list(without), errors="ignore"), notes=False)
+    if len(text) <= MOST_WRAPPED_ROWS:
+        text = text.map(_cell).rename(columns=_cell)
+    return text, literal(" ".join(footnotes(long)[:MOST_FOOTNOTES]))
 
 
 def download(make: Callable[[], pd.DataFrame], name: str, label: str, key: str) -> None:

@@ -12,7 +12,7 @@ from dashboard_ui.sidebar import offer_study
 from dashboard_ui.text import counted, literal
 from dashboard_ui.training import generations, starting
 
-POLL_SECONDS = 0.15
+POLL_SECONDS = 0.2
 SCROLL_TO_TOP = "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>"
 
 

@@ -147,7 +147,7 @@ def _split_regular(text: str, shape: Shape) -> pa.Table | None:
     try:
         cells = arrow_csv.read_csv(
             pa.BufferReader(data),
-            arrow_csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
+            arrow_csv.ReadOptions(column_names=names, block_size=len(data) // 2 + 2**20),
             arrow_csv.ParseOptions(delimiter=shape.delimiter, newlines_in_values=quotes, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )

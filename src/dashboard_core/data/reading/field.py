@@ -36,7 +36,7 @@ class Field:
         entries = Entries.of(cells)
         if self.missing_codes:
             entries = entries.without(self._named(entries, self.missing_codes))
-        names = {}
+        names: dict[str, str] = {}
         for old, new in self.given.replace.items():
             names |= dict.fromkeys(entries.listed(self._named(entries, [old])), new.strip(PADDING))
         if not names:

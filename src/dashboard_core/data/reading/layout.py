@@ -109,7 +109,7 @@ def _is_data(row: Sequence[str], numeric: Sequence[int]) -> bool:
     cells = _under(row, numeric)
     if not cells or _figures(cells) < len(cells):
         return False
-    steps = np.diff([float(cell) for cell in cells]) if all(map(str.isdecimal, cells)) else []
+    steps = np.diff([float(cell) for cell in cells] if all(map(str.isdecimal, cells)) else [])
     counts_up = len(steps) > 1 and set(steps) == {1}  # Years, or columns named by their position
     return not counts_up
 

@@ -81,7 +81,7 @@ LEARNERS = [
         family="trees",
         fit=fit,
         predict=predict,
-        cost=0.035,
+        cost=0.018,
         knobs={
             "depth": Knob("Tree depth", 2, 1, 16, (1, 2, 4), (1, 2, 4, 6)),
             "shrinkage": Knob("Shrinkage", 0.2, 0.001, 1.0, thorough=(0.05, 0.2)),

@@ -31,7 +31,7 @@ def _learner(name: str, label: str, order: int, layers: str, knobs: dict[str, Kn
 
 
 LEARNERS = [
-    _learner("cnn", "CNN", 120, "convolution and max pooling", FILTERS, 0.3),
-    _learner("bilstm", "BiLSTM", 130, "a bidirectional LSTM", UNITS, 1.0),
-    _learner("cnn_bilstm", "CNN-BiLSTM", 140, "convolution, max pooling, a bidirectional LSTM", FILTERS | UNITS, 0.8),
+    _learner("cnn", "CNN", 120, "convolution and max pooling", FILTERS, 0.2),
+    _learner("bilstm", "BiLSTM", 130, "a bidirectional LSTM", UNITS, 0.5),
+    _learner("cnn_bilstm", "CNN-BiLSTM", 140, "convolution, max pooling, a bidirectional LSTM", FILTERS | UNITS, 0.5),
 ]

@@ -65,7 +65,7 @@ LEARNERS = [
         family="kernel",
         fit=fit,
         predict=predict,
-        cost=0.04,
+        cost=0.02,
         path=Path("neighbours", NEIGHBOURS, walk, patience=len(COUNTS)),
         holds_rows=True,
     )

@@ -66,7 +66,7 @@ LEARNERS = [
         family="regression",
         fit=fit,
         predict=predict_linear,
-        cost=0.01,
+        cost=0.005,
         column_importance=coefficient_sizes,
         contributions=linear_contributions,
     )

@@ -22,7 +22,7 @@ LEARNERS = [
         family="network",
         fit=NETWORK.fit,
         predict=NETWORK.predict,
-        cost=0.04,
+        cost=0.025,
         knobs={
             "width": Knob("Units in a layer", 16, 2, 512, (8, 16), (8, 16, 32)),
             **training_knobs(

@@ -115,7 +115,7 @@ def _penalised(name: str, label: str, order: int, mix: float, knobs: dict[str, K
         family="regression",
         fit=partial(fit, mix),
         predict=predict_linear,
-        cost=0.015,
+        cost=0.009,
         knobs=knobs,
         path=Path("penalty", PENALTY, partial(walk, mix), patience=3),
         column_importance=coefficient_sizes,

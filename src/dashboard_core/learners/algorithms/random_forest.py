@@ -60,7 +60,7 @@ LEARNERS = [
         family="trees",
         fit=fit,
         predict=predict,
-        cost=0.045,
+        cost=0.022,
         knobs={
             "predictors_per_split": Knob("Predictors tried at each split", 6, 1, 5_000, (3, 6, 12), (3, 6, 12, 24)),
             "leaf_size": Knob("Fewest people in a leaf", 10, 1, 10_000, (8, 25), (3, 8, 25, 60)),

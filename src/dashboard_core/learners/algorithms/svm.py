@@ -97,7 +97,7 @@ LEARNERS = [
         family="kernel",
         fit=fit,
         predict=predict,
-        cost=0.06,
+        cost=0.025,
         knobs={
             "kernel_width": Knob(
                 "Kernel gamma, relative to total variance",
