@@ -30,7 +30,7 @@ def estimate_seconds(cohort: Cohort, spec: StudySpec, tasks: Sequence[Task], wor
             total += preparing * _size(len(rows), columns)
             for candidate in spec.candidates:
                 fits = planned_trials(candidate) * folds + FINAL_FIT
-                total += fits * _fit_cost(learner(candidate.algorithm), len(rows), columns, len(task.target.classes))
+                total += fits * _fit_cost(learner(candidate.algorithm), task, len(rows), columns)
     return total / workers
 
 
@@ -38,10 +38,11 @@ def _size(rows: int, columns: int) -> float:
     return (rows * columns + OVERHEAD_CELLS) / CELLS
 
 
-def _fit_cost(algorithm: Learner, rows: int, columns: int, classes: int) -> float:
+def _fit_cost(algorithm: Learner, task: Task, rows: int, columns: int) -> float:
     if algorithm.family == "network":
-        # A network needs about as many steps on a small cohort as on a middling one, however many the classes.
-        return algorithm.cost * _size(max(rows, SMALL_FOR_A_NETWORK), columns)
+        # Its steps are about as many on a small cohort as on a middling one, and levels and classes add little.
+        return algorithm.cost * _size(max(rows, SMALL_FOR_A_NETWORK), len(task.predictors) * 3 // 2)
+    classes = len(task.target.classes)
     return algorithm.cost * _size(rows, columns) * (1 if classes == 2 else 0.75 * classes)
 
 

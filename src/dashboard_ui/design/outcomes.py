@@ -74,7 +74,7 @@ def _definition(index: int, outcome: Outcome) -> None:
             how = {"options": including(levels(cohort, column), outcome.event), "placeholder": "Which is the event?"}
             bound(st.selectbox, "Event level", f"{key}.{column}.event", _event(outcome), save, index=None, **how)
         elif rule == "classes":
-            how = {"options": including(levels(cohort, column), *outcome.classes), "select_all": False}
+            how = {"options": including(levels(cohort, column), *outcome.classes), "select_all": False, "wrap": True}
             how["placeholder"] = "No order. For grades, pick every level in turn"
             bound(st.multiselect, "Order, best to worst", f"{key}.{column}.order", [*outcome.classes], save, **how)
         elif rule == "cuts":
