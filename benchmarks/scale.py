@@ -1,4 +1,7 @@
-"""Ten times the rows; and all 14 algorithms on a long file and on a wide one: python -m benchmarks.scale [PART ...]"""
+"""Ten times the rows; every ready study; and all 14 algorithms on a wide file and on a long one.
+
+python -m benchmarks.scale [rows] [ready] [wide] [long]
+"""
 
 import sys
 import tempfile
@@ -9,6 +12,7 @@ import pandas as pd
 from benchmarks.click import click
 from benchmarks.process import SHARED
 from dashboard_core import read_cohort, simple_spec
+from dashboard_core.data.samples import all_samples
 from dashboard_core.learners import all_learners
 from tests.acceptance.cohorts import GUSTO
 
@@ -37,6 +41,14 @@ def everything(folder: Path, file: str, outcome: str, left_out: set[str], **desi
     print(pd.DataFrame({"log loss": run["log_loss"], "workers' seconds": run["work"]}).round(4).to_string(), flush=True)
 
 
+def ready(folder: Path) -> None:
+    for each in all_samples():
+        for name, spec in each.studies.items():
+            run = click(each.path, spec, folder)
+            taken = f"{run['seconds']:.1f} s (estimated {run['estimate']:.0f} s), peak {run['peak_gb']:.1f} GB"
+            print(f"{name}: {taken}, failures: {run['failures']}", flush=True)
+
+
 def wide(folder: Path) -> None:
     everything(folder, "arrhythmia_wide.csv", "abnormal_ecg", {"diagnosis_code"})
 
@@ -47,7 +59,7 @@ def long(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rows, wide, long)}
+    parts = {part.__name__: part for part in (rows, ready, wide, long)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

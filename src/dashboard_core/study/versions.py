@@ -13,7 +13,6 @@ LIBRARIES = (
     "xgboost",
     "xgboost-cpu",
     "jax",
-    "statsmodels",
     "shap",
 )
 
