@@ -79,7 +79,8 @@ class Cohort:
     def column(self, name: str, wanted_by: str = "") -> Column:
         """The column of that name, or a message that names the entry that asked for it."""
         if name not in self._by_name:
-            near = get_close_matches(name, list(self._by_name), n=1)
+            folded = {each.casefold(): each for each in self._by_name}
+            near = [folded[each] for each in get_close_matches(name.casefold(), folded, n=1)]
             raise InputError(
                 (
                     f'{wanted_by} names the column "{name}", which is not in the file.'

@@ -133,6 +133,7 @@ def test_columns_that_give_the_outcome_away_are_left_out_by_content():
     ("options", "changes", "message"),
     [
         ({"outcome": "event", "predictors": ["agee"]}, {}, 'predictor set "Chosen predictors".*"agee".*mean "age"'),
+        ({"outcome": "EVENT"}, {}, 'Did you mean "event"'),
         ({"outcome": "marker", "below": 45, "predictors": ["marker"]}, {}, "defines the outcome"),
         ({"outcome": "marker", "below": 20}, {}, r"has \d people with the outcome; the study needs at least 10"),
         ({"outcome": "marker", "cuts": [20, 50]}, {}, 'in the class "below 20"'),
