@@ -3,13 +3,14 @@
 import streamlit as st
 
 from dashboard_core import tables
+from dashboard_core.phrases import counted
 from dashboard_core.tables.performance import CALIBRATION_METRICS, EVENT_METRICS
 from dashboard_core.tables.results import Results
 from dashboard_core.tables.words import label_of, word
 from dashboard_ui import workspace
 from dashboard_ui.results import cohort_views, live, show
 from dashboard_ui.results.choosers import choose_results, remembered
-from dashboard_ui.text import counted, literal
+from dashboard_ui.text import literal
 
 CHARTS_OF_RISKS = [("roc", "calibration"), ("decision_curves", "risk_spread")]
 CHARTS_OF_SCORES = [("roc", "precision_recall")]

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from dashboard_core.data.samples import Sample, all_samples
+from dashboard_core.phrases import counted
 from dashboard_core.spec import StudySpec
 from dashboard_ui import navigation, workspace
-from dashboard_ui.text import counted, literal
+from dashboard_ui.text import literal
 from dashboard_ui.training.starting import DESIGN, VIEW, train_then_show_results
 
 

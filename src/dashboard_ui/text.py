@@ -3,6 +3,8 @@
 import re
 import string
 
+from dashboard_core.phrases import counted
+
 # An underscore inside a word means nothing to Markdown, and screen readers would read its escape aloud.
 _PUNCTUATION = re.compile(rf"(?!(?<=[^\W_])_[^\W_])[{re.escape(string.punctuation)}]")
 # Streamlit finds emoji codes, icons, arrows and bare addresses after it has undone the escapes, so these are
@@ -15,11 +17,6 @@ def literal(text: object) -> str:
     """Markdown that shows `text` as it is, on one line: no link, image, formula, colour or emoji comes of it."""
     one_line = " ".join(str(text).split())
     return _EMPTY_SPAN.join(_PUNCTUATION.sub(r"\\\g<0>", part) for part in _FOUND_AFTER_ESCAPES.split(one_line))
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """Such as "1 model" or "4,968 people"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def duration(seconds: float) -> str:

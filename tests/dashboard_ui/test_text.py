@@ -1,6 +1,7 @@
 import pytest
 
-from dashboard_ui.text import counted, duration, literal
+from dashboard_core.phrases import counted
+from dashboard_ui.text import duration, literal
 
 
 def test_markdown_is_escaped():

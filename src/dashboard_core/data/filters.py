@@ -8,6 +8,7 @@ import pandas as pd
 from dashboard_core.arrays import Flags
 from dashboard_core.data.cohort import Cohort, as_levels, number_text
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import quoted
 from dashboard_core.spec import Filter
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -47,10 +48,6 @@ def level_index(levels: list[str], wanted: str, column: str, wanted_by: str) -> 
         return folded.index(wanted.strip().casefold())
     listed = f" Its levels are {quoted(levels)}." if 0 < len(levels) <= MOST_LEVELS_LISTED else ""
     raise InputError(f'{wanted_by} names the level "{wanted}", which "{column}" does not have.{listed}')
-
-
-def quoted(names: list[str]) -> str:
-    return ", ".join(f'"{name}"' for name in names)
 
 
 def describe(condition: Filter) -> str:

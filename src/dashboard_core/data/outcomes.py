@@ -8,10 +8,11 @@ import numpy as np
 
 from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import Cohort, as_levels, number_text
-from dashboard_core.data.filters import level_index, matches, quoted
+from dashboard_core.data.filters import level_index, matches
 from dashboard_core.data.season import day_of_year, fit_season, wave
 from dashboard_core.data.task import Target
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import quoted
 from dashboard_core.spec import MAX_CLASSES, Outcome
 
 USUAL_PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))

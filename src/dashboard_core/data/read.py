@@ -20,9 +20,10 @@ from dashboard_core.data.reading.excel import read_excel, sheets_of
 from dashboard_core.data.reading.field import Field
 from dashboard_core.data.reading.packages import read_package
 from dashboard_core.data.reading.source import TEXT, open_file
-from dashboard_core.data.reading.table import Misfit, RawTable, counted, quoted, tidy_name, unique_names
+from dashboard_core.data.reading.table import NAMES_LISTED, Misfit, RawTable, tidy_name, unique_names
 from dashboard_core.data.reading.typed import read_frame, read_parquet
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import counted, quoted
 from dashboard_core.spec import Kind, Reading
 
 __all__ = ["FILE_TYPES", "Batch", "Source", "column_names", "read_batches", "read_cohort", "sheet_names"]
@@ -49,7 +50,7 @@ def read_cohort(source: Source, reading: Reading = AS_FOUND, name: str = "") -> 
     finished = [finish(each, elsewhere[each.guess.kind]) for each in drafts]
     notes = list(table.notes)
     if renamed := [names[place] for place in places if names[place] != tidy_name(table.headers[place])]:
-        notes.append(f"Columns with a blank or repeated header were renamed: {quoted(renamed)}.")
+        notes.append(f"Columns with a blank or repeated header were renamed: {quoted(renamed, NAMES_LISTED)}.")
     frame = pd.DataFrame({column.name: values for column, values in finished}, copy=False)
     columns = tuple(column for column, _ in finished)
     return Cohort(frame, columns, name or _name_of(source), reading, tuple(notes), table.origin)
@@ -72,7 +73,7 @@ def read_batches(
     if absent := [column for column in kinds if column not in places]:
         file = f'The file "{name}"' if (name := name or _name_of(source)) else "The file"
         raise InputError(
-            f"{file} lacks {counted(len(absent), 'column')}: {quoted(absent, len(absent))}. Add or rename "
+            f"{file} lacks {counted(len(absent), 'column')}: {quoted(absent)}. Add or rename "
             f"{'it' if len(absent) == 1 else 'them'}."
         )
     batches = stream(table, reading, places, kinds, levels or {})

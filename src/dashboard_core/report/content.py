@@ -124,7 +124,3 @@ def unbroken(cell: str) -> str:
         value, space, interval = re.sub(r"(?<!e)-", "−", cell).partition(" ")
         return value + space + interval.replace(" ", "\u00a0")
     return cell.replace("(95% CI)", "(95%\u00a0CI)")
-
-
-def listed(words: Sequence[str]) -> str:
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

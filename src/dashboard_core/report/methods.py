@@ -6,7 +6,8 @@ from dashboard_core.data.cohort import number_text
 from dashboard_core.data.filters import describe
 from dashboard_core.data.task import Task
 from dashboard_core.learners import model_label
-from dashboard_core.report.content import Heading, Paragraph, listed
+from dashboard_core.phrases import listed
+from dashboard_core.report.content import Heading, Paragraph
 from dashboard_core.report.model_words import model_sentence, preparation
 from dashboard_core.report.source import Source
 from dashboard_core.spec import Outcome

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dashboard_core.data.cohort import number_text
 from dashboard_core.learners import learner, model_label
 from dashboard_core.learners.candidates import is_ensemble, members_of
+from dashboard_core.phrases import listed
 from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
-from dashboard_core.report.content import listed
 from dashboard_core.spec import Candidate, Recipe, StudySpec, Validation
 from dashboard_core.study.study import Fit
 

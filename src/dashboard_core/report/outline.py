@@ -6,7 +6,8 @@ from datetime import date
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.data.read import read_cohort
 from dashboard_core.data.samples import all_samples
-from dashboard_core.report.content import Heading, Paragraph, Report, listed
+from dashboard_core.phrases import listed
+from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.methods import methods
 from dashboard_core.report.results import add_results, verdict, who_was_tested
 from dashboard_core.report.source import MOST_TASKS_IN_DETAIL, Source

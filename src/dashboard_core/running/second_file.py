@@ -8,11 +8,12 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from dashboard_core.data.cohort import Cohort, Column, as_levels
-from dashboard_core.data.filters import MOST_LEVELS_LISTED, quoted
+from dashboard_core.data.filters import MOST_LEVELS_LISTED
 from dashboard_core.data.outcomes import make_target
 from dashboard_core.data.read import Source, read_batches, sheet_names
 from dashboard_core.data.task import Target, Task
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import quoted
 from dashboard_core.spec import Reading
 from dashboard_core.study.study import Study
 

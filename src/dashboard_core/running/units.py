@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -102,7 +102,7 @@ class Stack:
     rows: Ints
     probabilities: Floats
     seed: int
-    splits: tuple[Split, ...] = field(default=())
+    splits: tuple[Split, ...]
 
     def training(self, bench: Bench, rows: Ints) -> Training:
         target = bench.targets[self.outcome]

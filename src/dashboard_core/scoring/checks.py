@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Flags, Floats
-from dashboard_core.data.reading.table import quoted
+from dashboard_core.data.reading.table import NAMES_LISTED
+from dashboard_core.phrases import quoted
 from dashboard_core.recipes.inputs import Input
 
 UNREADABLE, UNSEEN, FAR, MISSING = "unreadable", "unseen_level", "out_of_range", "missing"
@@ -53,8 +54,8 @@ def column_warning(predictors: Sequence[Input], flaws: pd.DataFrame, rows: int) 
     if not (names := doubtful.index[doubtful > SUSPECT_SHARE].tolist()):
         return ""
     return (
-        f"Many values of {quoted(names)} are missing or unlike those in training. Check the column, its units and its "
-        "coding before you use these risks."
+        f"Many values of {quoted(names, NAMES_LISTED)} are missing or unlike those in training. "
+        "Check the column, its units and its coding before you use these risks."
     )
 
 

@@ -8,6 +8,7 @@ from dashboard_core.data.task import Task
 from dashboard_core.errors import InputError
 from dashboard_core.learners.model import Model
 from dashboard_core.learners.tuning.trial import Trial
+from dashboard_core.phrases import quoted
 from dashboard_core.spec import Candidate, Combination, StudySpec
 from dashboard_core.study.robustness import Instability, Provenance, SiteValidation
 
@@ -127,4 +128,4 @@ class Study:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(f'"{name}"' for name in dict.fromkeys(names)) or "none"
+    return quoted(list(dict.fromkeys(names))) or "none"

@@ -1,11 +1,11 @@
 """In plain words: which model did best, is the difference real, and whose risks cannot be taken at face value?"""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
 
 from dashboard_core.learners import model_label
+from dashboard_core.phrases import listed
 from dashboard_core.stats.calibration import calibration_intercept, calibration_slope
 from dashboard_core.tables.comparison import comparison
 from dashboard_core.tables.performance import performance
@@ -78,7 +78,7 @@ def _difference(ranked: Results, yardstick: Yardstick) -> Row:
         detail += f"{allowing} is ahead of every other model by more than noise."
         return _line("difference", best, "The lead is more than noise", detail)
     if beaten:
-        detail += f"{allowing} is clearly ahead only of {_listed(map(model_label, beaten))}."
+        detail += f"{allowing} is clearly ahead only of {listed(map(model_label, beaten))}."
     else:
         detail += f"{allowing} is not clearly ahead of any other model."
     return _line("difference", "", "No clear winner", detail)
@@ -95,9 +95,9 @@ def _calibration(results: Results) -> Row:
             if flaws := _flaws(held):
                 found[view.name] = flaws
         if found and results.view:
-            faults[name] = f"{model_label(name)}: risks are {_listed(found[results.view.name])}."
+            faults[name] = f"{model_label(name)}: risks are {listed(found[results.view.name])}."
         elif found:
-            faults[name] = f"{model_label(name)}: in its risks of {_listed(map(quoted, found))}."
+            faults[name] = f"{model_label(name)}: in its risks of {listed(map(quoted, found))}."
     if not judged:
         return _line("calibration", "", "Calibration cannot be judged", "It needs risks between 0 and 1.")
     if not faults:
@@ -117,8 +117,3 @@ def _flaws(held: HeldOut) -> list[str]:
         flaw = "too cautious" if slope.value > 1 else "too extreme" if slope.value > 0 else "backwards"
         flaws.append(f"{flaw} (slope {slope.value:.2f})")
     return flaws
-
-
-def _listed(words: Iterable[str]) -> str:
-    *first, last = words
-    return f"{', '.join(first)} and {last}" if first else last

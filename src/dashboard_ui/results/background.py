@@ -9,12 +9,13 @@ import pandas as pd
 import streamlit as st
 
 from dashboard_core import tables
+from dashboard_core.phrases import counted
 from dashboard_core.running.job import Job, start_call
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.results import Results
 from dashboard_core.tables.words import label_of
 from dashboard_ui import workspace
-from dashboard_ui.text import counted, literal
+from dashboard_ui.text import literal
 
 POLL_SECONDS = 0.4
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dashboard_core.phrases import counted
 from dashboard_core.scoring import case_mix
 from dashboard_core.scoring.checks import column_warning
 from dashboard_core.scoring.invitations import Ranked, subgroups_of
@@ -19,7 +20,7 @@ from dashboard_ui import navigation, workspace
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
 from dashboard_ui.scoring.records import Records, match_and_score, take_records
-from dashboard_ui.text import counted, literal
+from dashboard_ui.text import literal
 
 PREVIEWED = 100
 MOST_NAMED = 5

@@ -8,10 +8,11 @@ from typing import Any
 import streamlit as st
 
 from dashboard_core.data.read import column_names, sheet_names
+from dashboard_core.phrases import counted
 from dashboard_core.scoring.risks import Scored, plain_name, predictors_of, score_whole
 from dashboard_core.study.model_file import NamedModel
 from dashboard_ui.bound import bound
-from dashboard_ui.text import counted, literal
+from dashboard_ui.text import literal
 from dashboard_ui.uploads import take_file
 
 RECORDS = "scoring.records"

@@ -5,11 +5,12 @@ from collections import defaultdict
 import streamlit as st
 
 from dashboard_core.learners import model_label
+from dashboard_core.phrases import counted
 from dashboard_core.study.study import Study
 from dashboard_ui import navigation, workspace
 from dashboard_ui.results.live import leaderboard
 from dashboard_ui.sidebar import offer_study
-from dashboard_ui.text import counted, literal
+from dashboard_ui.text import literal
 from dashboard_ui.training import generations, starting
 
 POLL_SECONDS = 0.2

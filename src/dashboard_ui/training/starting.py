@@ -8,11 +8,12 @@ import streamlit as st
 
 from dashboard_core.data.task import Task
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import counted
 from dashboard_core.spec import Candidate, StudySpec
 from dashboard_ui import navigation, workspace
 from dashboard_ui.bound import attempt, bound
 from dashboard_ui.design.draft import cohort
-from dashboard_ui.text import counted, duration, literal
+from dashboard_ui.text import duration, literal
 
 VIEW = "train.view"
 DESIGN, PROGRESS = "Design", "Progress"

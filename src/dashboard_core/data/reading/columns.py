@@ -16,8 +16,8 @@ from dashboard_core.data.reading.entries import Entries
 from dashboard_core.data.reading.field import Field
 from dashboard_core.data.reading.kinds import Guess, guess_kind
 from dashboard_core.data.reading.levels import Spellings
-from dashboard_core.data.reading.table import counted
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import counted
 from dashboard_core.spec import Kind
 
 ODD_ENTRIES_KEPT = 200

@@ -17,8 +17,9 @@ from dashboard_core.data.reading import limits
 from dashboard_core.data.reading.entries import cell_text
 from dashboard_core.data.reading.layout import FIGURE, SAMPLE_ROWS, data_rows, find_layout
 from dashboard_core.data.reading.source import File, not_a_table
-from dashboard_core.data.reading.table import Declared, RawTable, damaged, quoted, slices, table_of
+from dashboard_core.data.reading.table import Declared, RawTable, damaged, slices, table_of
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import quoted
 
 CODEBOOK_HEADER = re.compile(r"(?i)(variable|field|column|var)([ _]?(name|label))?|description|definition|coding")
 LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from dashboard_core.data.reading.entries import MISSING
 from dashboard_core.data.reading.numbers import UNIT
-from dashboard_core.data.reading.table import PADDING, Block, counted
+from dashboard_core.data.reading.table import PADDING, Block
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import counted
 
 SAMPLE_ROWS = 200
 FOOTER_ROWS = 20

@@ -2,7 +2,7 @@
 
 import json
 
-from dashboard_core.data.reading.table import counted
+from dashboard_core.phrases import counted
 from dashboard_core.spec import Kind
 
 

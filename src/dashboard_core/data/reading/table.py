@@ -83,15 +83,6 @@ def unique_names(headers: Sequence[str]) -> list[str]:
     return names
 
 
-def quoted(names: Sequence[str], most: int = NAMES_LISTED) -> str:
-    more = len(names) - most
-    return ", ".join(f'"{name}"' for name in names[:most]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def damaged(file_format: str) -> InputError:
     return InputError(
         f"The file starts as {file_format} but cannot be read to its end: it is truncated or damaged. Copy or export "

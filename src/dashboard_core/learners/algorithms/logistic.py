@@ -12,6 +12,7 @@ from dashboard_core.learners.linear import (
     predict_linear,
 )
 from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.phrases import quoted
 
 # On scaled columns, only an estimate that is running off to infinity has a standard error this large.
 RUNAWAY_ERROR = 200
@@ -43,8 +44,7 @@ def fit(training: Training, settings: Settings) -> Learned:
 
 def _notes(training: Training, repeated: Flags, separated: Flags, too_wide: bool) -> tuple[str, ...]:
     def named(columns: Flags) -> str:
-        names = [f'"{training.predictors[source]}"' for source in np.unique(training.sources[columns])]
-        return ", ".join(names[:MOST_NAMED]) + (f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED))
+        return quoted([training.predictors[source] for source in np.unique(training.sources[columns])], MOST_NAMED)
 
     remedy = "A weak penalty keeps those estimates finite, and their odds ratios have no interval."
     if too_wide:

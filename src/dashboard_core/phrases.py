@@ -1,0 +1,21 @@
+"""Counts and lists, as messages and reports word them."""
+
+from collections.abc import Iterable, Sequence
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Such as "1 model" or "4,968 people"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def quoted(names: Sequence[str], most: int | None = None) -> str:
+    """Each name in quotes, with a count of any past the first `most`."""
+    shown = names[:most]
+    more = len(names) - len(shown)
+    return ", ".join(f'"{name}"' for name in shown) + (f" and {more:,} more" if more else "")
+
+
+def listed(words: Iterable[str]) -> str:
+    """Such as "a, b and c"."""
+    *first, last = list(words) or [""]
+    return f"{', '.join(first)} and {last}" if first else last
