@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from dashboard_ui import shell
-from dashboard_ui.guards import guards
+from dashboard_ui.frame import shell
+from dashboard_ui.server.guards import guards
 from dashboard_ui.workspace import lifespan
 
 

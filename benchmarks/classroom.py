@@ -27,8 +27,8 @@ from websockets.typing import Subprotocol
 from benchmarks.dashboard import Server, Visitor, find_chromium, running_server
 from dashboard_core.charts.lessons import DATASET
 from dashboard_core.lessons.playground import Setting, play
-from dashboard_ui.guards import COOKIE
 from dashboard_ui.lessons.drawing import packed_chart
+from dashboard_ui.server.guards import COOKIE
 
 PAUSE_SECONDS = 5
 PATIENCE_SECONDS = 60

@@ -9,12 +9,12 @@ import time
 from pathlib import Path
 
 from benchmarks.process import measure
-from dashboard_core import StudySpec, open_pool, read_cohort
-from dashboard_core.running.estimate import estimate_seconds
-from dashboard_core.running.job import start_call
-from dashboard_core.running.training import start_training
+from dashboard_core import StudySpec, api, open_pool, read_cohort
 from dashboard_core.stats.classes import log_loss
 from dashboard_core.study.study import Study
+from dashboard_core.training.duration import estimate_seconds
+from dashboard_core.training.training import start_training
+from dashboard_core.workers.job import start_call
 
 WORKERS = 2
 
@@ -32,7 +32,7 @@ def log_losses(study: Study) -> dict[str, float]:
 def main(file: str, spec_file: str) -> None:
     spec = StudySpec.from_toml(Path(spec_file).read_bytes())
     with open_pool(WORKERS) as pool:
-        pool.warm_up()
+        api.warm_up(pool)
         cohort = read_cohort(file)
         # Each of these holds a warm worker for longer than the other can lag behind it.
         for job in [start_call(pool, time.sleep, 2) for _ in range(WORKERS)]:

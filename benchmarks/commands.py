@@ -9,9 +9,9 @@ import pandas as pd
 
 from benchmarks.process import measure
 from dashboard_core import open_study, table
-from dashboard_core.data.samples import sample
-from dashboard_core.data.simulate import older_adults
-from dashboard_core.tables import TABLES
+from dashboard_core.catalogue import TABLES
+from dashboard_core.samples.catalogue import sample
+from dashboard_core.samples.simulate.vitamin_d import older_adults
 
 COMMANDS = {
     "inspect": "{file}",

@@ -12,8 +12,8 @@ import pandas as pd
 from benchmarks.process import SHARED
 from dashboard_core import StudySpec, open_pool, read_cohort, run_study, simple_spec
 from dashboard_core.data.cohort import Cohort
-from dashboard_core.data.samples import sample
-from dashboard_core.running.pool import Pool
+from dashboard_core.samples.catalogue import sample
+from dashboard_core.workers.pool import Pool
 from tests.acceptance.cohorts import AUGMENTED
 
 

@@ -20,9 +20,9 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.dashboard import IDLE, Server, Visitor, find_chromium, running_server
 from dashboard_core import read_cohort, run_study, save_study
-from dashboard_core.data.samples import sample
-from dashboard_core.data.simulate import older_adults
-from dashboard_ui.navigation import existing_pages
+from dashboard_core.samples.catalogue import sample
+from dashboard_core.samples.simulate.vitamin_d import older_adults
+from dashboard_ui.frame.navigation import existing_pages
 
 RESULT_PAGES = [place.title for place in existing_pages().values() if place.group == "Results"]
 # The rival gets our one speed setting too, and is kept as private as we are.

@@ -28,19 +28,19 @@ from sklearn.svm import LinearSVC
 from benchmarks.click import click
 from dashboard_core import StudySpec
 from dashboard_core.data.cohort import Cohort
-from dashboard_core.data.plan import plan_tasks
-from dashboard_core.data.samples import sample
-from dashboard_core.data.splits import Splitter
-from dashboard_core.data.task import Task
 from dashboard_core.learners import learner
 from dashboard_core.learners.algorithms import knn, random_forest, svm
+from dashboard_core.outcomes.splits import Splitter
+from dashboard_core.outcomes.task import Task
+from dashboard_core.samples.catalogue import sample
+from dashboard_core.training.plan import plan_study
 
 BANDED = "gestational_age_weeks"
 
 
 def searches(folds: int) -> dict[str, tuple[object, dict]]:
-    forest, network = learner("random_forest").knobs, learner("neural_net").knobs
-    gammas = [width / 3 for width in learner("svm").knobs["kernel_width"].standard]
+    forest, network = learner("random_forest").hyperparameters, learner("neural_net").hyperparameters
+    gammas = [width / 3 for width in learner("svm").hyperparameters["kernel_width"].standard]
     return {
         "logistic": (LogisticRegression(C=np.inf, max_iter=1000), {}),
         "ridge": (
@@ -112,7 +112,7 @@ def main() -> None:
             flush=True,
         )
         began = time.perf_counter()
-        losses = [plain_script(cohort, spec, task, folder) for task in plan_tasks(cohort, spec)]
+        losses = [plain_script(cohort, spec, task, folder) for task in plan_study(cohort, spec).tasks]
         seconds = time.perf_counter() - began
     print(f"scikit-learn: {seconds:.1f} s, {seconds / ours['seconds']:.1f} times ours\nTest log loss on the last task:")
     print(pd.DataFrame({"ours": ours["log_loss"], "scikit-learn": losses[-1]}).round(4).to_string())

@@ -12,8 +12,8 @@ import pandas as pd
 from benchmarks.click import click
 from benchmarks.process import SHARED
 from dashboard_core import read_cohort, simple_spec
-from dashboard_core.data.samples import all_samples
 from dashboard_core.learners import all_learners
+from dashboard_core.samples.catalogue import all_samples
 from tests.acceptance.cohorts import GUSTO
 
 

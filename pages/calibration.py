@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from dashboard_core.evaluation.results import Results
 from dashboard_core.stats.loess import DEFAULT_SPAN
-from dashboard_core.tables.results import Results
 from dashboard_ui.results import conventions, show
 from dashboard_ui.results.choosers import choose_results, require_risks
 

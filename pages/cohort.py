@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from dashboard_ui import navigation, workspace
+from dashboard_ui import workspace
 from dashboard_ui.cohort import corrections, existing_risks, views
+from dashboard_ui.frame import navigation
 from dashboard_ui.results.cohort_views import table_one
-from dashboard_ui.uploads import take_cohort
+from dashboard_ui.widgets.uploads import take_cohort
 
 VIEWS = {
     "Columns": views.columns,

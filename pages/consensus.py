@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard_core.tables.results import Results
-from dashboard_ui import navigation
+from dashboard_core.evaluation.results import Results
+from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_results, choose_threshold, remembered
 

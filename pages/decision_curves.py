@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from dashboard_core.evaluation.results import Results
 from dashboard_core.stats.net_benefit import GRID_ENDS, highest_useful_threshold
-from dashboard_core.tables.results import Results
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_model, choose_results, choose_threshold, percent_slider, require_risks
 

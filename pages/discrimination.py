@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard_core import tables
+from dashboard_core import api
 from dashboard_core.charts import THINNED
-from dashboard_core.tables.results import Results
+from dashboard_core.evaluation.results import Results
 from dashboard_ui import workspace
 from dashboard_ui.results import conventions, show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_results, choose_threshold, remembered
@@ -51,7 +51,7 @@ def predictor_sets(results: Results) -> None:
         "reference_set": reference,
     }
     table = workspace.current().memo(
-        ("predictor sets", *wanted.values()), lambda: tables.table(results.study, "predictor_set_comparison", **wanted)
+        ("predictor sets", *wanted.values()), lambda: api.table(results.study, "predictor_set_comparison", **wanted)
     )
     table = table[table["model"].isin(results.models)]
     show.chart("predictor_set_comparison", results, table)

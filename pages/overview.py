@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from dashboard_core import tables
+from dashboard_core import api
+from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import counted
 from dashboard_core.tables.performance import CALIBRATION_METRICS, EVENT_METRICS
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.words import label_of, word
+from dashboard_core.wording.words import label_of, word
 from dashboard_ui import workspace
 from dashboard_ui.results import cohort_views, live, show
 from dashboard_ui.results.choosers import choose_results, remembered
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.text import literal
 
 CHARTS_OF_RISKS = [("roc", "calibration"), ("decision_curves", "risk_spread")]
 CHARTS_OF_SCORES = [("roc", "precision_recall")]
@@ -55,9 +55,9 @@ def whole_study(results: Results) -> None:
         st.selectbox, "Measure", "forest", metrics, "auc", format_func=lambda key: word(key).label, width=250
     )
     study, memo = results.study, workspace.current().memo
-    forest = memo(("forest", metric), lambda: tables.table(study, "performance", metrics=[metric]))
+    forest = memo(("forest", metric), lambda: api.table(study, "performance", metrics=[metric]))
     show.chart("forest", results, forest[forest["model"].isin(results.models)], metric=metric)
-    areas = memo("every AUC", lambda: tables.table(study, "auc"))
+    areas = memo("every AUC", lambda: api.table(study, "auc"))
     show.frame(areas[areas["model"].isin(results.models)], "auc", "AUC of every model and task")
 
 
@@ -70,9 +70,7 @@ def every_measure(results: Results) -> None:
     show.frame(table[~is_calibration], "performance", "Ranking and error", without=("n", "events"))
     show.frame(table[is_calibration], "calibration", "Calibration", without=("n", "events"))
     st.caption("Each person's held-out risk, by their row in the file. This is patient data.")
-    show.download(
-        lambda: tables.TABLES["predictions"].over([whole]), "predictions", "Held-out risks", key="predictions"
-    )
+    show.download(lambda: api.TABLES["predictions"].over([whole]), "predictions", "Held-out risks", key="predictions")
 
 
 st.title("Overview")

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from dashboard_core.tables.importance import METHODS
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.words import number_words, word
-from dashboard_ui import navigation
+from dashboard_core.evaluation.results import Results
+from dashboard_core.explain.importance import METHODS
+from dashboard_core.wording.words import number_words, word
+from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.background import slow_numbers
 from dashboard_ui.results.choosers import choose_model, choose_results, remembered

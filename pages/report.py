@@ -1,21 +1,21 @@
 """What goes in the paper?"""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
-from dashboard_core.report import Built, Order, build_report
+from dashboard_core.api import Study, build_report, start_call
+from dashboard_core.report import Built, ReportFile
 from dashboard_core.report.content import Heading
 from dashboard_core.report.methods import methods
-from dashboard_core.report.source import Choices, Source, subgroup_columns
-from dashboard_core.running.job import Job, start_call
-from dashboard_core.study.study import Study
-from dashboard_core.tables.words import number_words
+from dashboard_core.report.source import Choices, ReportSource, subgroup_columns
+from dashboard_core.wording.words import number_words
 from dashboard_ui import workspace
 from dashboard_ui.results.choosers import TASK_PARTS, require_study
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.polling import poll
+from dashboard_ui.widgets.text import literal
 
-POLL_SECONDS = 0.5
 THRESHOLDS = [thousandths / 1000 for thousandths in (1, 2, 5, *range(10, 1000, 10))]
 FILES = {
     "html": ("Web page", "report.html", "Interactive charts in one file, which works offline and prints to PDF."),
@@ -49,7 +49,7 @@ def choose(study: Study) -> Choices:
     return Choices(**tasks, subgroups=tuple(subgroups), thresholds=tuple(sorted(thresholds)))
 
 
-def offer(order: Order) -> None:
+def offer(order: ReportFile) -> None:
     """A worker builds the file once, when asked. Only the newest file of each kind is kept."""
     mine, (label, file_name, about) = workspace.current(), FILES[order.kind]
     st.markdown(f"**{label}**")
@@ -57,7 +57,10 @@ def offer(order: Order) -> None:
     job = mine.jobs.get(order)
     built: Built | None = job.result if job and job.done else None
     if job and not job.done:
-        waiting(job, order.kind)
+        cancel = partial(
+            st.button, "Cancel", f"cancel-{order.kind}", on_click=job.cancel, icon="spinner", width="stretch"
+        )
+        poll(lambda: job.done, cancel)
     elif built and built.files:
         st.download_button(
             file_name,
@@ -74,20 +77,13 @@ def offer(order: Order) -> None:
         st.rerun()
 
 
-@st.fragment(run_every=POLL_SECONDS)
-def waiting(job: Job, kind: str) -> None:
-    if job.done:
-        st.rerun()
-    st.button("Cancel", key=f"cancel-{kind}", on_click=job.cancel, icon="spinner", width="stretch")
-
-
-def forget(is_stale: Callable[[Order], bool]) -> None:
+def forget(is_stale: Callable[[ReportFile], bool]) -> None:
     jobs = workspace.current().jobs
-    for order in [key for key in list(jobs) if isinstance(key, Order) and is_stale(key)]:
+    for order in [key for key in list(jobs) if isinstance(key, ReportFile) and is_stale(key)]:
         jobs.pop(order).cancel()
 
 
-def problems(orders: list[Order]) -> None:
+def problems(orders: list[ReportFile]) -> None:
     for job in filter(None, map(workspace.current().jobs.get, orders)):
         if job.error:
             st.error(literal(job.error), icon=":material/error:")
@@ -99,7 +95,7 @@ def preview(study: Study, choices: Choices) -> None:
     st.subheader("The methods section", anchor=False)
     st.caption("Written from what this study ran. The highlighted lines are yours to fill in.")
     lines = []
-    for block in workspace.current().memo(("report.methods", choices), lambda: methods(Source(study, choices))):
+    for block in workspace.current().memo(("report.methods", choices), lambda: methods(ReportSource(study, choices))):
         if isinstance(block, Heading):
             lines.append(f"#### {block.text}")
         elif block.style == "author":
@@ -118,7 +114,7 @@ st.caption(
 )
 forget(lambda order: order.study is not shown)
 chosen = choose(shown)
-wanted = [Order(shown, chosen, kind) for kind in FILES]
+wanted = [ReportFile(shown, chosen, kind) for kind in FILES]
 for column, each in zip(st.columns(len(wanted), border=True), wanted, strict=True):
     with column.container(height="stretch", vertical_alignment="distribute", gap="xsmall"):
         offer(each)

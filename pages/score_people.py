@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard_core.scoring.invitations import views_of
+from dashboard_core.scoring.choosing import views_of
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
 from dashboard_ui.scoring import lists, person, source
 from dashboard_ui.screening.rule import choose_rule, planned_thresholds

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from dashboard_ui import navigation, start, workspace
-from dashboard_ui.settings import settings
-from dashboard_ui.uploads import take_cohort, take_study
+from dashboard_ui import start, workspace
+from dashboard_ui.frame import navigation
+from dashboard_ui.server.settings import settings
+from dashboard_ui.widgets.uploads import take_cohort, take_study
 
 st.title("Which prediction model should you trust?", anchor=False)
 st.write(

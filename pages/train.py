@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from dashboard_ui import look, navigation, sidebar, workspace
+from dashboard_ui import workspace
 from dashboard_ui.design import form, predictors
+from dashboard_ui.frame import look, navigation, sidebar
 from dashboard_ui.training import live, starting
 
 mine = workspace.current()

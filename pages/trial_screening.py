@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from dashboard_core.tables.results import NOT_A_RISK, Results
-from dashboard_core.tables.screening import Planner, screened_by
-from dashboard_ui import navigation, workspace
+from dashboard_core.evaluation.results import NOT_A_RISK, Results
+from dashboard_core.screening.planner import Planner, screened_by
+from dashboard_ui import workspace
+from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_class, choose_task, require_study, who_was_tested
 from dashboard_ui.screening import views

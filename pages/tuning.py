@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from dashboard_core.tables.results import Results
+from dashboard_core.evaluation.results import Results
 from dashboard_core.tables.tuning import SETTING, setting_labels
-from dashboard_core.tables.words import label_of
-from dashboard_ui import navigation
+from dashboard_core.wording.words import label_of
+from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_results, remembered
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dashboard_core.data.samples import sample
+from dashboard_core.samples.catalogue import sample
 
 TABLE = "nhanes/combined_data/2017-2018/NHANES_data_2017-2018.tsv"
 YES_NO = {1: "Yes", 0: "No"}

@@ -1,7 +1,7 @@
 """Write the simulated samples again, after a change to a simulator: python scripts/build_simulated_samples.py"""
 
-from dashboard_core.data.samples import sample
-from dashboard_core.data.simulate import SIMULATORS
+from dashboard_core.samples.catalogue import sample
+from dashboard_core.samples.simulate import SIMULATORS
 
 if __name__ == "__main__":
     for key, simulate in SIMULATORS.items():

@@ -6,8 +6,8 @@ Each flaw is built into the file, where the product's guards cannot see it. The 
 import pandas as pd
 
 from dashboard_core import open_pool, read_cohort, run_study, table
-from dashboard_core.data.outcomes import make_target
-from dashboard_core.data.samples import sample
+from dashboard_core.outcomes.targets import make_target
+from dashboard_core.samples.catalogue import sample
 from dashboard_core.spec import StudySpec
 
 ALGORITHMS = ("logistic", "random_forest", "cnn_bilstm")

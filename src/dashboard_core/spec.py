@@ -254,6 +254,18 @@ class StudySpec(Entry):
     def outcome(self, name: str) -> Outcome:
         return next(outcome for outcome in self.outcomes if outcome.name == name)
 
+    def predictor_set(self, name: str) -> PredictorSet:
+        return next(each for each in self.predictor_sets if each.name == name)
+
+    def filters(self, task: Combination) -> list[tuple[str, Filter]]:
+        """The conditions that a task's people meet, each with the entry that sets it."""
+        cohort = next(each for each in self.cohorts if each.name == task.cohort)
+        entries: dict[str, Subcohort | PredictorSet] = {
+            "cohort": cohort,
+            "predictor set": self.predictor_set(task.predictor_set),
+        }
+        return [(f'The {what} "{entry.name}"', each) for what, entry in entries.items() for each in entry.filters]
+
     def to_toml(self) -> str:
         """Every setting is written out, so that a later change of default cannot change the study."""
         return tomli_w.dumps(self.model_dump(mode="json", exclude_none=True))

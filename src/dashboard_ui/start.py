@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from dashboard_core.data.samples import Sample, all_samples
+from dashboard_core.api import all_samples
 from dashboard_core.phrases import counted
+from dashboard_core.samples.catalogue import Sample
 from dashboard_core.spec import StudySpec
-from dashboard_ui import navigation, workspace
-from dashboard_ui.text import literal
+from dashboard_ui import workspace
+from dashboard_ui.frame import navigation
 from dashboard_ui.training.starting import DESIGN, VIEW, train_then_show_results
+from dashboard_ui.widgets.text import literal
 
 
 def work_in_hand() -> None:

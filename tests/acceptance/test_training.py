@@ -3,7 +3,7 @@
 import pytest
 
 from dashboard_core import read_cohort, run_study, simple_spec, table
-from dashboard_core.data.usable import left_out
+from dashboard_core.checks.usable import left_out
 from tests.acceptance.cohorts import AUGMENTED, BIRTH, GUSTO, SIMPLE, STROKE
 
 NHANES = "nhanes_vitd_2011_2014.csv"

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard_core import open_study
-from dashboard_ui.navigation import existing_pages
+from dashboard_ui.frame.navigation import existing_pages
 from tests.browser.mocks import Recorder, serving
 from tests.cohorts import simulated_frame
 

@@ -4,7 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from dashboard_core import table
-from dashboard_core.tables.words import interval_text
+from dashboard_core.wording.words import interval_text
 
 
 def open_tab(visitor, title):

@@ -13,7 +13,7 @@ from dashboard_core.study.study import Fit
 from tests.browser.mocks import CLIENT_ID, Provider, serving
 from tests.cohorts import PREDICTORS, cohort_from, simulated_frame
 
-SERVE = "import sys; from dashboard_ui.launch import serve; serve(int(sys.argv[1]), open_browser=False)"
+SERVE = "import sys; from dashboard_ui.server.launch import serve; serve(int(sys.argv[1]), open_browser=False)"
 
 
 @pytest.fixture

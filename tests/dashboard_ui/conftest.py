@@ -1,6 +1,7 @@
 import pytest
 
-from dashboard_ui import navigation, workspace
+from dashboard_ui import workspace
+from dashboard_ui.frame import navigation
 from dashboard_ui.workspace.files import WorkingFiles
 from tests.cohorts import simulated_frame
 

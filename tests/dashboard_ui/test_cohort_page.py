@@ -60,7 +60,7 @@ def test_another_sheet_can_be_chosen_and_a_bad_header_row_changes_nothing(mine):
 
 
 def test_existing_risks_are_judged_on_everyone_with_no_training(mine, monkeypatch):
-    monkeypatch.setattr("dashboard_ui.navigation.go", lambda page: None)
+    monkeypatch.setattr("dashboard_ui.frame.navigation.go", lambda page: None)
     page = Page("cohort", {"cohort.view": "Judge existing risks"})
     page.set("Outcome column", "event")
     page.set("Risk columns", ["age"])

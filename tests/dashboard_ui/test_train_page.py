@@ -2,10 +2,10 @@
 
 import pytest
 
-from dashboard_core.data.presets import all_presets
-from dashboard_core.data.samples import all_samples
 from dashboard_core.learners import all_learners
+from dashboard_core.samples.catalogue import all_samples
 from dashboard_core.spec import Recipe, StudySpec, Tuner, Validation
+from dashboard_core.training.presets import PROTOCOLS
 from dashboard_ui.design import form, recipes, tuning, validation
 from tests.cohorts import simulated_frame
 from tests.dashboard_ui.driving import Page
@@ -89,8 +89,8 @@ def test_a_variant_has_settings_of_its_own(mine):
     mine.set_draft(mine.draft.changed(candidates=[{"algorithm": "knn"}]))
     page.run()
     page.set("Add a variant")
-    name, knob = next(iter(all_learners()["knn"].all_knobs.items()))
-    page.set(knob.label[0].upper() + knob.label[1:], "5, 15")
+    name, hyperparameter = next(iter(all_learners()["knn"].all_hyperparameters.items()))
+    page.set(hyperparameter.label[0].upper() + hyperparameter.label[1:], "5, 15")
     assert [each.settings for each in mine.draft.candidates] == [{}, {name: (5, 15)}]
 
 
@@ -121,4 +121,4 @@ def test_a_protocol_is_set_in_one_click(mine):
     page = begun("Papers' protocols")
     before = mine.draft
     page.set("Use this protocol")
-    assert mine.draft == all_presets()[0].apply(before) != before
+    assert mine.draft == PROTOCOLS["vitamin_d"].apply(before) != before

@@ -18,9 +18,9 @@ from dashboard_core.charts import (
     tuning,
 )
 from dashboard_core.charts.catalogue import Chart
+from dashboard_core.errors import one_of
 from dashboard_core.study.study import Study
-from dashboard_core.tables.catalogue import matching_results
-from dashboard_core.tables.rows import one_of
+from dashboard_core.tables.entry import matching_results
 
 THINNED = {"points": 500}
 NEEDS_RISKS = "This needs risks between 0 and 1, and these scores only rank people."

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from dashboard_core.catalogue import TABLES
 from dashboard_core.charts.theme import Palette, nothing_to_draw
+from dashboard_core.evaluation.results import Results
 from dashboard_core.study.study import Study
-from dashboard_core.tables import TABLES
-from dashboard_core.tables.results import Results
 
 Options = dict[str, Any]
 

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from dashboard_core.charts import theme
 from dashboard_core.charts.theme import Palette, by_model
-from dashboard_core.tables.rows import one_of
+from dashboard_core.errors import one_of
 
 # The mean of fewer people than this is too noisy to draw, and its band would set the scale.
 FEWEST_DRAWN = 10

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from dashboard_core.charts import theme
 from dashboard_core.charts.theme import Palette, Spec, by_model
-from dashboard_core.tables.words import label_of
+from dashboard_core.wording.words import label_of
 
 MOST_BANDS = 3
 

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from dashboard_core.charts import theme
 from dashboard_core.charts.panels import Panel, grid
 from dashboard_core.charts.theme import COLOURS, GREY, Palette, Style, by_model, percent_axis, text
-from dashboard_core.tables.words import label_of, number_words
+from dashboard_core.wording.words import label_of, number_words
 
 MOST_IN_A_CORNER = 8
 

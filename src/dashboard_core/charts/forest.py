@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 
 from dashboard_core.charts import theme
 from dashboard_core.charts.theme import COLOURS, Palette, Style, text
+from dashboard_core.errors import one_of
 from dashboard_core.tables.readable import varying_task_columns
-from dashboard_core.tables.rows import one_of
-from dashboard_core.tables.words import interval_text, label_of, word
+from dashboard_core.wording.words import interval_text, label_of, word
 
 LINE_PIXELS = 23
 IDEALS = {"calibration_slope": 1, "calibration_intercept": 0, "observed_expected": 1}

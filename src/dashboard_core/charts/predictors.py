@@ -10,8 +10,8 @@ from dashboard_core.charts.discrimination import spread_box
 from dashboard_core.charts.panels import Panel, grid
 from dashboard_core.charts.theme import COLOURS, GREY, Palette, Style, text
 from dashboard_core.errors import InputError
-from dashboard_core.tables.importance import METHODS
-from dashboard_core.tables.words import label_of, number_words, word
+from dashboard_core.explain.importance import METHODS
+from dashboard_core.wording.words import label_of, number_words, word
 
 LOW, HIGH = COLOURS[0], COLOURS[4]
 DECISIONS = {"confirmed": COLOURS[2], "tentative": COLOURS[1], "rejected": COLOURS[4], "shadow": GREY}

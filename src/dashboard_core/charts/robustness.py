@@ -8,9 +8,9 @@ from dashboard_core.charts import theme
 from dashboard_core.charts.calibration import calibration
 from dashboard_core.charts.forest import IDEALS, forest
 from dashboard_core.charts.theme import Palette, percent_axis
-from dashboard_core.tables.rows import one_of
-from dashboard_core.tables.sites import FEWEST_TO_POOL
-from dashboard_core.tables.words import label_of
+from dashboard_core.errors import one_of
+from dashboard_core.robustness.site_tables import FEWEST_TO_POOL
+from dashboard_core.wording.words import label_of
 
 MOST_GROUPS_DRAWN = 40
 MOST_PEOPLE_DRAWN = 600

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from dashboard_core.charts import theme
 from dashboard_core.charts.theme import COLOURS, Palette, Style
-from dashboard_core.data.season import DAYS_IN_YEAR, MIDDLE_DAYS
+from dashboard_core.outcomes.season import DAYS_IN_YEAR, MIDDLE_DAYS
 from dashboard_core.tables.season import MONTHS
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard_core.learners import all_learners
-from dashboard_core.tables.words import label_of
+from dashboard_core.wording.words import label_of
 
 Spec = dict[str, Any]
 

@@ -5,9 +5,9 @@ import plotly.graph_objects as go
 
 from dashboard_core.charts import theme
 from dashboard_core.charts.theme import Palette, by_model, text
-from dashboard_core.tables.rows import one_of
+from dashboard_core.errors import one_of
 from dashboard_core.tables.tuning import SETTING
-from dashboard_core.tables.words import label_of, word
+from dashboard_core.wording.words import label_of, word
 
 WIDE_RANGE = 30
 

@@ -10,7 +10,7 @@ from dashboard_core.arrays import Array, Floats, Ints
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.spec import Setting
 
-Weights = dict[str, Array]
+Parameters = dict[str, Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,12 @@ class Training:
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    weights: Weights
+    parameters: Parameters
     notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class Knob:
+class Hyperparameter:
     """One setting: its bounds, and the values that each effort tries. Quick effort tries `default` alone."""
 
     label: str
@@ -56,7 +56,7 @@ class Knob:
 
 
 @dataclass(frozen=True)
-class Path:
+class SettingPath:
     """A setting whose values can all be tried in one pass, such as boosting rounds or a penalty.
 
     `walk` yields each value with its probabilities for the held-out rows, simplest model first. Tuning stops after
@@ -64,14 +64,14 @@ class Path:
     """
 
     setting: str
-    knob: Knob
+    hyperparameter: Hyperparameter
     walk: Callable[[Training, Floats, Settings], Iterator[tuple[Setting, Floats]]]
     patience: int
 
 
 @dataclass(frozen=True)
 class Learner:
-    """An algorithm. `predict` serves both validation and scoring, and needs nothing but the weights.
+    """An algorithm. `predict` serves both validation and scoring, and needs nothing but the parameters.
 
     `description` is a phrase for a methods section. A `regression` learner gets the recipe's curvature terms. An
     `ensemble` learner's columns are its members' probabilities. With `platt`, `predict` gives uncalibrated values,
@@ -86,17 +86,17 @@ class Learner:
     order: int
     family: Literal["regression", "trees", "network", "kernel", "ensemble"]
     fit: Callable[[Training, Settings], Learned]
-    predict: Callable[[Weights, Floats], Floats]
+    predict: Callable[[Parameters, Floats], Floats]
     cost: float
-    knobs: Mapping[str, Knob] = field(default_factory=dict)
-    path: Path | None = None
+    hyperparameters: Mapping[str, Hyperparameter] = field(default_factory=dict)
+    path: SettingPath | None = None
     platt: bool = False
     holds_rows: bool = False
-    column_importance: Callable[[Weights], Floats] | None = None
-    contributions: Callable[[Weights, Floats], Floats] | None = None
+    column_importance: Callable[[Parameters], Floats] | None = None
+    contributions: Callable[[Parameters, Floats], Floats] | None = None
     contribution_scale: Literal["log odds", "risk"] = "log odds"
 
     @property
-    def all_knobs(self) -> dict[str, Knob]:
+    def all_hyperparameters(self) -> dict[str, Hyperparameter]:
         """With the path's setting, which is found automatically unless it is given values."""
-        return {**self.knobs, **({self.path.setting: self.path.knob} if self.path else {})}
+        return {**self.hyperparameters, **({self.path.setting: self.path.hyperparameter} if self.path else {})}

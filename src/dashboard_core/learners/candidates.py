@@ -1,10 +1,9 @@
-"""Making and checking a study's candidates."""
+"""A study's candidates, and their members."""
 
 from collections.abc import Iterable, Sequence
 
 from dashboard_core.errors import InputError
 from dashboard_core.learners import learner
-from dashboard_core.learners.tuning.space import search_space
 from dashboard_core.spec import Candidate, Recipe, Tuner
 
 FALLBACK_MEMBERS = ("logistic", "random_forest")
@@ -37,12 +36,3 @@ def members_of(ensemble: Candidate, candidates: Sequence[Candidate]) -> tuple[Ca
     if len(members) < 2:
         raise InputError(f'The ensemble "{ensemble.name}" needs at least two members. Add another algorithm.')
     return members
-
-
-def check_candidates(candidates: Sequence[Candidate]) -> None:
-    for candidate in candidates:
-        search_space(candidate)
-        if is_ensemble(candidate):
-            members_of(candidate, candidates)
-        elif candidate.members:
-            raise InputError(f'"{candidate.name}" has members, but only an ensemble can.')

@@ -1,11 +1,11 @@
-"""What the regression models share: their weights, and maximum likelihood for two or more classes."""
+"""What the regression models share: their parameters, and maximum likelihood for two or more classes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from dashboard_core.arrays import Flags, Floats, Ints
-from dashboard_core.learners.base import Weights
+from dashboard_core.learners.base import Parameters
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.stats.classes import log_loss
 
@@ -14,22 +14,22 @@ MOST_STEPS = 30
 TINY_PENALTY = 1e-9
 
 
-def predict_linear(weights: Weights, x: Floats) -> Floats:
-    return softmax(x @ weights["coefficients"] + weights["intercept"])
+def predict_linear(parameters: Parameters, x: Floats) -> Floats:
+    return softmax(x @ parameters["coefficients"] + parameters["intercept"])
 
 
-def _effects(weights: Weights) -> Floats:
+def _effects(parameters: Parameters) -> Floats:
     """Classes by columns: the event's log odds, or each class against the average class."""
-    coefficients = weights["coefficients"].T
+    coefficients = parameters["coefficients"].T
     return coefficients[1:] if len(coefficients) == 2 else coefficients - coefficients.mean(axis=0)
 
 
-def coefficient_sizes(weights: Weights) -> Floats:
-    return np.abs(_effects(weights)).mean(axis=0)
+def coefficient_sizes(parameters: Parameters) -> Floats:
+    return np.abs(_effects(parameters)).mean(axis=0)
 
 
-def linear_contributions(weights: Weights, x: Floats) -> Floats:
-    return (x - weights["means"])[:, None, :] * _effects(weights)
+def linear_contributions(parameters: Parameters, x: Floats) -> Floats:
+    return (x - parameters["means"])[:, None, :] * _effects(parameters)
 
 
 @dataclass(frozen=True, eq=False)

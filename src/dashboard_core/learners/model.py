@@ -9,7 +9,7 @@ import pandas as pd
 
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.learners import learner
-from dashboard_core.learners.base import Weights
+from dashboard_core.learners.base import Parameters
 from dashboard_core.learners.probabilities import log_probabilities, softmax
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.recipes.fitted import FittedRecipe, Input, Term
@@ -36,7 +36,7 @@ class Adjustment:
 class Model:
     """`columns` are those of the recipe's matrix that the learner sees. An ensemble has `members` and no recipe.
 
-    A regression model's weights are `coefficients` (columns by classes) and `intercept` (classes); probabilities are
+    A regression model's parameters are `coefficients` (columns by classes) and `intercept` (classes); probabilities are
     their softmax, and a binary outcome's first class is all zeros. `logistic` adds `covariance`, over the intercept
     and columns of each class after the first, class by class, with NaN where a column cannot be estimated.
     """
@@ -44,7 +44,7 @@ class Model:
     algorithm: str
     classes: tuple[str, ...]
     settings: Settings
-    weights: Weights
+    parameters: Parameters
     recipe: FittedRecipe | None
     columns: Ints
     members: tuple[Model, ...] = ()
@@ -75,7 +75,7 @@ class Model:
     def predict(self, frame: pd.DataFrame) -> Floats:
         """People by classes. Only the columns named by `inputs` are read."""
         parts = [
-            learner(self.algorithm).predict(self.weights, self.matrix(frame.iloc[start : start + ROWS_AT_ONCE]))
+            learner(self.algorithm).predict(self.parameters, self.matrix(frame.iloc[start : start + ROWS_AT_ONCE]))
             for start in range(0, len(frame), ROWS_AT_ONCE)
         ]
         probabilities = np.vstack([np.empty((0, len(self.classes))), *parts])

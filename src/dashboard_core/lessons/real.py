@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dashboard_core.arrays import Flags, Floats
-from dashboard_core.data.task import Task
 from dashboard_core.errors import InputError
+from dashboard_core.evaluation.results import ClassView, Results, class_views
 from dashboard_core.learners import model_label
 from dashboard_core.lessons.exhibit import Exhibit, shown
 from dashboard_core.lessons.people import distort, recalibrate
 from dashboard_core.lessons.views import Judged, four_views
+from dashboard_core.outcomes.task import Task
 from dashboard_core.stats.estimate import one_class_reason
 from dashboard_core.study.study import Study
-from dashboard_core.tables.results import ClassView, Results, class_views
 
 MOST_PEOPLE = 20_000  # More would slow the sliders and change no curve.
 NO_REPAIR = "There is no repair: the half set aside for it has too few people with the outcome, or without it."

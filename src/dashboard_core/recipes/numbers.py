@@ -3,7 +3,7 @@
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.data.outcomes import band_names
+from dashboard_core.data.groups import band_names
 from dashboard_core.recipes.categories import indicator_table
 from dashboard_core.recipes.coding import Coding, Term, bend, yeo_johnson
 from dashboard_core.recipes.inputs import Input, quantiles_of_sorted

@@ -8,7 +8,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
 from dashboard_core.report import images
 from dashboard_core.report.outline import describe_study
-from dashboard_core.report.source import Choices, Source
+from dashboard_core.report.source import Choices, ReportSource
 from dashboard_core.report.web import to_html
 from dashboard_core.report.workbook import to_workbook
 from dashboard_core.study.study import Study
@@ -17,7 +17,7 @@ FORMATS = ("html", "docx", "xlsx", "zip")
 
 
 @dataclass(frozen=True)
-class Order:
+class ReportFile:
     """Names one file: of this very study, with these choices, in one of the `FORMATS`."""
 
     study: Study
@@ -35,7 +35,7 @@ class Built:
 
 def build_report(study: Study, formats: Sequence[str], choices: Choices) -> Built:
     """Without a browser, the Word file has no pictures and there is no zip of figures. The rest is still made."""
-    source = Source(study, choices)
+    source = ReportSource(study, choices)
     report, files = describe_study(source), {}
     drawn: images.Images = {}
     notes: tuple[str, ...] = ()

@@ -1,18 +1,18 @@
 """Subgroups, sites, instability and external validation, where the study has them."""
 
+from dashboard_core.catalogue import TABLES
+from dashboard_core.evaluation.results import Results
 from dashboard_core.report.content import Heading, Report
 from dashboard_core.report.privacy import SMALL_GROUPS
-from dashboard_core.report.source import Source, main_views
-from dashboard_core.tables import TABLES
-from dashboard_core.tables.external import METRICS as EXTERNAL_METRICS
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.subgroups import MAIN_METRICS
-from dashboard_core.tables.words import label_of
+from dashboard_core.report.source import ReportSource, main_views
+from dashboard_core.robustness.external_tables import METRICS as EXTERNAL_METRICS
+from dashboard_core.robustness.subgroups import MAIN_METRICS
+from dashboard_core.wording.words import label_of
 
 MOST_LINES = 36
 
 
-def add_evidence(report: Report, source: Source, results: Results, level: int) -> None:
+def add_evidence(report: Report, source: ReportSource, results: Results, level: int) -> None:
     """Of several classes, the last is shown: the worst, if they are grades. The workbook has every class."""
     viewed = main_views(results)[-1]
     for title, add in (
@@ -27,7 +27,7 @@ def add_evidence(report: Report, source: Source, results: Results, level: int) -
             report.blocks.insert(start, Heading(title, level))
 
 
-def _external(report: Report, source: Source, results: Results) -> None:
+def _external(report: Report, source: ReportSource, results: Results) -> None:
     whole = Results.of(source.study, results.task)
     note = "The original is the rows that trained the models. SMD: standardised mean difference."
     title = source.titled(TABLES["case_mix"].title, whole)
@@ -42,7 +42,7 @@ def _external(report: Report, source: Source, results: Results) -> None:
     source.draw(report, "external", results)
 
 
-def _subgroups(report: Report, source: Source, results: Results) -> None:
+def _subgroups(report: Report, source: ReportSource, results: Results) -> None:
     for column in source.subgroups:
         table = source.table("subgroups", results, by=column)
         table = table[table["metric"].isin(MAIN_METRICS)]
@@ -55,7 +55,7 @@ def _subgroups(report: Report, source: Source, results: Results) -> None:
         source.draw(report, "subgroups", results, table, title)
 
 
-def _sites(report: Report, source: Source, results: Results) -> None:
+def _sites(report: Report, source: ReportSource, results: Results) -> None:
     for fit in results.fits:
         if fit.sites:
             table, title = source.table("sites", results.only(fit.name)), f"{label_of(fit.name)} by {fit.sites.column}"
@@ -65,6 +65,6 @@ def _sites(report: Report, source: Source, results: Results) -> None:
                 source.draw(report, "sites", results, table, title)
 
 
-def _instability(report: Report, source: Source, results: Results) -> None:
+def _instability(report: Report, source: ReportSource, results: Results) -> None:
     for name in ("instability", "optimism"):
         report.add_table(name, source.titled(TABLES[name].title, results), source.table(name, results))

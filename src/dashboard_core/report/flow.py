@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 
 from dashboard_core.arrays import Ints
 from dashboard_core.charts import theme
-from dashboard_core.data.task import Task
+from dashboard_core.outcomes.task import Task
 from dashboard_core.report.content import FIGURE_WIDTH
 
 LINE_PIXELS, PADDING, GAP = 16, 16, 26

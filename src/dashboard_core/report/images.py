@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from dashboard_core.errors import InputError
 from dashboard_core.report.content import FIGURE_WIDTH, Figure
-from dashboard_core.tables.export import printable
+from dashboard_core.wording.export import printable
 
 DPI, SCREEN_DPI = 300, 96
 KINDS = ("svg", "pdf", "png")

@@ -4,24 +4,24 @@ from collections.abc import Callable, Iterable, Iterator
 
 from dashboard_core.data.cohort import number_text
 from dashboard_core.data.filters import describe
-from dashboard_core.data.task import Task
+from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import model_label
+from dashboard_core.outcomes.task import Task
 from dashboard_core.phrases import listed
 from dashboard_core.report.content import Heading, Paragraph
 from dashboard_core.report.model_words import model_sentence, preparation
-from dashboard_core.report.source import Source
+from dashboard_core.report.source import ReportSource
 from dashboard_core.spec import Outcome
 from dashboard_core.stats.loess import DEFAULT_SPAN
 from dashboard_core.study.study import Fit
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.words import number_words
+from dashboard_core.wording.words import number_words
 
 Paragraphs = Iterator[Paragraph]
 INTERVALS = {"delong": "DeLong's method", "hanley_mcneil": "Hanley and McNeil's formula"}
 SLOPES = {"free_intercept": "with a free intercept", "frozen_intercept": "with the intercept frozen first"}
 
 
-def methods(source: Source) -> list[Heading | Paragraph]:
+def methods(source: ReportSource) -> list[Heading | Paragraph]:
     """A topic with nothing to say has no heading."""
     blocks: list[Heading | Paragraph] = []
     for title, write in TOPICS.items():
@@ -30,7 +30,7 @@ def methods(source: Source) -> list[Heading | Paragraph]:
     return blocks
 
 
-def _participants(source: Source) -> Paragraphs:
+def _participants(source: ReportSource) -> Paragraphs:
     study, keys = source.study, [results.task.key for results in source.tasks]
     sentences = [f"The data were the {len(study.cohort):,} rows of {study.cohort.name or 'one file'}."]
     for kind, entries, used in (
@@ -47,7 +47,7 @@ def _participants(source: Source) -> Paragraphs:
     yield _gap("the source of the data, the setting, the dates, eligibility, treatments, and ethical approval.")
 
 
-def _outcomes(source: Source) -> Paragraphs:
+def _outcomes(source: ReportSource) -> Paragraphs:
     tasks = {results.task.key.outcome: results.task for results in source.tasks}
     for name, task in tasks.items():
         yield Paragraph(_definition(source.study.spec.outcome(name), task), name * (len(tasks) > 1))
@@ -79,7 +79,7 @@ def _definition(outcome: Outcome, task: Task) -> str:
     return words
 
 
-def _predictors(source: Source) -> Paragraphs:
+def _predictors(source: ReportSource) -> Paragraphs:
     with_predictors = [results for results in source.tasks if results.task.predictors]
     lists = {(results.task.key.predictor_set, results.task.predictors) for results in with_predictors}
     sets_differ_by_outcome = len(lists) > len({name for name, _ in lists})
@@ -92,14 +92,14 @@ def _predictors(source: Source) -> Paragraphs:
         yield _gap("why these predictors were chosen, and how and when each was measured.")
 
 
-def _sample_size(source: Source) -> Paragraphs:
+def _sample_size(source: ReportSource) -> Paragraphs:
     for results in source.tasks:
         for statement in source.table("sample_size", results)["statement"]:
             yield Paragraph(statement, source.name_of(results))
     yield _gap("how the size of the study was arrived at.")
 
 
-def _preparation(source: Source) -> Paragraphs:
+def _preparation(source: ReportSource) -> Paragraphs:
     paragraphs = list(preparation([fit for fit in _fits(source) if not fit.recalibrates]))
     yield from map(Paragraph, paragraphs)
     if paragraphs:
@@ -107,7 +107,7 @@ def _preparation(source: Source) -> Paragraphs:
         yield Paragraph(f"Each of these steps was learned from {rows}, and applied unchanged to the rows tested.")
 
 
-def _models(source: Source) -> Paragraphs:
+def _models(source: ReportSource) -> Paragraphs:
     study, fits = source.study, [fit for fit in _fits(source) if not fit.recalibrates]
     for name in dict.fromkeys(fit.name for fit in fits):
         own = [fit for fit in fits if fit.name == name]
@@ -119,11 +119,11 @@ def _models(source: Source) -> Paragraphs:
         yield Paragraph(f"Also planned, but with no result{where}: {names}.")
 
 
-def _has(source: Source, task: Task, name: str) -> bool:
+def _has(source: ReportSource, task: Task, name: str) -> bool:
     return any(fit.name == name for fit in source.study.fits_of(task))
 
 
-def _validation(source: Source) -> Paragraphs:
+def _validation(source: ReportSource) -> Paragraphs:
     designs: dict[str, list[str]] = {}
     for results in source.tasks:
         designs.setdefault(_design(results), []).append(results.task.key.outcome)
@@ -159,7 +159,7 @@ def _design(results: Results) -> str:
     return f"{words} All models shared the same splits."
 
 
-def _measures(source: Source) -> Paragraphs:
+def _measures(source: ReportSource) -> Paragraphs:
     spec, fits = source.study.spec, _fits(source)
     sentences = [
         "Discrimination was measured by the area under the ROC curve (AUC), with an interval by "
@@ -186,14 +186,14 @@ def _measures(source: Source) -> Paragraphs:
     yield Paragraph(" ".join(_comparisons(source, has_risks)))
 
 
-def _thresholds(source: Source) -> str:
+def _thresholds(source: ReportSource) -> str:
     if not source.thresholds:
         return "thresholds of 50% and of the rounded prevalence"
     chosen = listed([number_words("threshold", each) for each in source.thresholds])
     return f"{'thresholds' if len(source.thresholds) > 1 else 'a threshold'} of {chosen}"
 
 
-def _comparisons(source: Source, has_risks: bool) -> Iterator[str]:
+def _comparisons(source: ReportSource, has_risks: bool) -> Iterator[str]:
     if references := [model_label(results.reference) for results in source.tasks if len(results.models) > 1]:
         others = ", the integrated discrimination improvement (IDI) and the difference in Brier score" * has_risks
         yield (
@@ -211,7 +211,7 @@ def _comparisons(source: Source, has_risks: bool) -> Iterator[str]:
         yield "They treat rows as independent, so are too narrow if people have several rows."
 
 
-def _further_checks(source: Source) -> Paragraphs:
+def _further_checks(source: ReportSource) -> Paragraphs:
     if source.subgroups:
         yield Paragraph(f"The same risks were judged within groups of {listed(source.subgroups)}.", "Subgroups")
     for fit in _fits(source):
@@ -225,7 +225,7 @@ def _further_checks(source: Source) -> Paragraphs:
             yield Paragraph(next(note for note in reversed(fit.notes) if "recalibrated on" in note), "Recalibration")
 
 
-def _software(source: Source) -> Paragraphs:
+def _software(source: ReportSource) -> Paragraphs:
     versions = source.study.versions
     tool = " ".join(filter(None, ["cohortbench", versions.get("cohortbench")]))
     python = f" on Python {versions['python']}" if "python" in versions else ""
@@ -235,7 +235,7 @@ def _software(source: Source) -> Paragraphs:
     )
 
 
-def _fits(source: Source) -> list[Fit]:
+def _fits(source: ReportSource) -> list[Fit]:
     return [fit for results in source.tasks for fit in results.fits]
 
 
@@ -243,7 +243,7 @@ def _gap(words: str) -> Paragraph:
     return Paragraph(f"[Author: describe {words}]", style="author")
 
 
-TOPICS: dict[str, Callable[[Source], Iterable[Paragraph]]] = {
+TOPICS: dict[str, Callable[[ReportSource], Iterable[Paragraph]]] = {
     "Data and participants": _participants,
     "Outcome": _outcomes,
     "Predictors": _predictors,

@@ -95,14 +95,14 @@ def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -
         if tuner.method == "genetic":
             searches[0] += f" (population {tuner.population}, mutation rate {tuner.mutation_rate:g})"
     if algorithm.path and algorithm.path.setting not in candidate.settings:
-        searches.append(f'scanning the setting "{algorithm.path.knob.label.lower()}"')
+        searches.append(f'scanning the setting "{algorithm.path.hyperparameter.label.lower()}"')
     if searches:
         judged = "a validation set" if validation.tuning_share else f"{validation.tuning_folds}-fold cross-validation"
         yield f"It was tuned on {METRICS[tuner.metric]} in {judged} within the training rows, by {listed(searches)}."
-    elif algorithm.all_knobs:
+    elif algorithm.all_hyperparameters:
         yield "Its settings were fixed in advance, not tuned."
     if len(fits) == 1 and (settings := fits[0].model.settings):
-        labels = {name: knob.label.lower() for name, knob in algorithm.all_knobs.items()}
+        labels = {name: hyperparameter.label.lower() for name, hyperparameter in algorithm.all_hyperparameters.items()}
         yield f"Final settings: {'; '.join(f'{labels.get(name, name)} {at:.4g}' for name, at in settings.items())}."
 
 

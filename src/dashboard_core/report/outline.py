@@ -5,15 +5,15 @@ from datetime import date
 
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.data.read import read_cohort
-from dashboard_core.data.samples import all_samples
 from dashboard_core.phrases import listed
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.methods import methods
 from dashboard_core.report.results import add_results, verdict, who_was_tested
-from dashboard_core.report.source import MOST_TASKS_IN_DETAIL, Source
+from dashboard_core.report.source import MOST_TASKS_IN_DETAIL, ReportSource
 from dashboard_core.report.supplement import add_supplement
 from dashboard_core.report.tripod import add_checklist
-from dashboard_core.tables.words import label_of
+from dashboard_core.samples.catalogue import all_samples
+from dashboard_core.wording.words import label_of
 
 ABOUT = (
     "This report holds summaries, and no row of any patient. Small counts are not suppressed, so check your own "
@@ -21,7 +21,7 @@ ABOUT = (
 )
 
 
-def describe_study(source: Source) -> Report:
+def describe_study(source: ReportSource) -> Report:
     study = source.study
     subtitle = " · ".join(filter(None, [study.cohort.name, f"Written by cohortbench on {date.today():%Y-%m-%d}"]))
     report = Report(_title(source), subtitle)
@@ -36,7 +36,7 @@ def describe_study(source: Source) -> Report:
     return report
 
 
-def _title(source: Source) -> str:
+def _title(source: ReportSource) -> str:
     outcomes = list(dict.fromkeys(results.task.key.outcome for results in source.tasks))
     title = source.study.spec.title or f"Predicting {listed(outcomes) if len(outcomes) < 4 else 'several outcomes'}"
     return f"{title}: external validation" if source.study.provenance else title
@@ -52,7 +52,7 @@ def _sample_notice(cohort: Cohort) -> Iterator[Paragraph]:
             yield Paragraph(sample.provenance, lead, "warning" if sample.simulated else "plain")
 
 
-def _summary(source: Source) -> Iterator[Paragraph]:
+def _summary(source: ReportSource) -> Iterator[Paragraph]:
     for results in source.tasks:
         name = source.name_of(results) or results.task.key.outcome
         if source.in_detail:
@@ -69,7 +69,7 @@ def _summary(source: Source) -> Iterator[Paragraph]:
         )
 
 
-def _cautions(source: Source) -> list[Paragraph]:
+def _cautions(source: ReportSource) -> list[Paragraph]:
     """A caution that several models or tasks share is given once. Warnings come first."""
     found: dict[tuple[str, str, str], list[str]] = {}
     for results in source.tasks:

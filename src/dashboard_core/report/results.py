@@ -7,15 +7,15 @@ from typing import TypeVar
 import pandas as pd
 import plotly.graph_objects as go
 
+from dashboard_core.catalogue import TABLES
 from dashboard_core.charts import CHARTS
+from dashboard_core.evaluation.results import Results
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.evidence import add_evidence
 from dashboard_core.report.flow import flow_diagram
-from dashboard_core.report.source import Source, main_views
-from dashboard_core.tables import TABLES
+from dashboard_core.report.source import ReportSource, main_views
 from dashboard_core.tables.readable import readable
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.words import label_of, number_words
+from dashboard_core.wording.words import label_of, number_words
 
 Item = TypeVar("Item")
 
@@ -35,7 +35,7 @@ TESTED = {
 }
 
 
-def add_results(report: Report, source: Source) -> None:
+def add_results(report: Report, source: ReportSource) -> None:
     several = len(source.tasks) > 1
     for results in source.tasks:
         if several:
@@ -51,7 +51,7 @@ def add_results(report: Report, source: Source) -> None:
         _side_by_side(report, source)
 
 
-def verdict(source: Source, results: Results) -> list[Paragraph]:
+def verdict(source: ReportSource, results: Results) -> list[Paragraph]:
     """With true minus signs, since a line can break after a hyphen."""
     lines = source.table("verdict", results).itertuples()
     return [Paragraph(re.sub(r"(?<=[ (])-(?=\d+\.\d)", "−", line.detail), line.headline, "bullet") for line in lines]
@@ -66,7 +66,7 @@ def who_was_tested(results: Results) -> str:
     return f"The {tested} {TESTED[task.method]} were: {classes}."
 
 
-def _participants(report: Report, source: Source, results: Results, level: int) -> None:
+def _participants(report: Report, source: ReportSource, results: Results, level: int) -> None:
     task, cohort = results.task, source.study.cohort
     words = (
         f"Of {len(cohort):,} rows, {'all' if task.rows.size == len(cohort) else f'{task.rows.size:,}'} were analysed."
@@ -88,7 +88,7 @@ def _participants(report: Report, source: Source, results: Results, level: int) 
         _table(report, source, "table_one", results, note=note)
 
 
-def _performance(report: Report, source: Source, results: Results) -> None:
+def _performance(report: Report, source: ReportSource, results: Results) -> None:
     table, tested = source.table("performance", results), who_was_tested(results)
     together, by_class = table[table["class"] == ""], table[table["class"] != ""]
     for name, title, rows, metrics in (
@@ -100,7 +100,7 @@ def _performance(report: Report, source: Source, results: Results) -> None:
         report.add_table(name, source.titled(title, results), ordered, COUNTS, tested)
 
 
-def _comparisons(report: Report, source: Source, results: Results) -> None:
+def _comparisons(report: Report, source: ReportSource, results: Results) -> None:
     for name, against in (("comparison", "reference"), ("predictor_set_comparison", "reference_set")):
         table = source.table(name, results)
         if results.view is None:
@@ -114,7 +114,7 @@ def _comparisons(report: Report, source: Source, results: Results) -> None:
             report.add_table(name, source.titled(TABLES[name].title, results), table, (against, "n"), note)
 
 
-def _curves(report: Report, source: Source, results: Results, level: int) -> None:
+def _curves(report: Report, source: ReportSource, results: Results, level: int) -> None:
     views = main_views(results)
     if results.view is None and source.in_detail:
         _confusion(report, source, results)
@@ -146,7 +146,7 @@ def _part_panels(drawn: go.Figure) -> None:
             axis.domain = (axis.domain[0], axis.domain[1] - 0.03)
 
 
-def _confusion(report: Report, source: Source, results: Results) -> None:
+def _confusion(report: Report, source: ReportSource, results: Results) -> None:
     """As a table, since the chart's panels are too narrow on paper for the names of the classes."""
     long, classes = source.table("confusion", results), results.task.target.classes
     counts = long["count"].map(lambda count: number_words("count", count)).to_numpy().reshape(-1, len(classes))
@@ -162,7 +162,7 @@ def _in_even_parts(items: list[Item], most: int) -> list[list[Item]]:
     return [items[part * len(items) // count : (part + 1) * len(items) // count] for part in range(count)]
 
 
-def _side_by_side(report: Report, source: Source) -> None:
+def _side_by_side(report: Report, source: ReportSource) -> None:
     """Forest plots of whole tasks, as many to a figure as fit on a page."""
     report.add(Heading("Every model and task", 2))
     chart, per_figure = CHARTS["forest"], max(LINES_IN_A_FOREST // (len(source.study.spec.model_names) + 1), 3)
@@ -179,5 +179,5 @@ def _side_by_side(report: Report, source: Source) -> None:
         )
 
 
-def _table(report: Report, source: Source, name: str, results: Results, note: str = "") -> None:
+def _table(report: Report, source: ReportSource, name: str, results: Results, note: str = "") -> None:
     report.add_table(name, source.titled(TABLES[name].title, results), source.table(name, results), note=note)

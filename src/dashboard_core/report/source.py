@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from dashboard_core.catalogue import TABLES
 from dashboard_core.charts import CHARTS, THINNED
 from dashboard_core.errors import InputError
+from dashboard_core.evaluation.results import Results, class_views
+from dashboard_core.explain.importance import METHODS
 from dashboard_core.report.content import Report
 from dashboard_core.report.privacy import aggregates_only, identifying_columns, without_identifiers
 from dashboard_core.spec import Combination
 from dashboard_core.study.study import Study
-from dashboard_core.tables import TABLES
-from dashboard_core.tables.importance import METHODS
-from dashboard_core.tables.results import Results, class_views
 from dashboard_core.tables.rows import checked_thresholds
 
 MOST_TASKS_IN_DETAIL = 4
@@ -32,7 +32,7 @@ class Choices:
     thresholds: Sequence[float] = ()
 
 
-class Source:
+class ReportSource:
     """`tasks` has the results of each chosen task on which a model finished."""
 
     def __init__(self, study: Study, choices: Choices) -> None:

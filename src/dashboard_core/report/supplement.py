@@ -2,19 +2,19 @@
 
 import pandas as pd
 
+from dashboard_core.catalogue import TABLES
+from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import model_label
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.privacy import WITHHELD
-from dashboard_core.report.source import Source
-from dashboard_core.scoring.equation import equation_of, has_equation
+from dashboard_core.report.source import ReportSource
+from dashboard_core.sharing.equation import equation_of, has_equation
 from dashboard_core.study.model_file import NamedModel
 from dashboard_core.study.study import Fit
 from dashboard_core.study.versions import versions
-from dashboard_core.tables import TABLES
-from dashboard_core.tables.results import Results
 
 
-def add_supplement(report: Report, source: Source) -> None:
+def add_supplement(report: Report, source: ReportSource) -> None:
     report.prefix = "S"
     report.add(Heading("Details of the analysis", 2))
     for results in source.tasks:
@@ -42,7 +42,7 @@ def add_supplement(report: Report, source: Source) -> None:
 
 
 def _table(
-    report: Report, source: Source, name: str, results: Results, without: tuple[str, ...] = (), note: str = ""
+    report: Report, source: ReportSource, name: str, results: Results, without: tuple[str, ...] = (), note: str = ""
 ) -> None:
     report.add_table(name, source.titled(TABLES[name].title, results), source.table(name, results), without, note)
 
@@ -53,7 +53,7 @@ def _regression(results: Results) -> Fit | None:
     return next((fit for fit in fits if fit.developments and has_equation(fit.model)), None)
 
 
-def _specification(report: Report, source: Source, results: Results, fit: Fit) -> None:
+def _specification(report: Report, source: ReportSource, results: Results, fit: Fit) -> None:
     name, classes = model_label(fit.name), results.task.target.classes
     note = "Adjusted for the other predictors. These are associations, not causes."
     note += f" Each class is compared with {classes[0]}." * (len(classes) > 2)
@@ -66,7 +66,7 @@ def _specification(report: Report, source: Source, results: Results, fit: Fit) -
         report.add(Heading(source.titled("Equation", results), 3), Paragraph(equation.strip(), style="code"))
 
 
-def _data(source: Source) -> pd.DataFrame:
+def _data(source: ReportSource) -> pd.DataFrame:
     cohort, original = source.study.cohort, source.study.provenance
     lines = {
         "File": cohort.name,
@@ -79,7 +79,7 @@ def _data(source: Source) -> pd.DataFrame:
     return pd.DataFrame([line for line in lines.items() if line[1]], columns=["Item", "Value"])
 
 
-def _versions(source: Source) -> pd.DataFrame:
+def _versions(source: ReportSource) -> pd.DataFrame:
     """Statistics are worked out afresh for a report, so its own versions matter if they differ."""
     study = source.study
     columns = {"Version": study.versions}
@@ -90,7 +90,7 @@ def _versions(source: Source) -> pd.DataFrame:
     return pd.DataFrame(columns).fillna("").rename_axis("Software").reset_index()
 
 
-def _design(source: Source) -> list[Paragraph]:
+def _design(source: ReportSource) -> list[Paragraph]:
     design = source.study.spec.to_toml().strip()
     words = "Saved as a TOML file, this design runs the study again on the same data."
     if source.study.provenance:

@@ -21,7 +21,7 @@ from dashboard_core.report.content import (
     unbroken,
 )
 from dashboard_core.report.images import Images
-from dashboard_core.tables.export import printable
+from dashboard_core.wording.export import printable
 
 TEXT_MM, MARGIN_MM = 174, 18
 # Points, then the space before and after.

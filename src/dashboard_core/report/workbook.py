@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from dashboard_core.catalogue import TABLES
 from dashboard_core.charts import CHARTS
 from dashboard_core.report.content import Figure, Heading, Paragraph, Report, Table
-from dashboard_core.tables import TABLES
-from dashboard_core.tables.workbook import MOST_ROWS, workbook_bytes
+from dashboard_core.wording.workbook import MOST_ROWS, workbook_bytes
 
 CUT_SHORT = f" (the first {MOST_ROWS:,} rows, which is Excel's limit)"
 

@@ -8,11 +8,14 @@ import pandas as pd
 
 from dashboard_core.arrays import Flags, Floats
 from dashboard_core.data.cohort import number_text
+from dashboard_core.data.filters import level_index
+from dashboard_core.errors import InputError, one_of
+from dashboard_core.evaluation.results import ClassView
 from dashboard_core.learners.model import Model
 from dashboard_core.recipes.inputs import Input
-from dashboard_core.scoring.checks import FAR, NOTES, far_outside
-from dashboard_core.scoring.sharing import WITHHELD
-from dashboard_core.tables.results import ClassView
+from dashboard_core.scoring.choosing import Models, choose_model, view_of
+from dashboard_core.scoring.flaws import FAR, NOTES, far_outside
+from dashboard_core.study.model_file import WITHHELD_LEVEL
 
 Answers = Mapping[str, float | str | None]
 ORDERS = 24
@@ -71,10 +74,34 @@ def choices(predictor: Input) -> tuple[float | str, ...]:
     """The answers to pick from, or none where a number is typed."""
     if predictor.is_binary:
         return predictor.low, predictor.high
-    return tuple(level for level in predictor.levels if not level.startswith(WITHHELD))
+    return tuple(level for level in predictor.levels if not level.startswith(WITHHELD_LEVEL))
 
 
 def in_words(answer: float | str | None) -> str:
     if answer is None:
         return "not known"
     return answer if isinstance(answer, str) else number_text(float(f"{answer:.6g}"))
+
+
+def score_person(
+    models: Models, model: str, answers: Answers, *, class_name: str | None = None, **task: str | None
+) -> pd.DataFrame:
+    """One person's risk beside a typical person's, with the `change` that each of their answers makes."""
+    named = choose_model(models, model, **task)
+    inputs = {each.name: each for each in named.model.inputs}
+    known = {name: _checked(inputs[one_of("predictor", name, inputs)], given) for name, given in answers.items()}
+    person, view = Person(named.model, known), view_of(named, class_name or named.model.classes[-1])
+    risk, typical = (view.risk(person.probabilities(typical)[None]).item() for typical in (False, True))
+    drivers = person.drivers(view)
+    shared = {"class": view.name, "risk": risk, "typical_risk": typical, "note": " ".join(person.cautions())}
+    return drivers.reindex(range(max(len(drivers), 1))).assign(**shared)
+
+
+def _checked(predictor: Input, answer: float | str | None) -> float | str | None:
+    if answer is None:
+        return None
+    if predictor.is_category:
+        return predictor.levels[level_index(list(predictor.levels), in_words(answer), predictor.name, "The answer")]
+    if not np.isfinite(number := float(pd.to_numeric(answer, errors="coerce"))):
+        raise InputError(f'"{predictor.name}" takes a number, with a point for decimals.')
+    return number

@@ -1,21 +1,22 @@
 """How do the people being scored differ from those that the model was trained on?"""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import as_levels
+from dashboard_core.data.read import Source
 from dashboard_core.recipes.inputs import Input
-from dashboard_core.scoring.checks import FAR, UNREADABLE, UNSEEN
-from dashboard_core.scoring.risks import Scored, predictors_of
-from dashboard_core.stats.estimate import ratio
-from dashboard_core.stats.groups import category_smd
+from dashboard_core.scoring.choosing import Models, choose_model
+from dashboard_core.scoring.flaws import FAR, UNREADABLE, UNSEEN
+from dashboard_core.scoring.risks import Scored, predictors_of, score_whole
+from dashboard_core.stats.groups import category_smd, number_smd
 from dashboard_core.tables.rows import Row, from_rows
-from dashboard_core.tables.words import number_words
+from dashboard_core.wording.words import number_words
 
-NOTABLE_SMD = 0.2
 MOST_UNSEEN_LISTED = 5
 PROBLEMS = {
     UNREADABLE: ("Could not be read", "Filled in"),
@@ -24,7 +25,14 @@ PROBLEMS = {
 }
 
 
-def case_mix(scored: Scored) -> pd.DataFrame:
+def case_mix(
+    models: Models, source: Source, model: str, *, columns: Mapping[str, str] | None = None, **task: str | None
+) -> pd.DataFrame:
+    """How the people in a file or a frame differ from those who trained a model. The arguments are those of `score`."""
+    return mix_of(score_whole([choose_model(models, model, **task)], source, columns=columns))
+
+
+def mix_of(scored: Scored) -> pd.DataFrame:
     """The largest standardised difference first. A category is described by the level whose share moved most."""
     rows = []
     for predictor in predictors_of(scored.models):
@@ -43,7 +51,7 @@ def _compare_numbers(predictor: Input, known: Floats) -> Row:
         return f"mean {number_words('mean', mean)}, SD {number_words('mean', sd)}"
 
     mean, sd = float(known.mean()), float(known.std())
-    smd = float(ratio(abs(mean - predictor.mean), math.hypot(sd, predictor.sd) / math.sqrt(2)))
+    smd = number_smd([(mean, sd**2), (predictor.mean, predictor.sd**2)])
     return {"training": described(predictor.mean, predictor.sd), "new": described(mean, sd), "smd": smd}
 
 
@@ -59,7 +67,7 @@ def _compare_levels(predictor: Input, known: Floats) -> Row:
     }
 
 
-def problems(scored: Scored) -> pd.DataFrame:
+def problems_of(scored: Scored) -> pd.DataFrame:
     """A row for each predictor and kind of flaw that occurs."""
     rows = [
         {"predictor": each.name, "problem": problem, "records": count, "treatment": treatment}

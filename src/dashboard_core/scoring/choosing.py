@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from dashboard_core.errors import InputError
+from dashboard_core.evaluation.results import ClassView, class_views
+from dashboard_core.outcomes.task import Target
 from dashboard_core.study.model_file import ModelSet, NamedModel, open_study_or_models
 from dashboard_core.study.study import Study
 
@@ -39,3 +43,17 @@ def choose_voters(source: Models, name: str, voters: Sequence[str] = (), **task:
     if not voters and isinstance(source, ModelSet):
         return source.of_task(**task)
     return tuple(choose_model(source, each, **task) for each in dict.fromkeys(voters))
+
+
+def views_of(named: NamedModel) -> dict[str, ClassView]:
+    return {view.name: view for view in class_views(Target(named.model.classes, np.empty(0, int), named.ordered))}
+
+
+def view_of(named: NamedModel, class_name: str | None) -> ClassView:
+    views = views_of(named)
+    if class_name is None and len(views) == 1:
+        return next(iter(views.values()))
+    if class_name not in views:
+        listed = ", ".join(f'"{name}"' for name in views)
+        raise InputError(f'Say which class of "{named.task.outcome}" the trial is looking for: {listed}.')
+    return views[class_name]

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from dashboard_core.tables.export import inert, to_csv
+from dashboard_core.wording.export import inert, to_csv
 
 
 def csv_lines(table: pd.DataFrame, header: bool) -> bytes:

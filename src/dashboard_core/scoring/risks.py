@@ -10,8 +10,8 @@ from dashboard_core.arrays import Floats
 from dashboard_core.data.read import Batch, Source, read_batches
 from dashboard_core.errors import InputError
 from dashboard_core.recipes.inputs import Input
-from dashboard_core.scoring.checks import flaws_of, row_notes
 from dashboard_core.scoring.choosing import Models, choose_model
+from dashboard_core.scoring.flaws import flaws_of, row_notes
 from dashboard_core.spec import Kind, Reading
 from dashboard_core.study.model_file import NamedModel
 

@@ -12,11 +12,11 @@ from dashboard_core.stats.estimate import ratio
 
 Test = tuple[str, float]
 NO_TEST: Test = ("", math.nan)
+NOTABLE_SMD = 0.1
 
 
-def number_smd(groups: Sequence[Floats]) -> float:
-    """The absolute difference in means over the root mean variance; with more groups, the mean over all pairs."""
-    moments = [(group.mean(), group.var(ddof=1)) for group in groups if group.size > 1]
+def number_smd(moments: Sequence[tuple[float, float]]) -> float:
+    """From each group's mean and variance: the gap over the root mean variance, averaged over all pairs."""
     pairs = combinations(moments, 2)
     return _mean([float(ratio(abs(a[0] - b[0]), math.sqrt((a[1] + b[1]) / 2))) for a, b in pairs])
 

@@ -18,8 +18,8 @@ from pydantic import TypeAdapter
 
 from dashboard_core.arrays import Array
 from dashboard_core.errors import InputError
+from dashboard_core.study.schema import FORMAT_VERSION, translated
 
-FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 8_000_000_000
 MAX_ENTRIES = 1_000_000
 MANIFEST = "manifest.json"
@@ -74,7 +74,7 @@ def write_archive(
         file, "w", zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED, compresslevel=1
     ) as archive:
         entries = _Entries(archive)
-        plain = _adapter(type(content)).dump_python(content, context=entries, warnings=False)
+        plain = translated(_adapter(type(content)).dump_python(content, context=entries, warnings=False), kind, True)
         manifest = {
             "format": f"cohortbench {kind}",
             "version": FORMAT_VERSION,
@@ -90,7 +90,9 @@ def read_archive(source: str | Path | bytes, kind: str, shape: type[Content]) ->
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
             manifest, entries = _manifest(archive, name, kind), _Entries(archive)
-            content = _adapter(shape).validate_python(json.loads(entries.read(manifest["content"])), context=entries)
+            content = _adapter(shape).validate_python(
+                translated(json.loads(entries.read(manifest["content"])), kind, False), context=entries
+            )
             return content, {suffix: entries.read(entry) for suffix, entry in dict(manifest["attachments"]).items()}
     except InputError:
         raise

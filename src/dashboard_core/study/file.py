@@ -8,9 +8,9 @@ from typing import IO
 import pandas as pd
 
 from dashboard_core.data.cohort import Cohort, Column
-from dashboard_core.data.task import Task
 from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
+from dashboard_core.outcomes.task import Task
 from dashboard_core.spec import StudySpec
 from dashboard_core.study.archive import read_archive, write_archive
 from dashboard_core.study.robustness import Provenance

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dashboard_core.data.filters import describe
-from dashboard_core.data.task import Task
 from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
 from dashboard_core.learners.model import Model
+from dashboard_core.outcomes.task import Task
 from dashboard_core.spec import Combination, Reading
 from dashboard_core.study.archive import OtherKindError, read_archive, write_archive
 from dashboard_core.study.file import open_study
 from dashboard_core.study.study import Study
 
 KIND = "models"
+WITHHELD_LEVEL = "(withheld level "
 NOTICE = "This file holds fitted models and aggregate results, and no rows of patients."
 PATIENT_NOTICE = "This file holds patient data: training rows inside some models, or the names of rare levels."
 
@@ -54,9 +55,7 @@ class NamedModel:
     @classmethod
     def of(cls, study: Study, task: Task, name: str) -> "NamedModel":
         spec, model = study.spec, study.fit(task, name).model
-        filters = [each.filters for each in spec.cohorts if each.name == task.key.cohort]
-        filters += [each.filters for each in spec.predictor_sets if each.name == task.key.predictor_set]
-        population = tuple(describe(condition) for each in filters for condition in each)
+        population = tuple(describe(condition) for _, condition in spec.filters(task.key))
         return cls(task.key, name, model, task.target.ordered, spec.reading, population, task.training_sets[-1].size)
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.data.cohort import Cohort
-from dashboard_core.data.task import Task
 from dashboard_core.errors import InputError
 from dashboard_core.learners.model import Model
 from dashboard_core.learners.tuning.trial import Trial
+from dashboard_core.outcomes.task import Task
 from dashboard_core.phrases import quoted
 from dashboard_core.spec import Candidate, Combination, StudySpec
 from dashboard_core.study.robustness import Instability, Provenance, SiteValidation

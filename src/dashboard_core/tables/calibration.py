@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.errors import InputError
+from dashboard_core.evaluation.results import HeldOut, Results
 from dashboard_core.stats.calibration import has_curve, risk_groups
 from dashboard_core.stats.loess import DEFAULT_SPAN, loess_band
-from dashboard_core.tables.results import HeldOut, Results
 from dashboard_core.tables.rows import Row, from_blocks
 
 COLUMNS = "model part risk observed lower upper n"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from dashboard_core.evaluation.results import HeldOut, Results, class_views
 from dashboard_core.stats.auc import delong
 from dashboard_core.stats.calibration import CLIP, certain_count
 from dashboard_core.stats.estimate import over_repeats
-from dashboard_core.tables.results import HeldOut, Results, class_views
 from dashboard_core.tables.rows import from_rows
 
 ENOUGH_EVENTS = 100

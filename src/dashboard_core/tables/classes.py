@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Floats, Ints
+from dashboard_core.evaluation.results import Results, class_views
 from dashboard_core.stats import classes
 from dashboard_core.stats.auc import mean_auc
 from dashboard_core.stats.estimate import Estimate, mean_of, over_repeats, ratio, share_of
 from dashboard_core.study.study import Fit
-from dashboard_core.tables.results import Results, class_views
 from dashboard_core.tables.rows import cells, from_blocks, from_rows
 
 ClassMeasure = Callable[[Ints, Floats], Estimate]

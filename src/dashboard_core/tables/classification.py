@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from dashboard_core.evaluation.results import NOT_A_RISK, HeldOut, Results
 from dashboard_core.stats.estimate import Estimate, share_of
 from dashboard_core.stats.net_benefit import highest_useful_threshold, threshold_step
-from dashboard_core.tables.results import NOT_A_RISK, HeldOut, Results
 from dashboard_core.tables.rows import Row, Thresholds, cells, checked_thresholds, from_rows
 
 CELLS = ("flagged", "true_positives", "false_positives", "false_negatives", "true_negatives")

@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Flags, derive_seed
+from dashboard_core.errors import one_of, some_of
+from dashboard_core.evaluation.results import NOT_A_RISK, HeldOut, Results, paired
 from dashboard_core.stats.auc import auc_difference
 from dashboard_core.stats.classes import log_losses
 from dashboard_core.stats.estimate import Estimate, holm, mean_of, over_repeats
 from dashboard_core.stats.improvement import brier_difference, idi
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.performance import auc_convention
-from dashboard_core.tables.results import NOT_A_RISK, HeldOut, Results, paired
-from dashboard_core.tables.rows import Row, cells, from_rows, one_of, some_of
+from dashboard_core.tables.rows import Row, cells, from_rows
 
 EVENT_DIFFERENCES = ("auc_difference", "idi", "brier_difference")
 DIFFERENCES = (*EVENT_DIFFERENCES, "log_loss_difference")

@@ -7,10 +7,10 @@ import pandas as pd
 
 from dashboard_core.arrays import Floats
 from dashboard_core.errors import InputError
+from dashboard_core.evaluation.results import NOT_A_RISK, HeldOut, Results, paired
 from dashboard_core.stats.consensus import consensus_score, mean_among_flagged
 from dashboard_core.stats.estimate import ratio, wilson
 from dashboard_core.tables.net_benefit import decision_thresholds
-from dashboard_core.tables.results import NOT_A_RISK, HeldOut, Results, paired
 from dashboard_core.tables.rows import Row, Thresholds, checked_thresholds, from_blocks
 
 MEASURES = "flagged ppv ppv_lower ppv_upper sensitivity mean_marker mean_marker_lower mean_marker_upper"

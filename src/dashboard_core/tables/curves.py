@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Floats, Ints
+from dashboard_core.evaluation.results import Results
 from dashboard_core.stats import curves
 from dashboard_core.stats.auc import delong
 from dashboard_core.stats.estimate import over_repeats
 from dashboard_core.stats.thresholds import rank
-from dashboard_core.tables.results import Results
 from dashboard_core.tables.rows import from_blocks, from_rows
 
 PERCENTILES = {"p5": 5, "q1": 25, "median": 50, "q3": 75, "p95": 95}

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dashboard_core.tables.results import Results
+from dashboard_core.evaluation.results import Results
 from dashboard_core.tables.rows import from_rows
 
 

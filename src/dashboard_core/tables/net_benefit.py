@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Floats
+from dashboard_core.evaluation.results import NOT_A_RISK, HeldOut, Results, paired
 from dashboard_core.stats import net_benefit as benefit
 from dashboard_core.stats.thresholds import Counts, rank
-from dashboard_core.tables.results import NOT_A_RISK, HeldOut, Results, paired
 from dashboard_core.tables.rows import Row, Thresholds, checked_thresholds, from_blocks
 
 NO_DISAGREEMENT = "No interval: the two models flag the same people."

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Flags, Floats
+from dashboard_core.errors import one_of, some_of
+from dashboard_core.evaluation.results import HeldOut, Measure, Results
 from dashboard_core.stats import calibration
 from dashboard_core.stats.auc import AUC_INTERVALS, auc
 from dashboard_core.stats.curves import average_precision
@@ -14,8 +16,7 @@ from dashboard_core.stats.estimate import Estimate, over_repeats, share_of
 from dashboard_core.stats.thresholds import rank
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.classes import OVERALL_METRICS, overall_estimate
-from dashboard_core.tables.results import HeldOut, Measure, Results
-from dashboard_core.tables.rows import Row, cells, from_rows, one_of, some_of
+from dashboard_core.tables.rows import Row, cells, from_rows
 
 COLUMNS = "model metric estimate lower upper n events convention note"
 CONVENTIONS = {

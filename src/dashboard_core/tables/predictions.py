@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dashboard_core.tables.results import NOT_A_RISK, Results
+from dashboard_core.evaluation.results import NOT_A_RISK, Results
 from dashboard_core.tables.rows import from_blocks
 
 

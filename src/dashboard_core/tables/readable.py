@@ -3,7 +3,7 @@
 import pandas as pd
 
 from dashboard_core.tables.tuning import SETTING
-from dashboard_core.tables.words import interval_text, label_of, number_words, word
+from dashboard_core.wording.words import interval_text, label_of, number_words, word
 
 TASK_COLUMNS = ("outcome", "predictor_set", "cohort", "class")
 MODEL_COLUMNS = ("model", "reference")

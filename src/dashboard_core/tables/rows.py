@@ -1,6 +1,6 @@
 """What the tables share: rows made from estimates, and checks on their options."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,19 +27,6 @@ def from_blocks(blocks: Iterable[Row], columns: str) -> pd.DataFrame:
     """The same from blocks of rows, each holding arrays and the single values that they share."""
     parts = [pd.DataFrame(block, columns=columns.split()) for block in blocks]
     return pd.concat(parts, ignore_index=True) if parts else from_rows([], columns)
-
-
-def one_of(option: str, given: str, choices: Collection[str]) -> str:
-    if given not in choices:
-        raise InputError(f'There is no {option} "{given}". Choose from {", ".join(choices)}.')
-    return given
-
-
-def some_of(option: str, given: str | Sequence[str] | None, choices: Collection[str]) -> list[str]:
-    """All the choices unless some are given."""
-    if given is None:
-        return list(choices)
-    return [one_of(option, each, choices) for each in dict.fromkeys([given] if isinstance(given, str) else given)]
 
 
 def checked_thresholds(thresholds: Thresholds, *, allow_one: bool = True) -> Floats:

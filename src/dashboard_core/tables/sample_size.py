@@ -5,14 +5,14 @@ import math
 import pandas as pd
 
 from dashboard_core.data.cohort import Cohort
-from dashboard_core.data.splits import people_of
-from dashboard_core.data.task import Task
 from dashboard_core.errors import InputError
+from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import learner
+from dashboard_core.outcomes.splits import people_of
+from dashboard_core.outcomes.task import Task
 from dashboard_core.recipes.fitting import fit_recipe
 from dashboard_core.spec import Recipe, StudySpec
 from dashboard_core.stats.sample_size import people_needed, r2_from_auc, riley
-from dashboard_core.tables.results import Results
 
 ANTICIPATED_AUC = 0.75
 # Counting terms needs no more, and the Train page asks on every rerun.

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from dashboard_core.data.season import amplitude, day_of_year, peak_day, wave
+from dashboard_core.evaluation.results import Results
+from dashboard_core.outcomes.season import amplitude, day_of_year, peak_day, wave
 from dashboard_core.stats.estimate import mean_of
-from dashboard_core.tables.results import Results
 from dashboard_core.tables.rows import from_rows
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")

@@ -1,18 +1,18 @@
 """Who is in the cohort, and how do its groups differ?"""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Floats, Ints
-from dashboard_core.data.cohort import Cohort, as_levels, number_text
-from dashboard_core.errors import InputError
+from dashboard_core.data.cohort import Cohort, as_levels
+from dashboard_core.data.groups import column_groups
+from dashboard_core.errors import InputError, one_of
+from dashboard_core.evaluation.results import Results
 from dashboard_core.stats import groups as between
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.rows import Row, from_rows, one_of
-from dashboard_core.tables.words import decimals_for
+from dashboard_core.tables.rows import Row, from_rows
+from dashboard_core.wording.words import decimals_for
 
 COLUMNS = "variable level group summary count percent mean sd median q1 q3 missing smd p_value test"
 MAX_GROUPS = 12
@@ -31,39 +31,15 @@ def table_one(
     """The task's predictors by outcome; or by `bands` of its marker; or `by` a column, cut at `bands` if given."""
     cohort, task, target = results.study.cohort, results.task, results.task.target
     if by is not None:
-        groups = column_groups(cohort, by, bands)
+        groups = column_groups(cohort.values(by), bands)
     elif bands is None:
         groups = pd.Categorical.from_codes(target.labels, target.classes)
     elif target.marker is None:
         raise InputError(f'"{task.key.outcome}" has no marker to cut into bands. Name a number column to group by.')
     else:
-        groups = band_groups(target.marker, bands)
+        groups = column_groups(pd.Series(target.marker), bands)
     described = [name for name in columns or task.predictors or results.study.spec.risk_columns if name != by]
     return describe_groups(cohort, described, groups, task.rows, average, tests)
-
-
-def column_groups(cohort: Cohort, name: str, bands: Sequence[float] | None = None) -> pd.Categorical:
-    values = cohort.values(name)
-    if bands is None:
-        return as_levels(values)
-    if cohort.column(name).kind != "number":
-        raise InputError(f'"{name}" is not a number, so it cannot be cut into bands.')
-    return band_groups(values.to_numpy(), bands)
-
-
-def band_groups(values: Floats, cuts: Sequence[float]) -> pd.Categorical:
-    """A value equal to a cut belongs to the band above it."""
-    edges = np.unique(np.asarray(cuts, dtype=np.float64))
-    if not (edges.size and np.isfinite(edges).all()):
-        raise InputError("Bands need at least one number to cut at, such as 25, 50, 75.")
-    return pd.Categorical.from_codes(
-        np.where(np.isnan(values), -1, edges.searchsorted(values, "right")), band_names(edges)
-    )
-
-
-def band_names(cuts: Floats) -> list[str]:
-    texts = [number_text(cut) for cut in cuts]
-    return [f"Under {texts[0]}", *(f"{low} to under {high}" for low, high in pairwise(texts)), f"{texts[-1]} or more"]
 
 
 def describe_groups(
@@ -121,7 +97,7 @@ def _number(
         lines.append({**line, "count": each.size, "missing": members[group].size - each.size})
     parts = list(known.values())[1:]
     test = (between.mean_test if average == "mean" else between.rank_test)(parts) if tests else between.NO_TEST
-    return lines, between.number_smd(parts), test
+    return lines, between.number_smd([(each.mean(), each.var(ddof=1)) for each in parts if each.size > 1]), test
 
 
 def _category(levels: pd.Categorical, members: dict[str, Ints], tests: bool) -> tuple[list[Row], float, between.Test]:

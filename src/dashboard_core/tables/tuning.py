@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import learner
 from dashboard_core.learners.tuning.trial import Settings, Trial
 from dashboard_core.spec import Candidate
 from dashboard_core.stats.classes import log_loss
 from dashboard_core.study.study import Fit
-from dashboard_core.tables.results import Results
 from dashboard_core.tables.rows import from_rows
 
 SETTING = "setting_"
@@ -18,8 +18,8 @@ SETTING = "setting_"
 
 def setting_labels(algorithm: str) -> dict[str, str]:
     chosen = learner(algorithm)
-    path = {chosen.path.setting: chosen.path.knob.label} if chosen.path else {}
-    return {**{name: knob.label for name, knob in chosen.knobs.items()}, **path}
+    path = {chosen.path.setting: chosen.path.hyperparameter.label} if chosen.path else {}
+    return {**{name: hyperparameter.label for name, hyperparameter in chosen.hyperparameters.items()}, **path}
 
 
 def trials(results: Results) -> pd.DataFrame:

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from dashboard_core.evaluation.results import HeldOut, Results, class_views
 from dashboard_core.learners import model_label
 from dashboard_core.phrases import listed
 from dashboard_core.stats.calibration import calibration_intercept, calibration_slope
 from dashboard_core.tables.comparison import comparison
 from dashboard_core.tables.performance import performance
-from dashboard_core.tables.results import HeldOut, Results, class_views
 from dashboard_core.tables.rows import Row, from_rows
-from dashboard_core.tables.words import interval_text
+from dashboard_core.wording.words import interval_text
 
 # With very many people any flaw is significant, so it must also be large enough to matter.
 LEAST_FLAW = 0.1

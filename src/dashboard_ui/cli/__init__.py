@@ -1,4 +1,4 @@
-"""The `cohortbench` command. Each command imports what it needs when it runs, so that the others start quickly."""
+"""The `cohortbench` command. Each calls the core's `api`, which loads only what is used, so that all start quickly."""
 
 import sys
 
@@ -27,7 +27,7 @@ class _Commands(click.Group):
 def main(context: click.Context, port: int | None, no_browser: bool) -> None:
     """Compare clinical prediction models. With no command, open the dashboard."""
     if context.invoked_subcommand is None:
-        from dashboard_ui.launch import serve
+        from dashboard_ui.server.launch import serve
 
         serve(port, not no_browser)
 
@@ -44,6 +44,8 @@ for command in (
     evidence.validate,
     evidence.recalibrate,
     use.score,
+    use.person,
+    use.case_mix,
     use.invite,
     use.screen,
     use.export,

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from dashboard_core import api
 from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, given, note, show, task_options
 from dashboard_ui.cli.training import READING, out_option, reading_options
 
 if TYPE_CHECKING:
-    from dashboard_core.running.refitting import RefittingJob
-    from dashboard_core.study.study import Study
+    from dashboard_core.api import RefittingJob, Study
 
 models_option = click.option("--models", type=Listed(), help="The reference model by default.")
 keep_option = click.option("--out", type=FILE, help="Save the study with these findings. It may be STUDY itself.")
@@ -26,9 +26,7 @@ keep_option = click.option("--out", type=FILE, help="Save the study with these f
 @click.option("--auc", type=float, help="The anticipated AUC, in place of --r2.")
 def sample_size(parameters: int, prevalence: float, r2: float | None, auc: float | None) -> None:
     """How many people Riley's criteria ask for. The last row is the requirement."""
-    from dashboard_core.tables.sample_size import sample_size
-
-    show(sample_size(parameters, prevalence, r2, auc))
+    show(api.sample_size(parameters, prevalence, r2, auc))
 
 
 @click.command()
@@ -39,13 +37,9 @@ def sample_size(parameters: int, prevalence: float, r2: float | None, auc: float
 @out_option
 def validate(study: Path, file: Path, out: Path, **options: Any) -> None:
     """Put FILE through the frozen models of STUDY. The result is a study that answers every table."""
-    from dashboard_core.running import external
-    from dashboard_core.running.second_file import reading_for
-    from dashboard_core.study.file import open_study
-
     check_output(out, study, file)
-    original, typed = open_study(study), given({name: options.pop(name) for name in READING})
-    validation = external.validate(original, file, reading=reading_for(original, file).changed(**typed), **options)
+    original, typed = api.open_study(study), given({name: options.pop(name) for name in READING})
+    validation = api.validate(original, file, reading=api.reading_for(original, file).changed(**typed), **options)
     notes = [*validation.cohort.notes, *(each for task in validation.tasks for each in (*task.warnings, *task.notes))]
     steps = [step for task in validation.tasks for step in task.flow if step.excluded]
     for each in dict.fromkeys([*notes, *(f"{step.reason}: {step.excluded:,} rows left out." for step in steps)]):
@@ -62,11 +56,8 @@ def validate(study: Path, file: Path, out: Path, **options: Any) -> None:
 @click.option("--out", type=FILE, required=True, help="The study with the new model. It may be STUDY itself.")
 def recalibrate(study: Path, model: str, slope: bool, name: str | None, out: Path, **task: str | None) -> None:
     """Adapt a model to the cohort of STUDY, an external validation, and add it as a new model."""
-    from dashboard_core.running import recalibration
-    from dashboard_core.study.file import open_study
-
     check_output(out)
-    adapted = recalibration.recalibrate(open_study(study), model, slope, name, **task)
+    adapted = api.recalibrate(api.open_study(study), model, slope, name, **task)
     note(f'The new model is "{adapted.fits[-1].name}". {adapted.fits[-1].notes[-1]}')
     _finish(adapted, out, "recalibration", models=[adapted.fits[-1].name], **task)
 
@@ -80,9 +71,7 @@ def recalibrate(study: Path, model: str, slope: bool, name: str | None, out: Pat
 @keep_option
 def sites(study: Path, by: str, **options: Any) -> None:
     """Leave out each site in turn, and pool the results."""
-    from dashboard_core.running.robustness import leave_sites_out
-
-    _refit(leave_sites_out, study, "sites", by=by, **options)
+    _refit(api.leave_sites_out, study, "sites", by=by, **options)
 
 
 @click.command()
@@ -95,9 +84,7 @@ def sites(study: Path, by: str, **options: Any) -> None:
 @keep_option
 def instability(study: Path, **options: Any) -> None:
     """Rebuild models on bootstrap samples. Save with --out for the optimism table too."""
-    from dashboard_core.running.robustness import rebuild
-
-    _refit(rebuild, study, "instability", **options)
+    _refit(api.rebuild, study, "instability", **options)
 
 
 def _refit(
@@ -109,13 +96,10 @@ def _refit(
     out: Path | None,
     **options: Any,
 ) -> None:
-    from dashboard_core.running.pool import open_pool
-    from dashboard_core.study.file import open_study
-
     if out:
         check_output(out)
-    with open_pool(workers, scheduler) as pool:
-        checked = check(open_study(study), pool=pool, on_progress=_Progress(), **options)
+    with api.open_pool(workers, scheduler) as pool:
+        checked = check(api.open_study(study), pool=pool, on_progress=_Progress(), **options)
     _finish(checked, out, table, **{name: options[name] for name in ("outcome", "predictor_set", "cohort", "models")})
 
 
@@ -130,10 +114,7 @@ class _Progress:
 
 
 def _finish(study: Study, out: Path | None, table: str, **which: Any) -> None:
-    from dashboard_core import tables
-    from dashboard_core.study.file import save_study
-
     if out:
-        save_study(study, out)
+        api.save_study(study, out)
         note(f"Saved {out}. It holds patient data.")
-    show(tables.table(study, table, **which))
+    show(api.table(study, table, **which))

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from dashboard_core import api
 from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, task_options
 
 
@@ -22,11 +23,8 @@ from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, tas
 @click.option("--thresholds", type=Listed(click.FLOAT), help="Risks at which people are flagged, such as 0.1,0.2.")
 def report(study: Path, out: tuple[Path, ...], **options: Any) -> None:
     """Write the methods, tables and figures of STUDY as a report that holds no rows of patients."""
-    from dashboard_core.report import format_of, write_report
-    from dashboard_core.study.file import open_study
-
     for path in out:
-        format_of(path)
+        api.format_of(path)
         check_output(path, study)
-    for text in write_report(open_study(study), *out, **given(options)):
+    for text in api.write_report(api.open_study(study), *out, **given(options)):
         note(text)

@@ -75,6 +75,6 @@ def show(table: pd.DataFrame) -> None:
     if sys.stdout.isatty():
         click.echo(table.dropna(axis=1, how="all").to_string(index=False, na_rep="", float_format="{:.4g}".format))
     else:
-        from dashboard_core.tables.export import to_csv
+        from dashboard_core.wording.export import to_csv
 
         click.echo(to_csv(table).encode(), nl=False)

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from dashboard_core import api
 from dashboard_core.errors import InputError
 from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, given, note, options, show
 
 if TYPE_CHECKING:
+    from dashboard_core.api import Study, TrainingJob
     from dashboard_core.data.cohort import Cohort
-    from dashboard_core.running.training import TrainingJob
     from dashboard_core.spec import StudySpec
-    from dashboard_core.study.study import Study
 
 reading_options = options(
     click.option("--sheet", help="The workbook's sheet to read."),
@@ -40,9 +40,7 @@ READING = ("sheet", "header_row", "missing")
 @reading_options
 def inspect(file: Path, spec: Path | None, **reading: Any) -> None:
     """Show how each column of FILE was read."""
-    from dashboard_core.data.profile import profile
-
-    show(profile(_read(file, _load_spec(spec) if spec else None, reading)))
+    show(api.profile(_read(file, _load_spec(spec) if spec else None, reading)))
 
 
 @click.command()
@@ -56,25 +54,22 @@ def inspect(file: Path, spec: Path | None, **reading: Any) -> None:
 @click.option("--split-column", metavar="COLUMN", help='A column of "train" and "test".')
 @click.option("--id", "id_column", metavar="COLUMN", help="Keeps each person's rows on one side of every split.")
 @click.option("--seed", type=int)
+@click.option("--protocol", help="A paper's models and validation: vitamin_d, preterm or cnn_bilstm.")
 @click.option("--spec", type=FILE, help="A whole design as TOML, in place of the options above.")
 @reading_options
 @execution_options
 @out_option
 def run(file: Path, spec: Path | None, workers: int | None, scheduler: str | None, out: Path, **design: Any) -> None:
     """Train and validate models on FILE. A run that was killed resumes from its finished fits."""
-    from dashboard_core.running.pool import open_pool
-
     check_output(out, file, spec)
     if workers and scheduler:
         raise InputError("Give --workers or --scheduler, not both.")
-    with open_pool(workers, scheduler) as pool:
-        from dashboard_core.running.simple import run_study
-
+    with api.open_pool(workers, scheduler) as pool:
         reading = {name: design.pop(name) for name in READING}
         chosen = _design(spec, given(design))
-        pool.warm_up([candidate.algorithm for candidate in chosen.candidates])
+        api.warm_up(pool, [candidate.algorithm for candidate in chosen.candidates])
         partial = out.with_name(out.name + ".partial")
-        study = run_study(
+        study = api.run_study(
             _read(file, chosen, reading), chosen, pool=pool, resume_folder=partial, on_progress=_Progress()
         )
     _save(study, out)
@@ -89,12 +84,10 @@ def run(file: Path, spec: Path | None, workers: int | None, scheduler: str | Non
 @out_option
 def evaluate(file: Path, out: Path, **design: Any) -> None:
     """Judge risk columns that FILE already has, with no training."""
-    from dashboard_core.running.simple import run_study
-
     check_output(out, file)
     reading = {name: design.pop(name) for name in READING}
     spec = _design(None, {**given(design), "algorithms": ()})
-    _save(run_study(_read(file, spec, reading), spec), out)
+    _save(api.run_study(_read(file, spec, reading), spec), out)
 
 
 def _load_spec(path: Path) -> StudySpec:
@@ -108,21 +101,20 @@ def _load_spec(path: Path) -> StudySpec:
 
 
 def _design(spec: Path | None, typed: dict[str, Any]) -> StudySpec:
-    from dashboard_core.running.simple import simple_spec
-
     if spec and typed:
         option = next(iter(typed)).removesuffix("_column").replace("_", "-")
         raise InputError(f"--spec holds the whole design, so --{option} cannot go with it. Change the file instead.")
     if not spec and "outcome" not in typed:
         raise InputError("Name the column to predict with --outcome.")
-    return _load_spec(spec) if spec else simple_spec(**typed)
+    if "protocol" in typed and typed.keys() & {"algorithms", "validation"}:
+        raise InputError("--protocol sets the algorithms and the validation. Leave out those options, or it.")
+    return _load_spec(spec) if spec else api.simple_spec(**typed)
 
 
 def _read(file: Path, spec: StudySpec | None, typed: dict[str, Any]) -> Cohort:
-    from dashboard_core.data.read import read_cohort
     from dashboard_core.spec import Reading
 
-    cohort = read_cohort(file, (spec.reading if spec else Reading()).changed(**given(typed)))
+    cohort = api.read_cohort(file, (spec.reading if spec else Reading()).changed(**given(typed)))
     for each in cohort.notes:
         note(each)
     return cohort
@@ -142,8 +134,6 @@ class _Progress:
 
 
 def _save(study: Study, out: Path) -> None:
-    from dashboard_core.study.file import save_study
-
     if not study.fits:
         raise InputError(f'No model could be trained. "{study.failures[0].name}": {study.failures[0].reason}')
     notes = [each for task in study.tasks for each in (*task.warnings, *task.notes)]
@@ -157,5 +147,5 @@ def _save(study: Study, out: Path) -> None:
     notes += [f"{failure.name} failed. {failure.reason}" for failure in study.failures]
     for each in dict.fromkeys(notes):
         note(each)
-    save_study(study, out)
+    api.save_study(study, out)
     note(f"Saved {out}. It holds patient data.")

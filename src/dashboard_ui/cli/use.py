@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from dashboard_core import api
 from dashboard_core.errors import InputError
 from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, options, show, task_options
 from dashboard_ui.cli.training import READING, reading_options
@@ -18,14 +19,41 @@ rule_options = options(
     click.option("--at-least", type=int, help="How many voters must flag a person. All of them by default."),
     click.option("--class", "class_name", help="Which class the trial is looking for, where there are several."),
 )
+match_option = click.option(
+    "--match", nargs=2, multiple=True, metavar="PREDICTOR COLUMN", help="A predictor's name in FILE."
+)
 file_options = options(
     click.option(
         "--keep", type=Listed(), default=(), help="Columns to carry through as they are, such as identifiers."
     ),
-    click.option("--match", nargs=2, multiple=True, metavar="PREDICTOR COLUMN", help="A predictor's name in FILE."),
+    match_option,
     reading_options,
 )
 Pairs = tuple[tuple[str, str], ...]
+
+
+@click.command("case-mix")
+@click.argument("models", type=FILE, metavar="STUDY")
+@click.argument("file", type=FILE)
+@model_option
+@task_options
+@match_option
+@reading_options
+def case_mix(models: Path, file: Path, model: str, match: Pairs, **task: Any) -> None:
+    """Print how the people of FILE differ from those who trained a model. STUDY is a .study or a .models file."""
+    layout = _layout(task)
+    show(api.mix_of(api.score_whole([api.choose_model(models, model, **task)], file, (), dict(match), **layout)))
+
+
+@click.command()
+@click.argument("models", type=FILE, metavar="STUDY")
+@model_option
+@click.option("--value", nargs=2, multiple=True, metavar="PREDICTOR VALUE", help="One answer. The rest are not known.")
+@click.option("--class", "class_name", help="Which class, where there are several. The last by default.")
+@task_options
+def person(models: Path, model: str, value: Pairs, **task: str | None) -> None:
+    """Print one person's risk, and what drives it. STUDY is a .study or a .models file."""
+    show(api.score_person(models, model, dict(value), **task))
 
 
 def _layout(typed: dict[str, Any]) -> dict[str, Any]:
@@ -40,24 +68,19 @@ def _layout(typed: dict[str, Any]) -> dict[str, Any]:
 @file_options
 def score(models: Path, file: Path, model: str, keep: tuple[str, ...], match: Pairs, **task: Any) -> None:
     """Print a risk for each line of FILE, in its order. STUDY is a .study or a .models file."""
-    from dashboard_core.scoring.checks import column_warning
-    from dashboard_core.scoring.choosing import choose_model
-    from dashboard_core.scoring.lines import csv_lines
-    from dashboard_core.scoring.risks import score_batches
-
     layout = _layout(task)
-    named, notes, flaws = choose_model(models, model, **task), Counter[str](), []
+    named, notes, flaws = api.choose_model(models, model, **task), Counter[str](), []
     if named.population:
         note(f"This model applies where: {'; '.join(named.population)}. Every line is scored, so check that yours do.")
-    for part in score_batches([named], file, keep, dict(match), **layout):
+    for part in api.score_batches([named], file, keep, dict(match), **layout):
         risks = part.risks()
         if sys.stdout.isatty():
             show(risks)
         else:
-            click.echo(csv_lines(risks, header=not notes), nl=False)
+            click.echo(api.csv_lines(risks, header=not notes), nl=False)
         notes.update(part.notes.value_counts().to_dict())
         flaws.append(part.flaws)
-    if warning := column_warning(named.model.inputs, sum(flaws[1:], flaws[0]), notes.total()):
+    if warning := api.column_warning(named.model.inputs, sum(flaws[1:], flaws[0]), notes.total()):
         note(warning)
     if noted := notes.total() - notes.pop("", 0):
         note(f"Lines with a note: {noted:,}. The commonest: {notes.most_common(1)[0][0]}")
@@ -72,10 +95,8 @@ def score(models: Path, file: Path, model: str, keep: tuple[str, ...], match: Pa
 @file_options
 def invite(models: Path, file: Path, model: str, threshold: float, match: Pairs, **rest: Any) -> None:
     """Print the people of FILE to invite, highest risk first. STUDY is a .study or a .models file."""
-    from dashboard_core.scoring import invitations
-
     layout = _layout(rest)
-    show(invitations.invite(models, file, model, threshold, columns=dict(match), layout=layout, **given(rest)))
+    show(api.invite(models, file, model, threshold, columns=dict(match), layout=layout, **given(rest)))
 
 
 @click.command()
@@ -99,22 +120,16 @@ def invite(models: Path, file: Path, model: str, threshold: float, match: Pairs,
 @task_options
 def screen(study: Path, model: str, threshold: float | None, endpoint_risks: tuple[float, ...], **rest: Any) -> None:
     """Print the cheapest plan that is likely to fill a trial. With an endpoint, compare three designs instead."""
-    from dashboard_core.stats.trial_size import Endpoint
-    from dashboard_core.study.model_file import ModelSet, open_study_or_models
-    from dashboard_core.tables.readable import readable
-    from dashboard_core.tables.screening import planner_for
-    from dashboard_core.tables.screening_answer import answer
-
     endpoint = {name: rest.pop(name) for name in ("effect", "power", "alpha", "effect_in_others")}
     endpoint = given({**endpoint, "risks": endpoint_risks})
-    if isinstance(opened := open_study_or_models(study), ModelSet):
+    if isinstance(opened := api.open_study_or_models(study), api.ModelSet):
         raise InputError("A plan is worked out from held-out risks, which a model file leaves out. Give the study.")
-    planner = planner_for(opened, model, **given(rest))
+    planner = api.planner_for(opened, model, **given(rest))
     plan = planner.plan(threshold)
-    table = planner.designs(plan["threshold"].item(), Endpoint(**endpoint)) if endpoint else plan
-    note(answer(planner, threshold))
+    table = planner.designs(plan["threshold"].item(), api.Endpoint(**endpoint)) if endpoint else plan
+    note(api.plan_in_words(planner, threshold))
     if sys.stdout.isatty():
-        click.echo(readable(table).T.to_string(header=False))
+        click.echo(api.readable(table).T.to_string(header=False))
     else:
         show(table)
 
@@ -125,11 +140,8 @@ def screen(study: Path, model: str, threshold: float | None, endpoint_risks: tup
 @click.option("--out", type=FILE, required=True, help="The model file to write, such as NAME.models.")
 def export(study: Path, with_patient_data: bool, out: Path) -> None:
     """Write the models of STUDY and their aggregate results to a file for another site."""
-    from dashboard_core.scoring.sharing import save_models
-    from dashboard_core.study.file import open_study
-
     check_output(out, study)
-    models = save_models(open_study(study), out, with_patient_data)
+    models = api.save_models(api.open_study(study), out, with_patient_data)
     for each in models.notes:
         note(each)
     note(f"Saved {out}. It holds {'patient data' if models.holds_patient_data else 'no rows of patients'}.")
@@ -141,6 +153,4 @@ def export(study: Path, with_patient_data: bool, out: Path) -> None:
 @task_options
 def equation(models: Path, model: str, **task: str | None) -> None:
     """Print a regression model as an equation in its predictors' own units. STUDY is a .study or a .models file."""
-    from dashboard_core.scoring import equation
-
-    click.echo(equation.equation(models, model, **task).encode(), nl=False)
+    click.echo(api.equation(models, model, **task).encode(), nl=False)

@@ -9,11 +9,11 @@ from dashboard_core.data.cohort import Cohort, Column
 from dashboard_core.phrases import counted
 from dashboard_core.spec import ColumnReading, Reading
 from dashboard_ui import workspace
-from dashboard_ui.bound import attempt, bound, including
 from dashboard_ui.cohort.views import KINDS
 from dashboard_ui.design import draft
 from dashboard_ui.design.edits import listed
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.bound import attempt, bound, including
+from dashboard_ui.widgets.text import literal
 
 DECIMALS = {".": "A point: 1.5", ",": "A comma: 1,5"}
 DAY_FIRST = {True: "Day first: 31/01/2024", False: "Month first: 01/31/2024"}

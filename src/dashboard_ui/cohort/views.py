@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard_core.api import profile
 from dashboard_core.charts import cohort_overview
 from dashboard_core.data.cohort import Cohort
-from dashboard_core.data.profile import profile
 from dashboard_core.phrases import counted
 from dashboard_ui import workspace
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.text import literal
 
 KINDS = {"number": "Number", "category": "Category", "date": "Date", "identifier": "Identifier", "text": "Free text"}
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}

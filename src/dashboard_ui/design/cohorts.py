@@ -8,10 +8,10 @@ import streamlit as st
 from dashboard_core.data.filters import describe, matches
 from dashboard_core.errors import InputError
 from dashboard_core.spec import EVERYONE, Filter, Subcohort
-from dashboard_ui.bound import bound
 from dashboard_ui.design import draft, edits
 from dashboard_ui.design.conditions import conditions
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.bound import bound
+from dashboard_ui.widgets.text import literal
 
 
 def show() -> None:

@@ -8,9 +8,9 @@ import streamlit as st
 
 from dashboard_core.data.cohort import number_text
 from dashboard_core.spec import Filter
-from dashboard_ui.bound import attempt, bound, including
 from dashboard_ui.design import draft
 from dashboard_ui.design.starting_points import filter_for, is_number, levels
+from dashboard_ui.widgets.bound import attempt, bound, including
 
 OPERATORS = {
     "=": "is",

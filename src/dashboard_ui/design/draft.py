@@ -10,9 +10,9 @@ from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
 from dashboard_core.spec import Kind, StudySpec
 from dashboard_ui import workspace
-from dashboard_ui.bound import attempt, bound, including
 from dashboard_ui.design import edits
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.bound import attempt, bound, including
+from dashboard_ui.widgets.text import literal
 
 GONE = "The cohort or its design was replaced in another tab. Look over this page again."
 
@@ -49,7 +49,7 @@ def edit_button(label: str, key: str, change: Callable[..., StudySpec], *argumen
 class Part:
     """One entry of the draft, or the same entry of several models, which then change together."""
 
-    paths: tuple[edits.Path, ...]
+    paths: tuple[edits.Address, ...]
 
     @classmethod
     def at(cls, *path: str | int) -> "Part":

@@ -9,19 +9,19 @@ from dashboard_core.errors import InputError
 from dashboard_core.spec import Candidate, StudySpec
 
 Section = Literal["outcomes", "predictor_sets", "cohorts", "candidates"]
-Path = tuple[str | int, ...]
+Address = tuple[str | int, ...]
 
 _IN_COMBINATIONS = {"outcomes": "outcome", "predictor_sets": "predictor_set", "cohorts": "cohort"}
 
 
-def value_at(spec: StudySpec, path: Path) -> Any:
+def value_at(spec: StudySpec, path: Address) -> Any:
     found: Any = spec
     for step in path:
         found = found[step] if isinstance(step, int) else getattr(found, step)
     return found
 
 
-def with_values(spec: StudySpec, paths: Iterable[Path], values: dict[str, Any]) -> StudySpec:
+def with_values(spec: StudySpec, paths: Iterable[Address], values: dict[str, Any]) -> StudySpec:
     """Sets fields of the entry at each path."""
     fields = spec.model_dump(mode="json")
     for path in paths:

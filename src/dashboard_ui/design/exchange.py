@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from dashboard_core.data.plan import plan_tasks
-from dashboard_core.data.presets import all_presets
+from dashboard_core.api import PROTOCOLS, plan_study
 from dashboard_core.spec import StudySpec
 from dashboard_ui import workspace
 from dashboard_ui.design import draft
-from dashboard_ui.text import literal
-from dashboard_ui.uploads import take_file
+from dashboard_ui.widgets.text import literal
+from dashboard_ui.widgets.uploads import take_file
 
 
 def presets() -> None:
-    by_title = {preset.title: preset for preset in all_presets()}
+    by_title = {preset.title: preset for preset in PROTOCOLS.values()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         preset = by_title[st.selectbox("Protocol", by_title, key="design.preset")]
         in_use = preset.apply(draft.spec()) == draft.spec()
@@ -47,5 +46,5 @@ def design_file() -> None:
 def _adopt(spec: StudySpec) -> None:
     """A design that does not fit the cohort is refused before it replaces anything."""
     mine = workspace.current()
-    mine.reread(spec.reading, check=lambda cohort: plan_tasks(cohort, spec))
+    mine.reread(spec.reading, check=lambda cohort: plan_study(cohort, spec))
     mine.set_draft(spec)

@@ -7,13 +7,13 @@ import streamlit as st
 from dashboard_core.data.cohort import number_text
 from dashboard_core.errors import InputError
 from dashboard_core.learners import all_learners, learner, model_label
-from dashboard_core.learners.base import Knob
+from dashboard_core.learners.base import Hyperparameter
 from dashboard_core.learners.candidates import is_ensemble
 from dashboard_core.learners.tuning.space import search_space
 from dashboard_core.spec import Candidate
-from dashboard_ui.bound import bound, including
 from dashboard_ui.design import draft, edits
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.bound import bound, including
+from dashboard_ui.widgets.text import literal
 
 
 def algorithms() -> None:
@@ -54,37 +54,39 @@ def one_model() -> None:
     st.caption(f"{algorithm.label}: {literal(algorithm.description)}.")
     with st.grid(3):
         draft.name_entry("candidates", index, "Model's name", model_label)
-        for name, knob in algorithm.all_knobs.items():
-            _setting(part, candidate, name, knob)
+        for name, setting in algorithm.all_hyperparameters.items():
+            _setting(part, candidate, name, setting)
     if is_ensemble(candidate):
         others = [each.name for each in candidates if not is_ensemble(each)]
         part.several("members", "Members", others, "All the other models", format_func=model_label)
-    if algorithm.all_knobs:
+    if algorithm.all_hyperparameters:
         st.caption("List the values to try, with commas between them. One value fixes a setting. Grey is the default.")
     copy = {**candidate.model_dump(), "name": f"{model_label(candidate.name)}, variant"}
     draft.add_or_remove("candidates", index, "model", copy, add="Add a variant of this model")
 
 
-def _setting(part: draft.Part, candidate: Candidate, name: str, knob: Knob) -> None:
+def _setting(part: draft.Part, candidate: Candidate, name: str, setting: Hyperparameter) -> None:
     by_default = search_space(candidate.changed(settings={})).get(name, ())
     bound(
         st.text_input,
-        knob.label[0].upper() + knob.label[1:],
+        setting.label[0].upper() + setting.label[1:],
         part.key(f"settings.{candidate.algorithm}.{name}"),
         ", ".join(map(number_text, candidate.settings.get(name, ()))),
-        partial(_save_setting, part, name, knob),
+        partial(_save_setting, part, name, setting),
         placeholder=", ".join(map(number_text, by_default)) or "Found by tuning",
-        help=_range(knob).capitalize() + ".",
+        help=_range(setting).capitalize() + ".",
     )
 
 
-def _range(knob: Knob) -> str:
-    return f"{'whole ' if knob.is_whole else ''}numbers from {number_text(knob.low)} to {number_text(knob.high)}"
+def _range(setting: Hyperparameter) -> str:
+    return (
+        f"{'whole ' if setting.is_whole else ''}numbers from {number_text(setting.low)} to {number_text(setting.high)}"
+    )
 
 
-def _save_setting(part: draft.Part, name: str, knob: Knob, text: str) -> None:
+def _save_setting(part: draft.Part, name: str, setting: Hyperparameter, text: str) -> None:
     values = edits.listed_numbers(text)
-    if any(not knob.low <= value <= knob.high or (knob.is_whole and value % 1) for value in values):
-        raise InputError(f'"{knob.label}" takes {_range(knob)}.')
-    settings = {**part.get("settings"), name: [int(value) if knob.is_whole else value for value in values]}
+    if any(not setting.low <= value <= setting.high or (setting.is_whole and value % 1) for value in values):
+        raise InputError(f'"{setting.label}" takes {_range(setting)}.')
+    settings = {**part.get("settings"), name: [int(value) if setting.is_whole else value for value in values]}
     part.set(settings={setting: tried for setting, tried in settings.items() if tried})

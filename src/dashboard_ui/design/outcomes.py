@@ -7,17 +7,17 @@ import numpy as np
 import streamlit as st
 
 from dashboard_core.data.cohort import number_text
-from dashboard_core.data.outcomes import make_target
-from dashboard_core.data.task import Target
 from dashboard_core.errors import InputError
+from dashboard_core.outcomes.targets import make_target
+from dashboard_core.outcomes.task import Target
 from dashboard_core.phrases import counted
 from dashboard_core.spec import Outcome, StudySpec
 from dashboard_ui import workspace
-from dashboard_ui.bound import bound, including
 from dashboard_ui.design import draft, edits
 from dashboard_ui.design.conditions import conditions
 from dashboard_ui.design.starting_points import RULES, levels, name_for, outcome_for, rule_of, rules_for
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.bound import bound, including
+from dashboard_ui.widgets.text import literal
 
 
 def show() -> None:

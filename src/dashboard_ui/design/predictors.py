@@ -3,15 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard_core.data import usable
+from dashboard_core.checks import usable
 from dashboard_core.errors import InputError
 from dashboard_core.phrases import counted
 from dashboard_core.spec import StudySpec
 from dashboard_ui import workspace
-from dashboard_ui.bound import bound, including
 from dashboard_ui.design import draft, edits
 from dashboard_ui.design.conditions import conditions
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.bound import bound, including
+from dashboard_ui.widgets.text import literal
 
 # In a design, no columns means every usable one. So the draft whose list was just emptied is noted here.
 EMPTIED = "design.emptied"

@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from dashboard_core.data.cohort import number_text
-from dashboard_ui.bound import bound, including
 from dashboard_ui.design import draft, edits, models
 from dashboard_ui.design.starting_points import outcome_for
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.bound import bound, including
+from dashboard_ui.widgets.text import literal
 
 IMPUTE = {
     "median": "Median, or commonest level",

@@ -6,7 +6,7 @@ import pandas as pd
 
 from dashboard_core.data.cohort import Cohort, as_levels
 from dashboard_core.data.filters import describe
-from dashboard_core.data.outcomes import default_name
+from dashboard_core.outcomes.targets import default_name
 from dashboard_core.spec import MAX_CLASSES, Filter, Outcome
 
 MOST_LEVELS_LISTED = 1_000

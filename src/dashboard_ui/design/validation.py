@@ -3,8 +3,8 @@
 import streamlit as st
 
 from dashboard_core.learners import model_label
-from dashboard_ui.bound import bound
 from dashboard_ui.design import draft
+from dashboard_ui.widgets.bound import bound
 
 METHODS = {"auto": "Automatic", "holdout": "Hold-out", "cv": "Nested cross-validation"}
 INTERVALS = {"delong": "DeLong", "hanley_mcneil": "Hanley and McNeil"}

@@ -13,7 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 from dashboard_core.charts.lessons import DATASET, lesson_chart
 from dashboard_core.lessons.exhibit import Exhibit, marks_table
 from dashboard_core.lessons.lesson import Slider
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.text import literal
 
 
 @cache

@@ -5,9 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard_core.data.samples import sample
+from dashboard_core import api
 from dashboard_core.lessons.exhibit import Exhibit
 from dashboard_core.lessons.real import Halves, choices, spoil_and_mend
+from dashboard_core.samples.catalogue import sample
 from dashboard_ui import workspace
 from dashboard_ui.lessons import controls, drawing
 
@@ -53,9 +54,7 @@ def _sample_drawn(sliders: Sliders) -> tuple[Exhibit, dict[str, Any]]:
 @st.cache_resource(show_spinner="Training a logistic regression on the real sample. This happens once.")
 def _sample_halves() -> Halves:
     """Trained in a worker of its own that then ends, so a server that only teaches stays small."""
-    from dashboard_core.running.simple import run_study
-
     nhanes = sample("nhanes")
     spec = nhanes.studies["nhanes_quick"].changed(candidates=[{"algorithm": "logistic"}], validation={"method": "cv"})
-    (only,) = choices(run_study(nhanes.cohort(), spec, workers=1)).values()
+    (only,) = choices(api.run_study(nhanes.cohort(), spec, workers=1)).values()
     return only.halves()

@@ -8,16 +8,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dashboard_core import tables
+from dashboard_core import api
+from dashboard_core.api import Job, start_call
+from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import counted
-from dashboard_core.running.job import Job, start_call
 from dashboard_core.study.study import Fit
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.words import label_of
+from dashboard_core.wording.words import label_of
 from dashboard_ui import workspace
-from dashboard_ui.text import literal
-
-POLL_SECONDS = 0.4
+from dashboard_ui.widgets.polling import poll
+from dashboard_ui.widgets.text import literal
 
 
 @dataclass(frozen=True)
@@ -37,22 +36,20 @@ def slow_numbers(name: str, results: Results, **options: Any) -> pd.DataFrame | 
         question = Question(fit, name, tuple(options.items()))
         if question not in jobs:
             alone = replace(results.study, tasks=(results.task,), fits=(fit,))
-            jobs[question] = start_call(workspace.pool(), partial(tables.table, name=name, **options), alone)
+            jobs[question] = start_call(workspace.pool(), partial(api.table, name=name, **options), alone)
         asked[question] = jobs[question]
     finished = {question: job for question, job in asked.items() if job.done}
     with st.container():
         if len(finished) < len(asked):
-            _progress(list(asked.values()), len(finished))
+            running, drawn = list(asked.values()), len(finished)
+            poll(lambda: sum(job.done for job in running) != drawn, lambda: _progress(running, drawn))
         else:
             _offer_retry({question: job for question, job in finished.items() if job.result is None})
     ready = [job.result for job in finished.values() if job.result is not None]
     return pd.concat(ready, ignore_index=True) if ready else None
 
 
-@st.fragment(run_every=POLL_SECONDS)
 def _progress(jobs: list[Job], drawn: int) -> None:
-    if sum(job.done for job in jobs) != drawn:
-        st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.progress(drawn / len(jobs), f"Working in the background: {drawn} of {counted(len(jobs), 'model')} ready")
         if st.button("Cancel", key="cancel-background"):

@@ -5,15 +5,16 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard_core.data.task import Task
+from dashboard_core.api import Study
+from dashboard_core.evaluation.results import Results, class_views
+from dashboard_core.outcomes.task import Task
 from dashboard_core.phrases import counted
 from dashboard_core.stats.net_benefit import highest_useful_threshold, threshold_grid
-from dashboard_core.study.study import Study
 from dashboard_core.tables.classification import usual_threshold
-from dashboard_core.tables.results import Results, class_views
-from dashboard_core.tables.words import label_of, number_words
-from dashboard_ui import navigation, workspace
-from dashboard_ui.text import literal
+from dashboard_core.wording.words import label_of, number_words
+from dashboard_ui import workspace
+from dashboard_ui.frame import navigation
+from dashboard_ui.widgets.text import literal
 
 TASK_PARTS = {"outcome": "Outcome", "predictor_set": "Predictors", "cohort": "Cohort"}
 VALIDATION = {

@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 
 from dashboard_core.data.cohort import Cohort
+from dashboard_core.data.groups import column_groups
 from dashboard_core.errors import InputError
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.table_one import MAX_GROUPS, column_groups, describe_groups
+from dashboard_core.evaluation.results import Results
+from dashboard_core.tables.table_one import MAX_GROUPS, describe_groups
 from dashboard_ui import workspace
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
@@ -32,7 +33,7 @@ def table_one(cohort: Cohort) -> None:
     columns = tuple(name for name in chosen or usable if name != by)
     table = workspace.current().memo(
         ("table one", by, bands, columns, *style.values()),
-        lambda: describe_groups(cohort, columns, column_groups(cohort, by, bands) if by else None, **style),
+        lambda: describe_groups(cohort, columns, column_groups(cohort.values(by), bands) if by else None, **style),
     )
     st.caption(READING)
     show.frame(table, "table_one")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard_core.tables.results import Results
+from dashboard_core.evaluation.results import Results
 from dashboard_ui.results.choosers import remembered
 
 INTERVALS = {"delong": "DeLong", "hanley_mcneil": "Hanley-McNeil"}

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from dashboard_core.study.study import Study
-from dashboard_core.tables.results import Results
+from dashboard_core.api import Study
+from dashboard_core.evaluation.results import Results
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_class, choose_task, who_was_tested
 

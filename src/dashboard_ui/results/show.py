@@ -9,13 +9,11 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from dashboard_core.charts import CHARTS
-from dashboard_core.tables import TABLES
-from dashboard_core.tables.export import to_csv
-from dashboard_core.tables.readable import footnotes, readable
-from dashboard_core.tables.results import Results
+from dashboard_core.api import CHARTS, TABLES, footnotes, readable
+from dashboard_core.evaluation.results import Results
+from dashboard_core.wording.export import to_csv
 from dashboard_ui import workspace
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.text import literal
 
 EXPORT_IMAGE = Path(__file__).with_name("export_image.html").read_text(encoding="utf-8")
 UNWANTED_BUTTONS = ["zoomIn2d", "zoomOut2d", "autoScale2d", "pan2d"]

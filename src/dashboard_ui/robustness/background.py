@@ -5,12 +5,11 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from dashboard_core.api import RefittingJob
 from dashboard_core.errors import InputError
-from dashboard_core.running.refitting import RefittingJob
 from dashboard_ui import workspace
-from dashboard_ui.text import literal
-
-POLL_SECONDS = 0.4
+from dashboard_ui.widgets.polling import poll
+from dashboard_ui.widgets.text import literal
 
 
 class Check:
@@ -39,7 +38,7 @@ def run_button(key: str, label: str, make: Callable[[], RefittingJob], ready: bo
     mine, key = workspace.current(), f"robustness.{key}"
     check = mine.jobs.get(key)
     if check and not check.done:
-        _progress(check, key)
+        poll(lambda: check.done, lambda: _progress(check.job, key))
         return
     shown = mine.study
     mine.refresh()
@@ -61,11 +60,7 @@ def run_button(key: str, label: str, make: Callable[[], RefittingJob], ready: bo
         st.caption("The last run was cancelled.")
 
 
-@st.fragment(run_every=POLL_SECONDS)
-def _progress(check: Check, key: str) -> None:
-    job = check.job
-    if check.done:
-        st.rerun()
+def _progress(job: RefittingJob, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         doing = "Stopping" if job.cancelled else "Working in the background"
         st.progress(job.progress, f"{doing}: {job.steps_done:,} of {job.steps:,} refits")

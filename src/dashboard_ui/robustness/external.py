@@ -4,26 +4,24 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard_core.api import TABLES, Study, columns_needed, open_study, recalibrate, save_study, validate
 from dashboard_core.errors import InputError
-from dashboard_core.running.external import validate
-from dashboard_core.running.recalibration import recalibrate, recalibrated_name
-from dashboard_core.running.second_file import columns_needed
-from dashboard_core.study.file import open_study, save_study
+from dashboard_core.evaluation.results import Results
+from dashboard_core.robustness.recalibration import recalibrated_name
+from dashboard_core.stats.groups import NOTABLE_SMD
 from dashboard_core.study.robustness import Provenance
-from dashboard_core.study.study import Study
-from dashboard_core.tables import TABLES
-from dashboard_core.tables.results import Results
-from dashboard_ui import navigation, workspace
-from dashboard_ui.bound import attempt
+from dashboard_ui import workspace
+from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_model, remembered
 from dashboard_ui.robustness.background import Check
-from dashboard_ui.text import literal
-from dashboard_ui.uploads import take_file
+from dashboard_ui.widgets.bound import attempt
+from dashboard_ui.widgets.text import literal
+from dashboard_ui.widgets.uploads import take_file
 
 ORIGINAL, VALIDATION = "original.study", "validation.study"
 METHODS = {"Intercept": False, "Intercept and slope": True}
-NOTABLE_SMD, MOST_NAMED = 0.1, 8
+MOST_NAMED = 8
 
 
 def another_cohort(results: Results) -> None:

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from dashboard_core.data.usable import refused
+from dashboard_core.api import SitesJob
+from dashboard_core.checks.usable import refused
 from dashboard_core.errors import InputError
-from dashboard_core.running.sites import MOST_SITES, SitesJob
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.sites import SCALES
-from dashboard_core.tables.subgroups import MAIN_METRICS, MOST_CURVES, MOST_GROUPS
-from dashboard_core.tables.words import word
+from dashboard_core.evaluation.results import Results
+from dashboard_core.robustness.site_tables import SCALES
+from dashboard_core.robustness.sites import MOST_SITES
+from dashboard_core.robustness.subgroups import MAIN_METRICS, MOST_CURVES, MOST_GROUPS
+from dashboard_core.wording.words import word
 from dashboard_ui import workspace
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_threshold, remembered
 from dashboard_ui.robustness.background import run_button
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.text import literal
 
 
 def subgroups(results: Results) -> None:

@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from dashboard_core.running.instability import DEFAULT_REBUILDS, InstabilityJob
-from dashboard_core.running.refitting import is_tuned, needs_folds
-from dashboard_core.tables.instability import UNSETTLED
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.words import number_words
+from dashboard_core.api import InstabilityJob
+from dashboard_core.evaluation.results import Results
+from dashboard_core.robustness.instability import DEFAULT_REBUILDS
+from dashboard_core.robustness.instability_tables import UNSETTLED
+from dashboard_core.robustness.refitting import is_tuned, needs_folds
+from dashboard_core.wording.words import number_words
 from dashboard_ui import workspace
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_model, choose_threshold, remembered
 from dashboard_ui.robustness.background import run_button
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.text import literal
 
 REBUILDS = (20, 50, 100, 200, 500, 1000)
 OPTIMISM_READING = (

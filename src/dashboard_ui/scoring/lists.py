@@ -7,20 +7,22 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dashboard_core.api import column_warning
+from dashboard_core.evaluation.results import ClassView
 from dashboard_core.phrases import counted
-from dashboard_core.scoring import case_mix
-from dashboard_core.scoring.checks import column_warning
-from dashboard_core.scoring.invitations import Ranked, subgroups_of
+from dashboard_core.scoring.case_mix import mix_of, problems_of
 from dashboard_core.scoring.risks import Scored, predictors_of
+from dashboard_core.screening.invitations import Ranked, subgroups_of
+from dashboard_core.stats.groups import NOTABLE_SMD
 from dashboard_core.study.model_file import NamedModel
-from dashboard_core.tables import workbook
-from dashboard_core.tables.results import ClassView
-from dashboard_core.tables.words import number_words
-from dashboard_ui import navigation, workspace
+from dashboard_core.wording import workbook
+from dashboard_core.wording.words import number_words
+from dashboard_ui import workspace
+from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
 from dashboard_ui.scoring.records import Records, match_and_score, take_records
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.text import literal
 
 PREVIEWED = 100
 MOST_NAMED = 5
@@ -37,8 +39,8 @@ def score_a_file(models: Sequence[NamedModel], view: ClassView, at_least: int | 
 
 
 def _checks(records: Records, scored: Scored) -> None:
-    mix, problems = records.latest("checks", scored, lambda: (case_mix.case_mix(scored), case_mix.problems(scored)))
-    noted, shifted = int((scored.notes != "").sum()), mix["predictor"][mix["smd"] >= case_mix.NOTABLE_SMD]
+    mix, problems = records.latest("checks", scored, lambda: (mix_of(scored), problems_of(scored)))
+    noted, shifted = int((scored.notes != "").sum()), mix["predictor"][mix["smd"] >= NOTABLE_SMD]
     st.subheader(f"{counted(len(scored), 'record')} scored", anchor=False)
     if warning := column_warning(predictors_of(scored.models), scored.flaws, len(scored)):
         st.warning(literal(warning), icon=":material/warning:")
@@ -50,7 +52,7 @@ def _checks(records: Records, scored: Scored) -> None:
     differs = f"differs from training in {_named(shifted.tolist())}" if len(shifted) else "is close to that in training"
     with st.expander(f"The case mix {differs}"):
         st.caption(
-            f"A standardised mean difference (SMD) of {case_mix.NOTABLE_SMD} or more is worth a look: the PPV and "
+            f"A standardised mean difference (SMD) of {NOTABLE_SMD} or more is worth a look: the PPV and "
             "calibration may not carry over. A category is shown by the level whose share moved most."
         )
         show.frame(mix, "case_mix")

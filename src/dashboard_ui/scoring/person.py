@@ -7,13 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from dashboard_core.charts import screening as charts
+from dashboard_core.evaluation.results import ClassView
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.calculator import Person, choices, in_words
 from dashboard_core.study.model_file import NamedModel
-from dashboard_core.tables.results import ClassView
-from dashboard_ui.bound import bound
 from dashboard_ui.results import show
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.bound import bound
+from dashboard_ui.widgets.text import literal
 
 DRIVERS = "How far each answer moves the risk from a typical person's. It describes the model, not causes."
 

@@ -7,13 +7,14 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard_core.data.read import column_names, sheet_names
+from dashboard_core.api import column_names, score_whole, sheet_names
+from dashboard_core.cache import Cache
 from dashboard_core.phrases import counted
-from dashboard_core.scoring.risks import Scored, plain_name, predictors_of, score_whole
+from dashboard_core.scoring.risks import Scored, plain_name, predictors_of
 from dashboard_core.study.model_file import NamedModel
-from dashboard_ui.bound import bound
-from dashboard_ui.text import literal
-from dashboard_ui.uploads import take_file
+from dashboard_ui.widgets.bound import bound
+from dashboard_ui.widgets.text import literal
+from dashboard_ui.widgets.uploads import take_file
 
 RECORDS = "scoring.records"
 
@@ -28,13 +29,11 @@ class Records:
     sheet: str | None = None
     matches: dict[str, str | None] = field(default_factory=dict)
     keep: list[str] | None = None
-    _latest: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+    _latest: dict[str, Cache] = field(default_factory=dict)
 
     def latest(self, what: str, key: Hashable, compute: Callable[[], Any]) -> Any:
         """Only the newest answer of each kind is kept, because each may be as large as the file."""
-        if what not in self._latest or self._latest[what][0] != key:
-            self._latest[what] = key, compute()
-        return self._latest[what][1]
+        return self._latest.setdefault(what, Cache(1)).answer(key, compute)
 
 
 def take_records() -> Records | None:

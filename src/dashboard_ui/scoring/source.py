@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from dashboard_core.scoring.equation import equation_of, has_equation
-from dashboard_core.scoring.sharing import shareable
-from dashboard_core.study.model_file import ModelSet, NamedModel, model_file_bytes, open_models
-from dashboard_core.study.study import Study
-from dashboard_core.tables.words import label_of
-from dashboard_ui import navigation, workspace
+from dashboard_core.api import ModelSet, Study, model_file_bytes, open_models, shareable
+from dashboard_core.sharing.equation import equation_of, has_equation
+from dashboard_core.study.model_file import NamedModel
+from dashboard_core.wording.words import label_of
+from dashboard_ui import workspace
+from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, TASK_PARTS, remembered
-from dashboard_ui.text import literal
-from dashboard_ui.uploads import take_file
+from dashboard_ui.widgets.text import literal
+from dashboard_ui.widgets.uploads import take_file
 
 OPENED = "scoring.model_file"
 

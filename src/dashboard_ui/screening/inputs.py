@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard_core.api import Endpoint
 from dashboard_core.stats.screening import MOST_RECORDS, Recruitment
-from dashboard_core.stats.trial_size import Endpoint
 
 
 def _number(label: str, value: float | None, low: float, high: float | None, step: float, **more: Any) -> Any:

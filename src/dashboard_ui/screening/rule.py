@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from dashboard_core.api import Study
 from dashboard_core.scoring.choosing import CONSENSUS
 from dashboard_core.spec import Combination
-from dashboard_core.study.study import Study
-from dashboard_core.tables.words import label_of
-from dashboard_ui.bound import bound
+from dashboard_core.wording.words import label_of
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
+from dashboard_ui.widgets.bound import bound
 
 
 @dataclass(frozen=True)

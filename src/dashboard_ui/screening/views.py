@@ -5,18 +5,20 @@ from collections.abc import Hashable
 import pandas as pd
 import streamlit as st
 
+from dashboard_core.api import plan_in_words
 from dashboard_core.charts import screening as charts
 from dashboard_core.charts.theme import Palette
+from dashboard_core.evaluation.results import Results
+from dashboard_core.screening.answer import amount, chance_words
+from dashboard_core.screening.planner import TOO_FEW_FLAGGED, Planner, side_by_side
 from dashboard_core.stats.screening import FEWEST_FLAGGED, FEWEST_TRUE_POSITIVES, Recruitment
-from dashboard_core.tables.results import Results
-from dashboard_core.tables.screening import TOO_FEW_FLAGGED, Planner, side_by_side
-from dashboard_core.tables.screening_answer import amount, answer, chance_words
-from dashboard_core.tables.words import number_words
-from dashboard_ui import navigation, workspace
-from dashboard_ui.bound import bound
+from dashboard_core.wording.words import number_words
+from dashboard_ui import workspace
+from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.screening.inputs import ask_endpoint
-from dashboard_ui.text import literal
+from dashboard_ui.widgets.bound import bound
+from dashboard_ui.widgets.text import literal
 
 INTERVALS = {
     "ppv": "True cases among the tested",
@@ -63,7 +65,7 @@ def choose_threshold(planner: Planner, key: Hashable) -> float | None:
 
 
 def verdict(planner: Planner, own: float | None) -> None:
-    plan, words = planner.plan(own).iloc[0], literal(answer(planner, own))
+    plan, words = planner.plan(own).iloc[0], literal(plan_in_words(planner, own))
     if planner.recommended is None:
         st.error(words, icon=":material/block:")
     elif own is None:

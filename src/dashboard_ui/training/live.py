@@ -4,14 +4,16 @@ from collections import defaultdict
 
 import streamlit as st
 
+from dashboard_core.api import Study, TrainingJob
 from dashboard_core.learners import model_label
 from dashboard_core.phrases import counted
-from dashboard_core.study.study import Study
-from dashboard_ui import navigation, workspace
+from dashboard_ui import workspace
+from dashboard_ui.frame import navigation
+from dashboard_ui.frame.sidebar import offer_study
 from dashboard_ui.results.live import leaderboard
-from dashboard_ui.sidebar import offer_study
-from dashboard_ui.text import literal
 from dashboard_ui.training import generations, starting
+from dashboard_ui.widgets.polling import poll
+from dashboard_ui.widgets.text import literal
 
 POLL_SECONDS = 0.2
 SCROLL_TO_TOP = "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>"
@@ -24,7 +26,12 @@ def show() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, height=44, border=False):
         if mine.is_training and mine.training:
-            _progress(_news())
+            job, reached = mine.training, generations.reached()
+            poll(
+                lambda: mine.has_moved_on(study) or generations.reached() != reached,
+                lambda: _progress(job, study),
+                POLL_SECONDS,
+            )
             st.button("Cancel", icon=":material/stop:", on_click=_cancel, disabled=mine.training.cancelled)
         else:
             _ending(study)
@@ -39,20 +46,8 @@ def show() -> None:
         st.html(SCROLL_TO_TOP, unsafe_allow_javascript=True)
 
 
-def _news() -> object:
-    """Changes whenever there is something new to draw."""
-    mine = workspace.current()
-    return mine.is_training, id(mine.study), generations.reached()
-
-
-@st.fragment(run_every=POLL_SECONDS)
-def _progress(drawn: object) -> None:
+def _progress(job: TrainingJob, study: Study) -> None:
     """Only this bar is redrawn between models, which leaves the processor to the workers."""
-    mine = workspace.current()
-    mine.refresh()
-    job, study = mine.training, mine.study
-    if job is None or study is None or _news() != drawn:
-        st.rerun()
     doing = "Stopping" if job.cancelled else "Training"
     st.progress(min(job.progress, 1.0), f"{doing}: {len(study.fits):,} of {counted(_planned(study), 'model')} finished")
 

@@ -1,19 +1,19 @@
 """The Train button, with what the user should know before pressing it."""
 
-from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
 import streamlit as st
 
-from dashboard_core.data.task import Task
+from dashboard_core import api
 from dashboard_core.errors import InputError
 from dashboard_core.phrases import counted
-from dashboard_core.spec import Candidate, StudySpec
-from dashboard_ui import navigation, workspace
-from dashboard_ui.bound import attempt, bound
+from dashboard_core.spec import StudySpec
+from dashboard_ui import workspace
 from dashboard_ui.design.draft import cohort
-from dashboard_ui.text import duration, literal
+from dashboard_ui.frame import navigation
+from dashboard_ui.widgets.bound import attempt, bound
+from dashboard_ui.widgets.text import duration, literal
 
 VIEW = "train.view"
 DESIGN, PROGRESS = "Design", "Progress"
@@ -72,21 +72,16 @@ def train_bar(spec: StudySpec, hindrance: str = "") -> None:
 
 def _outlook(spec: StudySpec, workers: int) -> tuple[str, str, str]:
     """Why the design cannot train; or else whether the cohort is large enough, and what training will take."""
-    from dashboard_core.data.plan import plan_tasks
-    from dashboard_core.learners.candidates import check_candidates
-    from dashboard_core.running.estimate import estimate_seconds
-    from dashboard_core.tables.sample_size import sample_size_line
 
     try:
-        check_candidates(spec.candidates)
-        tasks = plan_tasks(cohort(), spec)
-        untrained = _untrained(spec, tasks)
+        planned = api.plan_study(cohort(), spec)
+        tasks, untrained = planned.tasks, api.still_to_train(planned, workspace.current().study)
         to_do = spec.model_copy(update={"candidates": untrained})
-        seconds = estimate_seconds(cohort(), to_do, tasks, workers)
+        seconds = api.estimate_seconds(cohort(), to_do, tasks, workers)
     except InputError as error:
         return str(error), "", ""
     scarcest = min(tasks, key=lambda task: task.class_counts().min() / max(len(task.predictors), 1))
-    advice = sample_size_line(cohort(), spec, scarcest) if spec.candidates else ""
+    advice = api.sample_size_line(cohort(), spec, scarcest) if spec.candidates else ""
     if advice and len(tasks) > 1:
         advice = f"For {' · '.join(name for _, name in scarcest.key)}, where data are scarcest: {advice}"
     models = counted(len(tasks) * len(spec.model_names), "model")
@@ -95,17 +90,3 @@ def _outlook(spec: StudySpec, workers: int) -> tuple[str, str, str]:
     kept = len(tasks) * (len(spec.candidates) - len(untrained))
     already = f" {kept:,} already trained will be kept." if kept else ""
     return "", advice, f"**{models}**, tested {tested}.{already} Expect **{duration(seconds)}**."
-
-
-def _untrained(spec: StudySpec, tasks: tuple[Task, ...]) -> tuple[Candidate, ...]:
-    from dashboard_core.running.finished import fit_key
-
-    earlier = workspace.current().study
-    if earlier is None:
-        return spec.candidates
-    planned, trained = replace(earlier, cohort=cohort(), spec=spec), {fit.key for fit in earlier.fits}
-    return tuple(
-        candidate
-        for candidate in spec.candidates
-        if any(fit_key(planned, task, candidate, ()) not in trained for task in tasks)
-    )

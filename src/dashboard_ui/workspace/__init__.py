@@ -7,8 +7,8 @@ from functools import cache
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dashboard_ui.settings import settings
-from dashboard_ui.visitor import visitor_key
+from dashboard_ui.server.settings import settings
+from dashboard_ui.server.visitor import visitor_key
 from dashboard_ui.workspace.registry import Registry
 from dashboard_ui.workspace.state import Workspace
 from dashboard_ui.workspace.workers import close_pool, pool, warm_pool

@@ -11,7 +11,7 @@ from dashboard_core.spec import Entry, Reading, StudySpec
 RUN_DESIGN = "design.toml"
 
 
-class Source(Entry):
+class CohortFile(Entry):
     """Where the cohort comes from: the kept `upload` of the file called `name`, or else the kept study."""
 
     name: str = ""

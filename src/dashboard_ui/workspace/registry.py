@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from dashboard_ui.settings import Settings
+from dashboard_ui.server.settings import Settings
 from dashboard_ui.workspace.files import WorkingFiles
 from dashboard_ui.workspace.state import Workspace
 

@@ -8,16 +8,16 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from dashboard_core import api
 from dashboard_core.errors import InputError
 from dashboard_core.spec import Reading, StudySpec
-from dashboard_ui.workspace.files import RUN_DESIGN, Source, WorkingFiles
+from dashboard_ui.workspace.files import RUN_DESIGN, CohortFile, WorkingFiles
 from dashboard_ui.workspace.view import View
 from dashboard_ui.workspace.workers import pool
 
 if TYPE_CHECKING:
+    from dashboard_core.api import Study, TrainingJob
     from dashboard_core.data.cohort import Cohort
-    from dashboard_core.running.training import TrainingJob
-    from dashboard_core.study.study import Study
 
 Answer = TypeVar("Answer")
 
@@ -30,7 +30,7 @@ class Workspace:
         self.draft: StudySpec | None = None
         self.training: TrainingJob | None = None
         self.jobs: dict[Any, Any] = {}
-        self.source = Source()
+        self.source = CohortFile()
         self.notice = ""
         self.tabs: set[str] = set()
         self.last_seen = 0.0
@@ -74,25 +74,24 @@ class Workspace:
                 self._view = View(job.study)
             self._pinned.view = self._view
 
-    def open_file(self, content: bytes, name: str, reading: Reading | None = None) -> None:
-        from dashboard_core.data.read import read_cohort
+    def has_moved_on(self, shown: Study | None) -> bool:
+        """Whether training has ended, or finished a model since `shown`."""
+        self.refresh()
+        return not self.is_training or self.study is not shown
 
-        cohort = read_cohort(content, reading or Reading(), name)
+    def open_file(self, content: bytes, name: str, reading: Reading | None = None) -> None:
+        cohort = api.read_cohort(content, reading or Reading(), name)
         with self._lock:
-            self._begin(cohort, Source(name=name, upload=self._files.keep_upload(content), reading=cohort.reading))
+            self._begin(cohort, CohortFile(name=name, upload=self._files.keep_upload(content), reading=cohort.reading))
 
     def open_study(self, study: Study) -> None:
-        from dashboard_core.study.file import save_study
-
         with self._lock:
-            save_study(study, self.folder / self._files.study.name)
-            self._begin(study.cohort, Source(), study)
+            api.save_study(study, self.folder / self._files.study.name)
+            self._begin(study.cohort, CohortFile(), study)
             self.set_draft(study.spec)
 
     def amend_study(self, change: Callable[[Study], Study]) -> None:
         """Keeps `change(study)` in place of the study, once any training has ended. Other jobs go on."""
-        from dashboard_core.study.file import save_study
-
         while True:
             if keeper := self._keeper:
                 keeper.join()
@@ -100,7 +99,7 @@ class Workspace:
                 if keeper is self._keeper:
                     self.refresh()
                     if (study := self.study) and (changed := change(study)) is not study:
-                        save_study(changed, self._files.study)
+                        api.save_study(changed, self._files.study)
                         self._show(changed)
                     return
 
@@ -129,8 +128,6 @@ class Workspace:
 
     def train(self, spec: StudySpec, run: Path | None = None) -> None:
         """Starts training, reusing every earlier fit that the change leaves as it was."""
-        from dashboard_core.running.training import start_training
-
         with self._lock:
             if self.cohort is None:
                 raise InputError("There is no cohort to train on. Upload one, or choose a sample.")
@@ -139,7 +136,7 @@ class Workspace:
                 raise InputError("A study is already training. Wait for it, or cancel it on the Train page.")
             run = run or self._files.new_run()
             try:
-                job = start_training(self.cohort, spec, pool(), self.study.fits if self.study else (), run)
+                job = api.start_training(self.cohort, spec, pool(), self.study.fits if self.study else (), run)
             except InputError:
                 shutil.rmtree(run)
                 raise
@@ -173,29 +170,25 @@ class Workspace:
 
     def _restore(self) -> None:
         """In the order that saves the most if a later file is damaged."""
-        from dashboard_core.study.file import open_study
-
-        self.source = Source.model_validate_json(self._files.source.read_bytes())
+        self.source = CohortFile.model_validate_json(self._files.source.read_bytes())
         if self.source.upload:
             self.cohort = self._read(self.source)
         if self._files.draft.exists():
             self.draft = StudySpec.from_toml(self._files.draft.read_bytes())
         if self._files.study.exists():
-            study = open_study(self._files.study)
+            study = api.open_study(self._files.study)
             self.cohort = self.cohort if self.source.upload else study.cohort
             self._show(study)
         if unfinished := self._files.unfinished_run():
             run, spec = unfinished
             self.train(spec, run)
 
-    def _read(self, source: Source) -> Cohort:
-        from dashboard_core.data.read import read_cohort
-
+    def _read(self, source: CohortFile) -> Cohort:
         if not source.upload:
             raise InputError("Reading the cohort differently needs its own file. Upload it on the Cohort page.")
-        return read_cohort(self._files.root / source.upload, source.reading, source.name)
+        return api.read_cohort(self._files.root / source.upload, source.reading, source.name)
 
-    def _begin(self, cohort: Cohort, source: Source, study: Study | None = None) -> None:
+    def _begin(self, cohort: Cohort, source: CohortFile, study: Study | None = None) -> None:
         with self._lock:
             self._files.write(self._files.source, source.model_dump_json().encode())
             self._stop_jobs()
@@ -210,8 +203,6 @@ class Workspace:
         self.jobs.clear()
 
     def _keep_when_done(self, job: TrainingJob, run: Path) -> None:
-        from dashboard_core.study.file import save_study
-
         job.wait()
         with self._lock:
             if self.training is not job:
@@ -220,7 +211,7 @@ class Workspace:
                     shutil.rmtree(run, ignore_errors=True)
                 return
             try:
-                save_study(job.study, self._files.study)
+                api.save_study(job.study, self._files.study)
             except InputError as error:
                 self.notice = f"These results could not be kept on the server, so save them yourself. {error}"
             else:

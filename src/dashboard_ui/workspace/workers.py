@@ -5,10 +5,11 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING
 
-from dashboard_ui.settings import settings
+from dashboard_core import api
+from dashboard_ui.server.settings import settings
 
 if TYPE_CHECKING:
-    from dashboard_core.running.pool import Pool
+    from dashboard_core.api import Pool
 
 _lock = threading.Lock()
 _opened: list[Pool] = []
@@ -16,11 +17,9 @@ _warming = threading.Event()
 
 
 def pool() -> Pool:
-    from dashboard_core.running.pool import open_pool
-
     with _lock:
         if not _opened:
-            _opened.append(open_pool(settings().workers, settings().scheduler))
+            _opened.append(api.open_pool(settings().workers, settings().scheduler))
         return _opened[0]
 
 
@@ -28,7 +27,7 @@ def warm_pool() -> None:
     """Starts the workers and their imports while the user is still choosing, without holding up the page."""
     if not _warming.is_set():
         _warming.set()
-        threading.Thread(target=lambda: pool().warm_up(), daemon=True).start()
+        threading.Thread(target=lambda: api.warm_up(pool()), daemon=True).start()
 
 
 def close_pool() -> None:

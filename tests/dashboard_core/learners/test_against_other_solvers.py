@@ -32,7 +32,7 @@ def test_softmax_of_the_cnn_papers_worked_example():
 @pytest.mark.parametrize("class_count", [2, 4])
 def test_logistic_estimates_and_covariance_match_statsmodels(class_count):
     data = training(class_count)
-    weights = learner("logistic").fit(data, {}).weights
+    weights = learner("logistic").fit(data, {}).parameters
     expected = MNLogit(data.labels, np.column_stack([np.ones(300), data.x])).fit(disp=False, tol=1e-12)
     table = np.vstack([weights["intercept"], weights["coefficients"]])
     np.testing.assert_allclose(table[:, 1:], expected.params, atol=1e-6)
@@ -45,8 +45,8 @@ def test_separation_is_named_and_leaves_finite_risks():
     learned = learner("logistic").fit(data, {})
     assert '"x5"' in learned.notes[0]
     assert '"x0"' not in learned.notes[0]
-    assert np.isnan(np.diag(learned.weights["covariance"])).tolist() == [False] * 6 + [True]
-    assert learner("logistic").predict(learned.weights, data.x).min() > 1e-6
+    assert np.isnan(np.diag(learned.parameters["covariance"])).tolist() == [False] * 6 + [True]
+    assert learner("logistic").predict(learned.parameters, data.x).min() > 1e-6
 
 
 def test_a_repeated_column_changes_no_risk():
@@ -55,8 +55,8 @@ def test_a_repeated_column_changes_no_risk():
     logistic = learner("logistic")
     learned = logistic.fit(doubled, {})
     assert '"x6"' in learned.notes[0]
-    expected = logistic.predict(logistic.fit(data, {}).weights, data.x)
-    np.testing.assert_allclose(logistic.predict(learned.weights, doubled.x), expected, atol=1e-8)
+    expected = logistic.predict(logistic.fit(data, {}).parameters, data.x)
+    np.testing.assert_allclose(logistic.predict(learned.parameters, doubled.x), expected, atol=1e-8)
 
 
 def test_more_terms_than_rows_is_explained():
@@ -68,7 +68,7 @@ def test_more_terms_than_rows_is_explained():
 @pytest.mark.parametrize(("name", "mix"), [("lasso", 1.0), ("elastic_net", 0.3), ("ridge", 0.0)])
 def test_penalised_fits_match_saga(name, mix, class_count):
     data, penalty = training(class_count), 0.03
-    weights = learner(name).fit(data, {"penalty": penalty, "mix": mix}).weights
+    weights = learner(name).fit(data, {"penalty": penalty, "mix": mix}).parameters
     saga = LogisticRegression(C=1 / (300 * penalty), l1_ratio=mix, solver="saga", tol=1e-10, max_iter=50_000)
     expected = saga.fit(data.x, data.labels).predict_proba(data.x)
     np.testing.assert_allclose(learner(name).predict(weights, data.x), expected, atol=1e-4)
@@ -77,16 +77,16 @@ def test_penalised_fits_match_saga(name, mix, class_count):
 @pytest.mark.parametrize("name", ["lasso", "boosting", "knn", "neural_net"])
 def test_a_step_of_the_path_is_the_model_with_that_setting(name):
     data, algorithm = training(2), learner(name)
-    settings = {key: knob.default for key, knob in algorithm.knobs.items()}
+    settings = {key: hyperparameter.default for key, hyperparameter in algorithm.hyperparameters.items()}
     steps = algorithm.path.walk(data, data.x[:20], settings)
     value, walked = [next(steps) for _ in range(12 if name == "lasso" else 3)][-1]
     fitted = algorithm.fit(data, {**settings, algorithm.path.setting: value})
-    np.testing.assert_allclose(algorithm.predict(fitted.weights, data.x[:20]), walked, atol=2e-3)
+    np.testing.assert_allclose(algorithm.predict(fitted.parameters, data.x[:20]), walked, atol=2e-3)
 
 
 def test_svm_matches_liblinear_on_the_exact_kernel():
     data = training(2, rows=120)
-    weights = learner("svm").fit(data, {"cost": 1.0, "kernel_width": 1.0}).weights
+    weights = learner("svm").fit(data, {"cost": 1.0, "kernel_width": 1.0}).parameters
     strengths, directions = np.linalg.eigh(rbf_kernel(data.x, gamma=1 / data.x.var(axis=0).sum()))
     features = directions * np.sqrt(strengths)
     machine = LinearSVC(C=1000 / 120, intercept_scaling=100, tol=1e-10, dual=False).fit(features, data.labels)
@@ -98,5 +98,5 @@ def test_knn_matches_scikit_learn_plus_one_average_neighbour():
     data = training(3, x=np.random.default_rng(1).integers(-900, 900, (200, 4)) / 256)
     people = np.random.default_rng(2).integers(-900, 900, (30, 4)) / 256
     votes = 7 * KNeighborsClassifier(7).fit(data.x, data.labels).predict_proba(people)
-    weights = learner("knn").fit(data, {"neighbours": 7}).weights
+    weights = learner("knn").fit(data, {"neighbours": 7}).parameters
     np.testing.assert_allclose(learner("knn").predict(weights, people), (votes + data.class_shares) / 8)

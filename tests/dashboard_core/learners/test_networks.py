@@ -10,7 +10,7 @@ from dashboard_core.stats.auc import auc
 
 
 def defaults(name, **changes):
-    return {key: knob.default for key, knob in learner(name).all_knobs.items()} | changes
+    return {key: hyperparameter.default for key, hyperparameter in learner(name).all_hyperparameters.items()} | changes
 
 
 def interaction(rows=1500):
@@ -21,7 +21,7 @@ def interaction(rows=1500):
 @pytest.mark.parametrize("name", ["neural_net", "cnn_bilstm"])
 def test_networks_learn_an_interaction_that_no_line_can(name):
     data = interaction()
-    weights = learner(name).fit(data, defaults(name, epochs=30, ridge=1.0)).weights
+    weights = learner(name).fit(data, defaults(name, epochs=30, ridge=1.0)).parameters
     assert auc(data.labels == 1, learner(name).predict(weights, data.x)[:, 1]) > 0.95
 
 

@@ -3,13 +3,15 @@ import asyncio
 import numpy as np
 import pytest
 
-from dashboard_core import InputError
-from dashboard_core.learners.candidates import candidates_for, check_candidates
+from dashboard_core import InputError, simple_spec
+from dashboard_core.checks.design import check_design
+from dashboard_core.learners.candidates import candidates_for
+from dashboard_core.learners.tuning.folds import FoldResult
 from dashboard_core.learners.tuning.genetic import cross, genetic_search, wheel
 from dashboard_core.learners.tuning.search import Search, grid_search, random_search
 from dashboard_core.learners.tuning.space import planned_trials, search_space
-from dashboard_core.learners.tuning.validate import Validated
 from dashboard_core.spec import Candidate
+from dashboard_ui.design.draft import cohort
 
 WIDE = {"depth": list(range(1, 11)), "child_weight": list(range(1, 11)), "minimum_gain": list(range(10))}
 FIXED = {"shrinkage": 0.1, "row_share": 1, "column_share": 1}
@@ -23,7 +25,7 @@ def run(tuner, seed=0, switchable=(), **options):
         calls.append((tuple(settings.values()), left_out))
         loss = (settings["depth"] - 7) ** 2 + (settings["child_weight"] - 3) ** 2 + (settings["minimum_gain"] - 5) ** 2
         loss += 50 * ("signal" in left_out) + 10 * sum(name not in left_out for name in switchable[1:])
-        return Validated(settings, float(loss), np.empty((0, 2)), ()), 0.0
+        return FoldResult(settings, float(loss), np.empty((0, 2)), ()), 0.0
 
     candidate = Candidate(algorithm="boosting", settings=WIDE | FIXED, tuner=options)
     search = Search(candidate, evaluate, np.random.default_rng(seed), switchable)
@@ -89,9 +91,9 @@ def test_thorough_effort_varies_every_setting_of_the_papers_algorithms():
         ({"algorithm": "stacking"}, "at least two members"),
     ],
 )
-def test_a_bad_candidate_is_refused_by_name(fields, message):
+def test_a_bad_candidate_is_refused_by_name(cohort, fields, message):
     with pytest.raises(InputError, match=message):
-        check_candidates([Candidate(**fields)])
+        check_design(cohort, simple_spec("event").changed(candidates=[Candidate(**fields)]))
 
 
 def test_a_lone_ensemble_brings_members():

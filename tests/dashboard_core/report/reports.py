@@ -12,8 +12,11 @@ import openpyxl
 import pandas as pd
 
 from dashboard_core import StudySpec, run_study
-from dashboard_core.report import Choices, Source, describe_study, to_html, to_workbook
+from dashboard_core.report.outline import describe_study
+from dashboard_core.report.source import Choices, ReportSource
+from dashboard_core.report.web import to_html
 from dashboard_core.report.word import to_word
+from dashboard_core.report.workbook import to_workbook
 from tests.cohorts import cohort_from, simulated_frame
 
 SCRIPT = "</script><script>window.ran=1</script>"
@@ -60,7 +63,7 @@ class Written:
     """A study's report in the three formats, without pictures."""
 
     def __init__(self, study, **choices):
-        source = Source(study, Choices(**choices))
+        source = ReportSource(study, Choices(**choices))
         self.report = describe_study(source)
         self.page = Page(to_html(self.report))
         self.charts = json.loads(self.page.scripts[0])

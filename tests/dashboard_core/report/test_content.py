@@ -5,17 +5,18 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from dashboard_core import InputError, StudySpec, evaluate, recalibrate, run_study, validate
-from dashboard_core.data.samples import all_samples
-from dashboard_core.report import Choices, Source, describe_study
 from dashboard_core.report.content import unbroken
 from dashboard_core.report.methods import methods
+from dashboard_core.report.outline import describe_study
+from dashboard_core.report.source import Choices, ReportSource
+from dashboard_core.samples.catalogue import all_samples
 from dashboard_core.study.study import Failure
 from tests.cohorts import cohort_from, simulated_frame
 from tests.dashboard_core.report.reports import Written, written
 
 
 def methods_text(study, **choices):
-    return " ".join(block.text for block in methods(Source(study, Choices(**choices))))
+    return " ".join(block.text for block in methods(ReportSource(study, Choices(**choices))))
 
 
 def test_every_format_gives_the_held_out_auc_the_fingerprint_and_the_design(binary_study):
@@ -82,7 +83,7 @@ def test_a_model_that_failed_is_named_and_not_described(binary_study):
     assert "XGBoost" not in methods_text(study)
     assert "no result: Gradient boosting" in methods_text(study)
     with pytest.raises(InputError, match="nothing to report"):
-        Source(replace(study, fits=()), Choices())
+        ReportSource(replace(study, fits=()), Choices())
 
 
 def test_grades_get_curves_at_each_cut(graded_study):
@@ -116,7 +117,7 @@ def test_many_tasks_are_all_reported_or_can_be_narrowed():
     frame = simulated_frame(200).assign(risk=lambda people: people["age"] / 100)
     outcomes = [{"name": f"Below {cut}", "column": "marker", "below": cut} for cut in (40, 43, 46, 49, 52)]
     study = run_study(cohort_from(frame), StudySpec.checked(outcomes=outcomes, candidates=[], risk_columns=["risk"]))
-    whole, one = (describe_study(Source(study, Choices(outcome))) for outcome in (None, "Below 43"))
+    whole, one = (describe_study(ReportSource(study, Choices(outcome))) for outcome in (None, "Below 43"))
     assert [each.title for each in whole.figures if each.name == "roc"] == [
         f"ROC curves: {each['name']}" for each in outcomes
     ]
@@ -129,7 +130,7 @@ def test_a_simulated_sample_is_labelled():
     cohort = min((each for each in all_samples() if each.simulated), key=lambda each: each.path.stat().st_size).cohort()
     first, second = [each.name for each in cohort.columns if each.kind == "number"][:2]
     study = evaluate(cohort, first, [second], at_least=float(cohort.frame[first].median()))
-    assert describe_study(Source(study, Choices())).blocks[1].lead == "Simulated data"
+    assert describe_study(ReportSource(study, Choices())).blocks[1].lead == "Simulated data"
 
 
 def test_a_sign_stays_with_its_number_and_names_are_left_alone():

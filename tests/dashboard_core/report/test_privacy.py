@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from dashboard_core import InputError, StudySpec, evaluate, leave_sites_out, read_cohort, rebuild, run_study
-from dashboard_core.report import Choices, Source
-from dashboard_core.tables import TABLES
+from dashboard_core.catalogue import TABLES
+from dashboard_core.report.source import Choices, ReportSource
 from tests.cohorts import cohort_from, simulated_frame
 from tests.dashboard_core.report.reports import Written, written
 
@@ -73,7 +73,7 @@ def test_no_format_names_a_person(named_study):
 @pytest.mark.parametrize("column", ["person", "bed"])
 def test_subgroups_of_single_people_are_refused(named_study, column):
     with pytest.raises(InputError, match="could identify people"):
-        Source(named_study, Choices(subgroups=[column]))
+        ReportSource(named_study, Choices(subgroups=[column]))
 
 
 def test_one_persons_values_do_not_pass_as_a_mean():

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from dashboard_core.scoring.calculator import Person
-from dashboard_core.scoring.choosing import choose_model
-from dashboard_core.scoring.invitations import view_of
+from dashboard_core.scoring.choosing import choose_model, view_of
 
 ANSWERS = {"age": 75.0, "bmi": None, "smoker": "Yes", "region": "South", "noise": 1.0}
 

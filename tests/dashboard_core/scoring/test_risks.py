@@ -8,14 +8,14 @@ from python_calamine import load_workbook
 
 from dashboard_core import InputError, Reading, invite, read_cohort, run_study, score, screen, simple_spec
 from dashboard_core.learners import all_learners
-from dashboard_core.scoring.case_mix import case_mix, problems
-from dashboard_core.scoring.choosing import choose_model
-from dashboard_core.scoring.invitations import Ranked, subgroups_of, view_of
+from dashboard_core.scoring.case_mix import mix_of, problems_of
+from dashboard_core.scoring.choosing import choose_model, view_of
 from dashboard_core.scoring.risks import score_whole
-from dashboard_core.scoring.sharing import shareable
+from dashboard_core.screening.invitations import Ranked, subgroups_of
+from dashboard_core.sharing.models import shareable
 from dashboard_core.study.file import open_study, study_bytes
 from dashboard_core.study.model_file import model_file_bytes, open_models
-from dashboard_core.tables.workbook import workbook_bytes
+from dashboard_core.wording.workbook import workbook_bytes
 from tests.cohorts import GRADES, PREDICTORS, simulated_frame
 
 HEADER = "age,bmi,smoker,region,noise\n"
@@ -102,7 +102,7 @@ def test_batches_join_up(binary_study, monkeypatch):
     monkeypatch.setattr("dashboard_core.data.reading.table.BLOCK_ROWS", 100)
     scored = score_whole([choose_model(binary_study, "lasso")], frame, ["person"])
     pd.testing.assert_frame_equal(scored.risks().astype({"note": "str"}), whole)
-    assert problems(scored).set_index("predictor").loc["age", "records"] == 1
+    assert problems_of(scored).set_index("predictor").loc["age", "records"] == 1
 
 
 def test_the_list_is_ranked_and_identifiers_are_intact(binary_study):
@@ -132,18 +132,18 @@ def test_the_make_up_counts_everyone_once(binary_study, column):
     groups = ranked.make_up(0.4, subgroups_of(frame[column])).set_index("group")
     invited = ranked.scores >= 0.4
     assert groups[["records", "invited"]].sum().tolist() == [200, invited.sum()]
-    assert groups["invited"].get("(not recorded)", 0) == (invited & frame[column].isna()).sum()
+    assert groups["invited"].get("Missing", 0) == (invited & frame[column].isna()).sum()
 
 
 def test_the_case_mix_finds_what_moved(binary_study):
     frame = simulated_frame(2000, seed=3)
     frame = frame.assign(age=frame["age"] + 10, region=frame["region"].replace("East", "Mars"))
     scored = score_whole([choose_model(binary_study, "logistic")], frame)
-    mix = case_mix(scored).set_index("predictor")
+    mix = mix_of(scored).set_index("predictor")
     assert mix.loc["age", "smd"] == pytest.approx(1, abs=0.15)
     assert mix.loc["region", "new"] == "0% East"
     assert mix.loc[["bmi", "smoker", "noise"], "smd"].max() < 0.2
-    assert problems(scored).set_index("predictor").loc["region", "detail"] == '"Mars"'
+    assert problems_of(scored).set_index("predictor").loc["region", "detail"] == '"Mars"'
 
 
 def test_a_workbook_keeps_text_as_text():

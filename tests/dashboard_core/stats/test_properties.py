@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy.special import expit
 from sklearn import metrics
 
@@ -125,7 +124,7 @@ def test_the_ranked_probability_score_punishes_distance():
 
 
 def test_standardised_differences_by_hand():
-    assert groups.number_smd([np.array([1.0, 2, 3]), np.array([2.0, 5, 8])]) == pytest.approx(3 / np.sqrt(5))
+    assert groups.number_smd([(2, 1), (5, 9)]) == pytest.approx(3 / np.sqrt(5))
     assert groups.category_smd(np.array([[80, 20], [50, 50]])) == pytest.approx(0.3 / np.sqrt((0.16 + 0.25) / 2))
     counts = np.array([[10, 30, 60], [25, 25, 50]])
     assert groups.category_smd(counts) == pytest.approx(groups.category_smd(counts[:, ::-1]))

@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.special import expit
 
 from dashboard_core import simple_spec
-from dashboard_core.data.given import given_risks
-from dashboard_core.data.outcomes import make_target
-from dashboard_core.data.task import Split, Task
+from dashboard_core.outcomes.given import given_risks
+from dashboard_core.outcomes.targets import make_target
+from dashboard_core.outcomes.task import Split, Task
 from dashboard_core.study.study import Fit, Predictions, Study
 from tests.cohorts import cohort_from
 

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from dashboard_core import table
-from dashboard_core.tables.export import to_csv
 from dashboard_core.tables.readable import footnotes, readable
-from dashboard_core.tables.words import interval_text
+from dashboard_core.wording.export import to_csv
+from dashboard_core.wording.words import interval_text
 
 LONG = pd.DataFrame(
     [

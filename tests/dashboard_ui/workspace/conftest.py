@@ -1,7 +1,7 @@
 import pytest
 
 from dashboard_core import simple_spec
-from dashboard_ui.settings import Settings
+from dashboard_ui.server.settings import Settings
 from dashboard_ui.workspace import state
 from dashboard_ui.workspace.registry import Registry
 from tests.cohorts import PREDICTORS, simulated_frame

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from dashboard_core.errors import InputError
-from dashboard_core.running.job import start_call
 from dashboard_core.spec import Reading
+from dashboard_core.workers.job import start_call
 from dashboard_ui.design.edits import with_algorithms
 from dashboard_ui.workspace import view
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Knob, Learned, Learner, Path, Training, Weights
+from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Parameters, SettingPath, Training
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.recipes import forest
@@ -16,7 +16,7 @@ from dashboard_core.recipes import forest
 if TYPE_CHECKING:
     from xgboost import Booster
 
-ROUNDS = Knob("Rounds", 200, 1, 3_000)
+ROUNDS = Hyperparameter("Rounds", 200, 1, 3_000)
 ROUNDS_BETWEEN_CHECKS = 10
 BINS = 64
 
@@ -68,8 +68,8 @@ def fit(training: Training, settings: Settings) -> Learned:
     return Learned({"trees": forest.to_array(_boost(training, settings, int(settings["rounds"])))})
 
 
-def predict(weights: Weights, x: Floats) -> Floats:
-    return _probabilities(forest.predict_trees(forest.from_array(weights["trees"]), x))
+def predict(parameters: Parameters, x: Floats) -> Floats:
+    return _probabilities(forest.predict_trees(forest.from_array(parameters["trees"]), x))
 
 
 LEARNERS = [
@@ -82,16 +82,16 @@ LEARNERS = [
         fit=fit,
         predict=predict,
         cost=0.018,
-        knobs={
-            "depth": Knob("Tree depth", 2, 1, 16, (1, 2, 4), (1, 2, 4, 6)),
-            "shrinkage": Knob("Shrinkage", 0.2, 0.001, 1.0, thorough=(0.05, 0.2)),
-            "minimum_gain": Knob("Minimum loss reduction", 0.0, 0.0, 100.0, thorough=(0.0, 2.0)),
-            "child_weight": Knob("Minimum child weight", 1.0, 0.0, 1_000.0, (1.0, 10.0)),
-            "row_share": Knob("Share of rows for each tree", 1.0, 0.05, 1.0, thorough=(0.7, 1.0)),
-            "column_share": Knob("Share of columns for each tree", 0.5, 0.05, 1.0, thorough=(0.5, 0.9)),
+        hyperparameters={
+            "depth": Hyperparameter("Tree depth", 2, 1, 16, (1, 2, 4), (1, 2, 4, 6)),
+            "shrinkage": Hyperparameter("Shrinkage", 0.2, 0.001, 1.0, thorough=(0.05, 0.2)),
+            "minimum_gain": Hyperparameter("Minimum loss reduction", 0.0, 0.0, 100.0, thorough=(0.0, 2.0)),
+            "child_weight": Hyperparameter("Minimum child weight", 1.0, 0.0, 1_000.0, (1.0, 10.0)),
+            "row_share": Hyperparameter("Share of rows for each tree", 1.0, 0.05, 1.0, thorough=(0.7, 1.0)),
+            "column_share": Hyperparameter("Share of columns for each tree", 0.5, 0.05, 1.0, thorough=(0.5, 0.9)),
         },
-        path=Path("rounds", ROUNDS, walk, patience=2),
-        column_importance=lambda weights: forest.total_gain(forest.from_array(weights["trees"])),
-        contributions=lambda weights, x: forest.tree_contributions(forest.from_array(weights["trees"]), x),
+        path=SettingPath("rounds", ROUNDS, walk, patience=2),
+        column_importance=lambda parameters: forest.total_gain(forest.from_array(parameters["trees"])),
+        contributions=lambda parameters, x: forest.tree_contributions(forest.from_array(parameters["trees"]), x),
     )
 ]

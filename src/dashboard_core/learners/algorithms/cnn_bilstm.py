@@ -1,21 +1,29 @@
 """The CNN-BiLSTM, and its two ablations."""
 
-from dashboard_core.learners.base import Knob, Learner
+from dashboard_core.learners.base import Hyperparameter, Learner
 from dashboard_core.learners.networks import sequence
 from dashboard_core.learners.networks.architecture import Architecture
-from dashboard_core.learners.networks.learner import Network, dropout_knob, rate_knob, ridge_knob, training_knobs
+from dashboard_core.learners.networks.learner import (
+    Network,
+    dropout_setting,
+    rate_setting,
+    ridge_setting,
+    training_hyperparameters,
+)
 
 NETWORK = Network(Architecture(sequence.start, sequence.room, sequence.forward))
-FILTERS = {"filters": Knob("Convolution filters", 16, 1, 256, thorough=(4, 8, 16))}
-UNITS = {"units": Knob("LSTM units in each direction", 8, 1, 256, thorough=(2, 4, 8))}
-TRAINING = training_knobs(
-    rate_knob(0.01, thorough=(0.005, 0.01, 0.02)),
-    dropout_knob(0.1, (0.0, 0.1, 0.3)),
-    ridge_knob(4.0, (1.0, 5.0), (0.3, 2.0, 6.0)),
+FILTERS = {"filters": Hyperparameter("Convolution filters", 16, 1, 256, thorough=(4, 8, 16))}
+UNITS = {"units": Hyperparameter("LSTM units in each direction", 8, 1, 256, thorough=(2, 4, 8))}
+TRAINING = training_hyperparameters(
+    rate_setting(0.01, thorough=(0.005, 0.01, 0.02)),
+    dropout_setting(0.1, (0.0, 0.1, 0.3)),
+    ridge_setting(4.0, (1.0, 5.0), (0.3, 2.0, 6.0)),
 )
 
 
-def _learner(name: str, label: str, order: int, layers: str, knobs: dict[str, Knob], cost: float) -> Learner:
+def _learner(
+    name: str, label: str, order: int, layers: str, hyperparameters: dict[str, Hyperparameter], cost: float
+) -> Learner:
     return Learner(
         name=name,
         label=label,
@@ -25,7 +33,7 @@ def _learner(name: str, label: str, order: int, layers: str, knobs: dict[str, Kn
         fit=NETWORK.fit,
         predict=NETWORK.predict,
         cost=cost,
-        knobs=knobs | TRAINING,
+        hyperparameters=hyperparameters | TRAINING,
         path=NETWORK.path,
     )
 

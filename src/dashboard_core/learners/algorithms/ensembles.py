@@ -3,10 +3,16 @@
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Knob, Learned, Learner, Training, Weights
+from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Parameters, Training
 from dashboard_core.learners.networks import dense
 from dashboard_core.learners.networks.architecture import Architecture
-from dashboard_core.learners.networks.learner import Network, dropout_knob, rate_knob, ridge_knob, training_knobs
+from dashboard_core.learners.networks.learner import (
+    Network,
+    dropout_setting,
+    rate_setting,
+    ridge_setting,
+    training_hyperparameters,
+)
 from dashboard_core.learners.probabilities import log_probabilities
 from dashboard_core.learners.tuning.trial import Settings
 
@@ -16,7 +22,7 @@ def _averaging(training: Training) -> Floats:
     return np.tile(np.eye(training.class_count), (members, 1)) / members
 
 
-def _start_from_average(training: Training, settings: Settings, random: np.random.Generator) -> Weights:
+def _start_from_average(training: Training, settings: Settings, random: np.random.Generator) -> Parameters:
     start = dense.start(1, training, settings, random)
     return start | {"direct": _averaging(training), "output_bias": np.zeros(training.class_count)}
 
@@ -31,7 +37,7 @@ LEARNERS = [
         order=100,
         family="ensemble",
         fit=lambda training, settings: Learned({"averaging": _averaging(training)}),
-        predict=lambda weights, x: x @ weights["averaging"],
+        predict=lambda parameters, x: x @ parameters["averaging"],
         cost=0.0,
     ),
     Learner(
@@ -43,9 +49,11 @@ LEARNERS = [
         fit=STACKER.fit,
         predict=STACKER.predict,
         cost=0.01,
-        knobs={
-            "width": Knob("Hidden units", 8, 2, 512, thorough=(4, 8, 16)),
-            **training_knobs(rate_knob(0.003), dropout_knob(0.2), ridge_knob(3.0, thorough=(1.0, 3.0, 10.0))),
+        hyperparameters={
+            "width": Hyperparameter("Hidden units", 8, 2, 512, thorough=(4, 8, 16)),
+            **training_hyperparameters(
+                rate_setting(0.003), dropout_setting(0.2), ridge_setting(3.0, thorough=(1.0, 3.0, 10.0))
+            ),
         },
         path=STACKER.path,
     ),

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from dashboard_core.arrays import Floats, Ints
-from dashboard_core.learners.base import Knob, Learned, Learner, Path, Training, Weights
+from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Parameters, SettingPath, Training
 from dashboard_core.learners.tuning.trial import Settings
 
-NEIGHBOURS = Knob("Neighbours", 25, 1, 2_000)
+NEIGHBOURS = Hyperparameter("Neighbours", 25, 1, 2_000)
 COUNTS = (5, 9, 15, 25, 40, 65, 100, 160)
 STEPS_A_UNIT = 256
 
@@ -18,19 +18,21 @@ def _on_grid(x: Floats) -> Floats:
     return np.rint(np.clip(x, -30, 30) * STEPS_A_UNIT)
 
 
-def _neighbours_classes(weights: Weights, x: Floats, count: int) -> Ints:
+def _neighbours_classes(parameters: Parameters, x: Floats, count: int) -> Ints:
     from sklearn.neighbors import NearestNeighbors
 
-    known = len(weights["labels"])
+    known = len(parameters["labels"])
     tie_break = np.sqrt(np.arange(known) / known)
     search = NearestNeighbors(n_neighbors=min(count, known), algorithm="brute")
-    search.fit(np.column_stack([weights["rows"], tie_break]))
-    return weights["labels"][search.kneighbors(np.column_stack([_on_grid(x), np.zeros(len(x))]), return_distance=False)]
+    search.fit(np.column_stack([parameters["rows"], tie_break]))
+    return parameters["labels"][
+        search.kneighbors(np.column_stack([_on_grid(x), np.zeros(len(x))]), return_distance=False)
+    ]
 
 
-def _shares(weights: Weights, classes: Ints) -> Floats:
-    counts = np.column_stack([(classes == each).sum(axis=1) for each in range(len(weights["shares"]))])
-    return (counts + weights["shares"]) / (classes.shape[1] + 1)
+def _shares(parameters: Parameters, classes: Ints) -> Floats:
+    counts = np.column_stack([(classes == each).sum(axis=1) for each in range(len(parameters["shares"]))])
+    return (counts + parameters["shares"]) / (classes.shape[1] + 1)
 
 
 def fit(training: Training, settings: Settings) -> Learned:
@@ -45,15 +47,15 @@ def fit(training: Training, settings: Settings) -> Learned:
     )
 
 
-def predict(weights: Weights, x: Floats) -> Floats:
-    return _shares(weights, _neighbours_classes(weights, x, int(weights["count"][0])))
+def predict(parameters: Parameters, x: Floats) -> Floats:
+    return _shares(parameters, _neighbours_classes(parameters, x, int(parameters["count"][0])))
 
 
 def walk(training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[int, Floats]]:
-    weights = fit(training, {"neighbours": COUNTS[-1]}).weights
-    classes = _neighbours_classes(weights, held_out, COUNTS[-1])
+    parameters = fit(training, {"neighbours": COUNTS[-1]}).parameters
+    classes = _neighbours_classes(parameters, held_out, COUNTS[-1])
     for count in reversed(COUNTS):
-        yield count, _shares(weights, classes[:, :count])
+        yield count, _shares(parameters, classes[:, :count])
 
 
 LEARNERS = [
@@ -66,7 +68,7 @@ LEARNERS = [
         fit=fit,
         predict=predict,
         cost=0.02,
-        path=Path("neighbours", NEIGHBOURS, walk, patience=len(COUNTS)),
+        path=SettingPath("neighbours", NEIGHBOURS, walk, patience=len(COUNTS)),
         holds_rows=True,
     )
 ]

@@ -38,8 +38,8 @@ def fit(training: Training, settings: Settings) -> Learned:
     fitted, sound = (np.tile(np.append(True, flags), class_count - 1) for flags in (used, used & ~separated))
     covariance = np.full((fitted.size, fitted.size), np.nan)
     covariance[np.ix_(sound, sound)] = estimates.covariance[np.ix_(sound[fitted], sound[fitted])]
-    weights = {"intercept": table[0], "coefficients": table[1:], "covariance": covariance, "means": x.mean(axis=0)}
-    return Learned(weights, _notes(training, ~used, separated, too_wide))
+    parameters = {"intercept": table[0], "coefficients": table[1:], "covariance": covariance, "means": x.mean(axis=0)}
+    return Learned(parameters, _notes(training, ~used, separated, too_wide))
 
 
 def _notes(training: Training, repeated: Flags, separated: Flags, too_wide: bool) -> tuple[str, ...]:

@@ -2,10 +2,16 @@
 
 from functools import partial
 
-from dashboard_core.learners.base import Knob, Learner
+from dashboard_core.learners.base import Hyperparameter, Learner
 from dashboard_core.learners.networks import dense
 from dashboard_core.learners.networks.architecture import Architecture
-from dashboard_core.learners.networks.learner import Network, dropout_knob, rate_knob, ridge_knob, training_knobs
+from dashboard_core.learners.networks.learner import (
+    Network,
+    dropout_setting,
+    rate_setting,
+    ridge_setting,
+    training_hyperparameters,
+)
 
 HIDDEN_LAYERS = 5
 NETWORK = Network(Architecture(partial(dense.start, HIDDEN_LAYERS), dense.room, dense.forward))
@@ -23,12 +29,12 @@ LEARNERS = [
         fit=NETWORK.fit,
         predict=NETWORK.predict,
         cost=0.025,
-        knobs={
-            "width": Knob("Units in a layer", 16, 2, 512, (8, 16), (8, 16, 32)),
-            **training_knobs(
-                rate_knob(0.01, thorough=(0.003, 0.01)),
-                dropout_knob(0.2, (0.1, 0.4)),
-                ridge_knob(30.0, (10.0, 60.0)),
+        hyperparameters={
+            "width": Hyperparameter("Units in a layer", 16, 2, 512, (8, 16), (8, 16, 32)),
+            **training_hyperparameters(
+                rate_setting(0.01, thorough=(0.003, 0.01)),
+                dropout_setting(0.2, (0.1, 0.4)),
+                ridge_setting(30.0, (10.0, 60.0)),
                 batch_sizes=(64, 128),
             ),
         },

@@ -11,12 +11,12 @@ from functools import partial
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Knob, Learned, Learner, Path, Training, Weights
+from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Parameters, SettingPath, Training
 from dashboard_core.learners.linear import coefficient_sizes, linear_contributions, predict_linear
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
 
-PENALTY = Knob("Penalty", 0.01, 1e-6, 1e4)
+PENALTY = Hyperparameter("Penalty", 0.01, 1e-6, 1e4)
 PENALTIES = 100 * 0.7 ** np.arange(46)
 MOST_STEPS = 100
 # A step's gain in mean log loss. Newton's method leaves an error of about the square of its last step.
@@ -39,7 +39,7 @@ class _Descent:
         )
 
     @property
-    def weights(self) -> Weights:
+    def parameters(self) -> Parameters:
         return {"intercept": self.intercept.copy(), "coefficients": self.coefficients.T.copy()}
 
     def solve(self, penalty: float, tolerance: float) -> None:
@@ -55,9 +55,9 @@ class _Descent:
         scaled = self.single - means.astype(np.float32)
         scaled *= np.sqrt(weight, dtype=np.float32)[:, None]
         products = (scaled.T @ scaled).astype(np.float64)
-        pull = products @ old + residual @ self.x - means * residual.sum()
+        cross_response = products @ old + residual @ self.x - means * residual.sum()
         response = np.sqrt(weight) * self.scores[each] + residual / np.sqrt(weight)
-        change = self._least_squares(products, pull, response, old, penalty, tolerance) - old
+        change = self._least_squares(products, cross_response, response, old, penalty, tolerance) - old
         shift = residual.sum() / weight.sum() - means @ change
         moved = self.x @ change + shift
         damping = min(1.0, LARGEST_TYPICAL_MOVE / (np.sqrt(moved @ moved / len(moved)) + 1e-12))
@@ -67,10 +67,16 @@ class _Descent:
         return float(weight @ moved**2) / len(moved)
 
     def _least_squares(
-        self, products: Floats, pull: Floats, response: Floats, start: Floats, penalty: float, tolerance: float
+        self,
+        products: Floats,
+        cross_response: Floats,
+        response: Floats,
+        start: Floats,
+        penalty: float,
+        tolerance: float,
     ) -> Floats:
         if self.mix == 0:
-            return np.linalg.solve(products + len(self.x) * penalty * np.eye(len(pull)), pull)
+            return np.linalg.solve(products + len(self.x) * penalty * np.eye(len(cross_response)), cross_response)
         from sklearn import config_context
         from sklearn.linear_model import enet_path
 
@@ -81,7 +87,7 @@ class _Descent:
                 l1_ratio=self.mix,
                 alphas=np.array([penalty]),
                 precompute=products,
-                Xy=pull,
+                Xy=cross_response,
                 coef_init=start.copy(),
                 check_input=False,
                 tol=max(tolerance / 10, 1e-7),
@@ -94,7 +100,7 @@ def walk(mix: float, training: Training, held_out: Floats, settings: Settings) -
     descent = _Descent(training, settings.get("mix", mix))
     for penalty in PENALTIES[max(descent.mix, 1e-3) * PENALTIES < 0.7].tolist():
         descent.solve(penalty, TUNING_TOLERANCE)
-        yield penalty, predict_linear(descent.weights, held_out)
+        yield penalty, predict_linear(descent.parameters, held_out)
 
 
 def fit(mix: float, training: Training, settings: Settings) -> Learned:
@@ -103,10 +109,10 @@ def fit(mix: float, training: Training, settings: Settings) -> Learned:
         descent.solve(penalty, TUNING_TOLERANCE)
     descent.solve(settings["penalty"], FINAL_TOLERANCE)
     notes = () if descent.coefficients.any() else ("The penalty removed every predictor, so all get the same risk.",)
-    return Learned({**descent.weights, "means": training.x.mean(axis=0)}, notes)
+    return Learned({**descent.parameters, "means": training.x.mean(axis=0)}, notes)
 
 
-def _penalised(name: str, label: str, order: int, mix: float, knobs: dict[str, Knob]) -> Learner:
+def _penalised(name: str, label: str, order: int, mix: float, hyperparameters: dict[str, Hyperparameter]) -> Learner:
     return Learner(
         name=name,
         label=label,
@@ -116,14 +122,14 @@ def _penalised(name: str, label: str, order: int, mix: float, knobs: dict[str, K
         fit=partial(fit, mix),
         predict=predict_linear,
         cost=0.009,
-        knobs=knobs,
-        path=Path("penalty", PENALTY, partial(walk, mix), patience=3),
+        hyperparameters=hyperparameters,
+        path=SettingPath("penalty", PENALTY, partial(walk, mix), patience=3),
         column_importance=coefficient_sizes,
         contributions=linear_contributions,
     )
 
 
-MIX = Knob("Share of lasso in the penalty", 0.5, 0.01, 1.0, (0.1, 0.5, 0.9), (0.05, 0.1, 0.3, 0.5, 0.7, 0.9))
+MIX = Hyperparameter("Share of lasso in the penalty", 0.5, 0.01, 1.0, (0.1, 0.5, 0.9), (0.05, 0.1, 0.3, 0.5, 0.7, 0.9))
 LEARNERS = [
     _penalised("lasso", "Lasso", 20, 1.0, {}),
     _penalised("elastic_net", "Elastic net", 30, 0.5, {"mix": MIX}),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Knob, Learned, Learner, Path, Training, Weights
+from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Parameters, SettingPath, Training
 from dashboard_core.learners.probabilities import from_shares
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.recipes import forest
@@ -14,7 +14,7 @@ from dashboard_core.recipes import forest
 if TYPE_CHECKING:
     from xgboost import Booster
 
-TREES = Knob("Trees", 500, 1, 5_000)
+TREES = Hyperparameter("Trees", 500, 1, 5_000)
 TREES_WHILE_TUNING = 20
 DEEPEST = 14
 # Larger cohorts gain from averaging more different trees, not from growing bigger ones.
@@ -47,8 +47,8 @@ def fit(training: Training, settings: Settings) -> Learned:
     return Learned({"trees": forest.to_array(_grow(training, settings, int(settings["trees"])))})
 
 
-def predict(weights: Weights, x: Floats) -> Floats:
-    return from_shares(forest.predict_trees(forest.from_array(weights["trees"]), x))
+def predict(parameters: Parameters, x: Floats) -> Floats:
+    return from_shares(forest.predict_trees(forest.from_array(parameters["trees"]), x))
 
 
 LEARNERS = [
@@ -61,14 +61,16 @@ LEARNERS = [
         fit=fit,
         predict=predict,
         cost=0.022,
-        knobs={
-            "predictors_per_split": Knob("Predictors tried at each split", 6, 1, 5_000, (3, 6, 12), (3, 6, 12, 24)),
-            "leaf_size": Knob("Fewest people in a leaf", 10, 1, 10_000, (8, 25), (3, 8, 25, 60)),
-            "sample_share": Knob("Share of rows for each tree", 0.632, 0.05, 1.0, thorough=(0.4, 0.632, 0.8)),
+        hyperparameters={
+            "predictors_per_split": Hyperparameter(
+                "Predictors tried at each split", 6, 1, 5_000, (3, 6, 12), (3, 6, 12, 24)
+            ),
+            "leaf_size": Hyperparameter("Fewest people in a leaf", 10, 1, 10_000, (8, 25), (3, 8, 25, 60)),
+            "sample_share": Hyperparameter("Share of rows for each tree", 0.632, 0.05, 1.0, thorough=(0.4, 0.632, 0.8)),
         },
-        path=Path("trees", TREES, walk, patience=1),
-        column_importance=lambda weights: forest.total_gain(forest.from_array(weights["trees"])),
-        contributions=lambda weights, x: forest.tree_contributions(forest.from_array(weights["trees"]), x),
+        path=SettingPath("trees", TREES, walk, patience=1),
+        column_importance=lambda parameters: forest.total_gain(forest.from_array(parameters["trees"])),
+        contributions=lambda parameters, x: forest.tree_contributions(forest.from_array(parameters["trees"]), x),
         contribution_scale="risk",
     )
 ]

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Knob, Learned, Learner, Path, Training, Weights
+from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Parameters, SettingPath, Training
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.recipes.forest import indicators
 
-COST = Knob("Cost (C, for 1,000 rows)", 1.0, 1e-4, 1e4)
+COST = Hyperparameter("Cost (C, for 1,000 rows)", 1.0, 1e-4, 1e4)
 COSTS = (0.1, 0.4, 1.6, 6.4, 25.6, 102.4)
 MOST_ROWS_FOR_EXACT_KERNEL = 600
 LANDMARKS = 200
@@ -33,20 +33,20 @@ class _Machine:
         count = len(x) if len(x) <= MOST_ROWS_FOR_EXACT_KERNEL else LANDMARKS
         self.landmarks = x[np.random.default_rng(training.seed).permutation(len(x))[:count]]
         self.gamma = settings["kernel_width"] / (x.var(axis=0).sum() or 1)
-        strengths, directions = np.linalg.eigh(_kernel(self.landmarks, self.landmarks, self.gamma))
-        kept = strengths > 1e-8 * strengths.max()
-        self.whitening = directions[:, kept] / np.sqrt(strengths[kept])
+        eigenvalues, eigenvectors = np.linalg.eigh(_kernel(self.landmarks, self.landmarks, self.gamma))
+        kept = eigenvalues > 1e-8 * eigenvalues.max()
+        self.whitening = eigenvectors[:, kept] / np.sqrt(eigenvalues[kept])
         self.features = np.column_stack([_kernel(x, self.landmarks, self.gamma) @ self.whitening, np.ones(len(x))])
         self.signs = 2 * indicators(training.labels, training.class_count).T - 1
         self.solutions = np.zeros((len(self.signs), self.features.shape[1]))
         self.inside = np.ones(self.signs.shape, dtype=bool)
         self.products = np.repeat((self.features.T @ self.features)[None], len(self.signs), axis=0)
 
-    def solve(self, cost: float) -> Weights:
+    def solve(self, cost: float) -> Parameters:
         """Least squares on the rows inside the margin, until those rows stay the same."""
         # In step with the rows, so that the final model's values are on the scale that Platt scaling saw in the folds.
-        strength = 0.5 / cost * len(self.features) / 1_000
-        penalty = np.diag(np.append(np.full(self.features.shape[1] - 1, strength), 1e-8))
+        ridge = 0.5 / cost * len(self.features) / 1_000
+        penalty = np.diag(np.append(np.full(self.features.shape[1] - 1, ridge), 1e-8))
         for each, signs in enumerate(self.signs):
             for _ in range(MOST_STEPS):
                 was_inside = self.inside[each].copy()
@@ -66,13 +66,13 @@ class _Machine:
         }
 
 
-def _decide(weights: Weights, kernel: Floats) -> Floats:
-    values = kernel @ weights["coefficients"] + weights["intercept"]
+def _decide(parameters: Parameters, kernel: Floats) -> Floats:
+    values = kernel @ parameters["coefficients"] + parameters["intercept"]
     return softmax(np.column_stack([np.zeros(len(values)), values]) if values.shape[1] == 1 else values)
 
 
-def predict(weights: Weights, x: Floats) -> Floats:
-    return _decide(weights, _kernel(x, weights["landmarks"], weights["gamma"][0]))
+def predict(parameters: Parameters, x: Floats) -> Floats:
+    return _decide(parameters, _kernel(x, parameters["landmarks"], parameters["gamma"][0]))
 
 
 def walk(training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[float, Floats]]:
@@ -98,8 +98,8 @@ LEARNERS = [
         fit=fit,
         predict=predict,
         cost=0.025,
-        knobs={
-            "kernel_width": Knob(
+        hyperparameters={
+            "kernel_width": Hyperparameter(
                 "Kernel gamma, relative to total variance",
                 0.25,
                 1e-3,
@@ -108,7 +108,7 @@ LEARNERS = [
                 (0.03, 0.1, 0.25, 0.5, 1.0, 2.0),
             )
         },
-        path=Path("cost", COST, walk, patience=1),
+        path=SettingPath("cost", COST, walk, patience=1),
         platt=True,
         holds_rows=True,
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Training, Weights
+from dashboard_core.learners.base import Parameters, Training
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
 
@@ -25,8 +25,8 @@ class Predicting:
     def drop(self, values: Any) -> Any:
         return values
 
-    def normalise(self, values: Any, weights: Weights, name: str) -> Any:
-        return (values - weights[f"{name}_mean"]) / np.sqrt(weights[f"{name}_variance"] + 1e-3)
+    def normalise(self, values: Any, parameters: Parameters, name: str) -> Any:
+        return (values - parameters[f"{name}_mean"]) / np.sqrt(parameters[f"{name}_variance"] + 1e-3)
 
     def scan(self, step: Callable[[Any, Any], tuple[Any, Any]], state: Any, sequence: Any) -> Any:
         outputs = []
@@ -38,21 +38,21 @@ class Predicting:
 
 @dataclass(frozen=True)
 class Architecture:
-    """`start` gives the first weights, and `forward` each class's score.
+    """`start` gives the first parameters, and `forward` each class's score.
 
     `room` gives the shapes that are compiled: roomier than the real ones, and the same for most cohorts and settings.
-    The spare weights stay at zero, which must leave the scores as they are. Weights whose name ends in `_bias` are not
-    penalised, and those that end in `_mean`, `_variance` or `_fixed` are not learned by descent.
+    The spare parameters stay at zero, which must leave the scores as they are. Those whose name ends in `_bias` are
+    not penalised, and those that end in `_mean`, `_variance` or `_fixed` are not learned by descent.
     """
 
-    start: Callable[[Training, Settings, np.random.Generator], Weights]
-    room: Callable[[Weights], Shapes]
-    forward: Callable[[Weights, Any, Predicting], Any]
+    start: Callable[[Training, Settings, np.random.Generator], Parameters]
+    room: Callable[[Parameters], Shapes]
+    forward: Callable[[Parameters, Any, Predicting], Any]
 
-    def predict(self, weights: Weights, x: Floats) -> Floats:
+    def predict(self, parameters: Parameters, x: Floats) -> Floats:
         x = np.clip(x, -FARTHEST_INPUT, FARTHEST_INPUT)
         starts = range(0, len(x), ROWS_AT_ONCE)
-        return softmax(np.vstack([self.forward(weights, x[at : at + ROWS_AT_ONCE], Predicting()) for at in starts]))
+        return softmax(np.vstack([self.forward(parameters, x[at : at + ROWS_AT_ONCE], Predicting()) for at in starts]))
 
 
 def roomy(size: int, least: int) -> int:

@@ -8,29 +8,29 @@ from typing import Any
 
 import numpy as np
 
-from dashboard_core.learners.base import Training, Weights
+from dashboard_core.learners.base import Parameters, Training
 from dashboard_core.learners.networks.architecture import Predicting, Shapes, glorot, roomy, roomy_columns
 from dashboard_core.learners.tuning.trial import Settings
 
 
-def start(hidden_layers: int, training: Training, settings: Settings, random: np.random.Generator) -> Weights:
+def start(hidden_layers: int, training: Training, settings: Settings, random: np.random.Generator) -> Parameters:
     columns, width = training.x.shape[1], int(settings["width"])
-    weights = {
+    parameters = {
         "direct": np.zeros((columns, training.class_count)),
         "output": np.zeros((width, training.class_count)),
         "output_bias": np.log(training.class_shares),
     }
     for layer in range(hidden_layers):
-        weights[f"layer{layer}"] = glorot(random, width if layer else columns, width)
-        weights[f"layer{layer}_bias"] = weights[f"layer{layer}_mean"] = np.zeros(width)
-        weights[f"layer{layer}_variance"] = np.ones(width)
-    return weights
+        parameters[f"layer{layer}"] = glorot(random, width if layer else columns, width)
+        parameters[f"layer{layer}_bias"] = parameters[f"layer{layer}_mean"] = np.zeros(width)
+        parameters[f"layer{layer}_variance"] = np.ones(width)
+    return parameters
 
 
-def room(weights: Weights) -> Shapes:
-    columns, classes = weights["direct"].shape
-    columns, width = roomy_columns(columns), roomy(len(weights["output"]), 16)
-    shapes: Shapes = {name: (width,) * array.ndim for name, array in weights.items()}
+def room(parameters: Parameters) -> Shapes:
+    columns, classes = parameters["direct"].shape
+    columns, width = roomy_columns(columns), roomy(len(parameters["output"]), 16)
+    shapes: Shapes = {name: (width,) * array.ndim for name, array in parameters.items()}
     return shapes | {
         "direct": (columns, classes),
         "layer0": (columns, width),
@@ -39,9 +39,9 @@ def room(weights: Weights) -> Shapes:
     }
 
 
-def forward(weights: Weights, x: Any, mode: Predicting) -> Any:
+def forward(parameters: Parameters, x: Any, mode: Predicting) -> Any:
     hidden, layer = x, 0
-    while (name := f"layer{layer}") in weights:
-        hidden = mode.normalise(hidden @ weights[name], weights, name) + weights[f"{name}_bias"]
+    while (name := f"layer{layer}") in parameters:
+        hidden = mode.normalise(hidden @ parameters[name], parameters, name) + parameters[f"{name}_bias"]
         hidden, layer = mode.xp.where(hidden > 0, hidden, 0), layer + 1
-    return x @ weights["direct"] + mode.drop(hidden) @ weights["output"] + weights["output_bias"]
+    return x @ parameters["direct"] + mode.drop(hidden) @ parameters["output"] + parameters["output_bias"]

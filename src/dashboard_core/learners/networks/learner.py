@@ -7,35 +7,39 @@ import numpy as np
 
 from dashboard_core.arrays import Floats
 from dashboard_core.errors import InputError
-from dashboard_core.learners.base import Knob, Learned, Path, Training, Weights
+from dashboard_core.learners.base import Hyperparameter, Learned, Parameters, SettingPath, Training
 from dashboard_core.learners.networks.architecture import Architecture
 from dashboard_core.learners.tuning.trial import Settings
 
-EPOCHS = Knob("Epochs", 20, 1, 1_000)
+EPOCHS = Hyperparameter("Epochs", 20, 1, 1_000)
 # Each check comes this much later than the last, so that small cohorts, whose epochs are short, get enough of them.
 CHECK_SPACING = 1.25
 
 
-def training_knobs(rate: Knob, dropout: Knob, ridge: Knob, batch_sizes: tuple[int, ...] = ()) -> dict[str, Knob]:
+def training_hyperparameters(
+    rate: Hyperparameter, dropout: Hyperparameter, ridge: Hyperparameter, batch_sizes: tuple[int, ...] = ()
+) -> dict[str, Hyperparameter]:
     return {
         "learning_rate": rate,
-        "decay": Knob("Decay of the rate per 100 steps", 0.5, 0.0, 10.0, thorough=(0.1, 0.5) if batch_sizes else ()),
+        "decay": Hyperparameter(
+            "Decay of the rate per 100 steps", 0.5, 0.0, 10.0, thorough=(0.1, 0.5) if batch_sizes else ()
+        ),
         "dropout": dropout,
         "ridge": ridge,
-        "batch_size": Knob("Batch size", 128, 8, 1_024, thorough=batch_sizes),
+        "batch_size": Hyperparameter("Batch size", 128, 8, 1_024, thorough=batch_sizes),
     }
 
 
-def rate_knob(default: float, standard: tuple[float, ...] = (), thorough: tuple[float, ...] = ()) -> Knob:
-    return Knob("Learning rate", default, 1e-5, 0.3, standard, thorough)
+def rate_setting(default: float, standard: tuple[float, ...] = (), thorough: tuple[float, ...] = ()) -> Hyperparameter:
+    return Hyperparameter("Learning rate", default, 1e-5, 0.3, standard, thorough)
 
 
-def dropout_knob(default: float, thorough: tuple[float, ...] = ()) -> Knob:
-    return Knob("Dropout", default, 0.0, 0.9, thorough=thorough)
+def dropout_setting(default: float, thorough: tuple[float, ...] = ()) -> Hyperparameter:
+    return Hyperparameter("Dropout", default, 0.0, 0.9, thorough=thorough)
 
 
-def ridge_knob(default: float, standard: tuple[float, ...] = (), thorough: tuple[float, ...] = ()) -> Knob:
-    return Knob("Ridge penalty", default, 0.0, 10_000.0, standard, thorough)
+def ridge_setting(default: float, standard: tuple[float, ...] = (), thorough: tuple[float, ...] = ()) -> Hyperparameter:
+    return Hyperparameter("Ridge penalty", default, 0.0, 10_000.0, standard, thorough)
 
 
 @dataclass(frozen=True)
@@ -46,28 +50,30 @@ class Network:
     view: Callable[[Floats], Floats] = np.asarray
 
     @property
-    def path(self) -> Path:
-        return Path("epochs", EPOCHS, self.walk, patience=2)
+    def path(self) -> SettingPath:
+        return SettingPath("epochs", EPOCHS, self.walk, patience=2)
 
     def walk(self, training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[int, Floats]]:
         due = 1
-        for epochs, weights in self._train(training, settings):
+        for epochs, parameters in self._train(training, settings):
             if epochs == due:
-                yield epochs, self.predict(weights, held_out)
+                yield epochs, self.predict(parameters, held_out)
                 due = int(due * CHECK_SPACING) + 2
             if due > EPOCHS.high:
                 return
 
     def fit(self, training: Training, settings: Settings) -> Learned:
-        weights = next(weights for epochs, weights in self._train(training, settings) if epochs >= settings["epochs"])
-        if not all(np.isfinite(each).all() for each in weights.values()):
+        parameters = next(
+            parameters for epochs, parameters in self._train(training, settings) if epochs >= settings["epochs"]
+        )
+        if not all(np.isfinite(each).all() for each in parameters.values()):
             raise InputError("The network's training diverged. Try a lower learning rate.")
-        return Learned(weights)
+        return Learned(parameters)
 
-    def predict(self, weights: Weights, x: Floats) -> Floats:
-        return self.architecture.predict(weights, self.view(x))
+    def predict(self, parameters: Parameters, x: Floats) -> Floats:
+        return self.architecture.predict(parameters, self.view(x))
 
-    def _train(self, training: Training, settings: Settings) -> Iterator[tuple[int, Weights]]:
+    def _train(self, training: Training, settings: Settings) -> Iterator[tuple[int, Parameters]]:
         from dashboard_core.learners.networks.loop import train
 
         return train(self.architecture, replace(training, x=self.view(training.x)), settings)

@@ -1,4 +1,4 @@
-"""The one training loop: Adam with a decaying rate and a ridge penalty, keeping a running average of the weights.
+"""The one training loop: Adam with a decaying rate and a ridge penalty, keeping a running average of the parameters.
 
 JAX compiles for each shape, so nothing that is compiled depends on the number of rows or on a setting's value.
 """
@@ -15,7 +15,7 @@ import optax
 from platformdirs import user_cache_path
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Training, Weights
+from dashboard_core.learners.base import Parameters, Training
 from dashboard_core.learners.networks.architecture import (
     FARTHEST_INPUT,
     Architecture,
@@ -50,7 +50,7 @@ class _Learning(Predicting):
         window = jax.lax.dynamic_slice(noise, (self.offset,), (values.size,)).reshape(values.shape)
         return jnp.where(window >= self.dropout, values / (1 - self.dropout), 0)
 
-    def normalise(self, values: Any, weights: Weights, name: str) -> Any:
+    def normalise(self, values: Any, parameters: Parameters, name: str) -> Any:
         mean = values.mean(axis=0)
         variance = jnp.square(values - mean).mean(axis=0)
         self.statistics |= {f"{name}_mean": mean, f"{name}_variance": variance}
@@ -60,28 +60,28 @@ class _Learning(Predicting):
         return jax.lax.scan(step, state, sequence)[1]
 
 
-def _pack(weights: Weights, shapes: Shapes) -> Floats:
+def _pack(parameters: Parameters, shapes: Shapes) -> Floats:
     """One vector, padded with zeros, so that Adam is a few operations rather than a few for each layer."""
     vector = np.zeros(sum(map(prod, shapes.values())), dtype=np.float32)
     for name, view in _unpack(vector, shapes).items():
-        view[tuple(map(slice, weights[name].shape))] = weights[name]
+        view[tuple(map(slice, parameters[name].shape))] = parameters[name]
     return vector
 
 
-def _unpack(vector: Any, shapes: Shapes) -> Weights:
-    weights, start = {}, 0
+def _unpack(vector: Any, shapes: Shapes) -> Parameters:
+    parameters, start = {}, 0
     for name, shape in shapes.items():
-        weights[name] = vector[start : start + prod(shape)].reshape(shape)
+        parameters[name] = vector[start : start + prod(shape)].reshape(shape)
         start += prod(shape)
-    return weights
+    return parameters
 
 
 @cache
 def _compiled(forward: Callable[..., Any], layout: tuple[tuple[str, tuple[int, ...]], ...]) -> Callable[..., Any]:
     shapes = dict(layout)
 
-    def loss(weights: Weights, x: Any, labels: Any, mode: _Learning) -> tuple[Any, dict[str, Any]]:
-        scores = jax.nn.log_softmax(forward(weights, x, mode))
+    def loss(parameters: Parameters, x: Any, labels: Any, mode: _Learning) -> tuple[Any, dict[str, Any]]:
+        scores = jax.nn.log_softmax(forward(parameters, x, mode))
         return -(scores * jax.nn.one_hot(labels, scores.shape[1])).sum() / len(labels), mode.statistics
 
     def advance(state: Any, fixed: Any, x: Any, labels: Any, offsets: Any, steps: Any, rates: Any) -> Any:
@@ -90,11 +90,13 @@ def _compiled(forward: Callable[..., Any], layout: tuple[tuple[str, tuple[int, .
 
         def step(index: Any, state: Any) -> Any:
             vector, average, moments = state
-            weights, mode = _unpack(vector, shapes), _Learning(noise, offsets[index], dropout)
-            slopes, statistics = jax.grad(loss, has_aux=True)(weights, x[index], labels[index], mode)
-            slope = jnp.concatenate([slopes[name].ravel() for name in shapes])
-            update, moments = ADAM.update(slope * learned + ridge * vector, moments)
-            vector = jnp.concatenate([statistics.get(name, weights[name]).ravel() for name in shapes]) - rate * update
+            parameters, mode = _unpack(vector, shapes), _Learning(noise, offsets[index], dropout)
+            gradients, statistics = jax.grad(loss, has_aux=True)(parameters, x[index], labels[index], mode)
+            gradient = jnp.concatenate([gradients[name].ravel() for name in shapes])
+            update, moments = ADAM.update(gradient * learned + ridge * vector, moments)
+            vector = (
+                jnp.concatenate([statistics.get(name, parameters[name]).ravel() for name in shapes]) - rate * update
+            )
             return vector, average + (vector - average) * jnp.maximum(1 / memory, 2 / (1 + moments.count)), moments
 
         return jax.lax.fori_loop(0, steps, step, state)
@@ -102,8 +104,8 @@ def _compiled(forward: Callable[..., Any], layout: tuple[tuple[str, tuple[int, .
     return jax.jit(advance)
 
 
-def train(architecture: Architecture, training: Training, settings: Settings) -> Iterator[tuple[int, Weights]]:
-    """The number of epochs done and the averaged weights, after each epoch and without end."""
+def train(architecture: Architecture, training: Training, settings: Settings) -> Iterator[tuple[int, Parameters]]:
+    """The number of epochs done and the averaged parameters, after each epoch and without end."""
     random = np.random.default_rng(training.seed)
     first = architecture.start(training, settings, random)
     shapes = architecture.room(first)

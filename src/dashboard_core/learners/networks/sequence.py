@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dashboard_core.learners.base import Training, Weights
+from dashboard_core.learners.base import Parameters, Training
 from dashboard_core.learners.networks.architecture import Predicting, Shapes, glorot, roomy, roomy_columns
 from dashboard_core.learners.tuning.trial import Settings
 
@@ -14,73 +14,75 @@ GATES = 4
 DIRECTIONS = 2
 
 
-def start(training: Training, settings: Settings, random: np.random.Generator) -> Weights:
+def start(training: Training, settings: Settings, random: np.random.Generator) -> Parameters:
     """The convolution is there if the settings have `filters`, and the LSTM if they have `units`."""
     # Pooling takes pairs, so an odd number of predictors gets one empty place.
     length, width = len(training.predictors) + len(training.predictors) % 2, EMBEDDING
-    weights: Weights = {
+    parameters: Parameters = {
         "embedding": random.normal(0, 0.3, (training.x.shape[1], width)),
         "embedding_bias": random.normal(0, 0.1, (length, width)),
         "owner_fixed": np.eye(length)[training.sources],
     }
     if filters := int(settings.get("filters", 0)):
-        weights["convolution"] = glorot(random, KERNEL * width, filters)
-        weights["convolution_bias"] = np.full(filters, 0.1)
+        parameters["convolution"] = glorot(random, KERNEL * width, filters)
+        parameters["convolution_bias"] = np.full(filters, 0.1)
         length, width = length // 2, filters
     directions = 1
     if units := int(settings.get("units", 0)):
-        weights["lstm_input"] = glorot(random, width, DIRECTIONS, GATES, units)
-        weights["lstm_state"] = glorot(random, units, DIRECTIONS, GATES, units) / 2
-        weights["lstm_bias"] = np.zeros((DIRECTIONS, GATES, units))
+        parameters["lstm_input"] = glorot(random, width, DIRECTIONS, GATES, units)
+        parameters["lstm_state"] = glorot(random, units, DIRECTIONS, GATES, units) / 2
+        parameters["lstm_bias"] = np.zeros((DIRECTIONS, GATES, units))
         directions, width = DIRECTIONS, units
-    weights["output"] = random.normal(0, 0.02, (length, directions, width, training.class_count))
-    weights["output_bias"] = np.log(training.class_shares)
-    return weights
+    parameters["output"] = random.normal(0, 0.02, (length, directions, width, training.class_count))
+    parameters["output_bias"] = np.log(training.class_shares)
+    return parameters
 
 
-def room(weights: Weights) -> Shapes:
-    shapes: Shapes = {name: array.shape for name, array in weights.items()}
-    columns, width = roomy_columns(len(weights["embedding"])), EMBEDDING
-    shapes |= {"embedding": (columns, width), "owner_fixed": (columns, len(weights["embedding_bias"]))}
-    if "convolution" in weights:
-        width = roomy(len(weights["convolution_bias"]), 16)
+def room(parameters: Parameters) -> Shapes:
+    shapes: Shapes = {name: array.shape for name, array in parameters.items()}
+    columns, width = roomy_columns(len(parameters["embedding"])), EMBEDDING
+    shapes |= {"embedding": (columns, width), "owner_fixed": (columns, len(parameters["embedding_bias"]))}
+    if "convolution" in parameters:
+        width = roomy(len(parameters["convolution_bias"]), 16)
         shapes |= {"convolution": (KERNEL * EMBEDDING, width), "convolution_bias": (width,)}
-    if "lstm_bias" in weights:
-        gates = (DIRECTIONS, GATES, roomy(len(weights["lstm_state"]), 8))
+    if "lstm_bias" in parameters:
+        gates = (DIRECTIONS, GATES, roomy(len(parameters["lstm_state"]), 8))
         shapes |= {"lstm_input": (width, *gates), "lstm_state": (gates[-1], *gates), "lstm_bias": gates}
         width = gates[-1]
     length, directions, _, classes = shapes["output"]
     return shapes | {"output": (length, directions, width, classes)}
 
 
-def forward(weights: Weights, x: Any, mode: Predicting) -> Any:
+def forward(parameters: Parameters, x: Any, mode: Predicting) -> Any:
     """A number's embedding is a learned vector times its value; a category's is the vector of its level."""
-    spread = weights["owner_fixed"][:, :, None] * weights["embedding"][:, None, :]
-    values = mode.drop(x @ spread.reshape(len(spread), -1)).reshape(len(x), -1, EMBEDDING) + weights["embedding_bias"]
-    if "convolution" in weights:
-        values = _convolve_and_pool(weights, values, mode.xp)
-    if "lstm_bias" in weights:
-        values = _read_both_ways(weights, values, mode)
-    output = weights["output"]
-    return values.reshape(len(x), -1) @ output.reshape(-1, output.shape[-1]) + weights["output_bias"]
+    spread = parameters["owner_fixed"][:, :, None] * parameters["embedding"][:, None, :]
+    values = (
+        mode.drop(x @ spread.reshape(len(spread), -1)).reshape(len(x), -1, EMBEDDING) + parameters["embedding_bias"]
+    )
+    if "convolution" in parameters:
+        values = _convolve_and_pool(parameters, values, mode.xp)
+    if "lstm_bias" in parameters:
+        values = _read_both_ways(parameters, values, mode)
+    output = parameters["output"]
+    return values.reshape(len(x), -1) @ output.reshape(-1, output.shape[-1]) + parameters["output_bias"]
 
 
-def _convolve_and_pool(weights: Weights, values: Any, xp: Any) -> Any:
+def _convolve_and_pool(parameters: Parameters, values: Any, xp: Any) -> Any:
     people, length, _ = values.shape
     padded = xp.pad(values, ((0, 0), (1, 1), (0, 0)))
     windows = xp.concatenate([padded[:, shift : shift + length] for shift in range(KERNEL)], axis=2)
-    filtered = windows.reshape(people * length, -1) @ weights["convolution"] + weights["convolution_bias"]
+    filtered = windows.reshape(people * length, -1) @ parameters["convolution"] + parameters["convolution_bias"]
     pairs = filtered.reshape(people, length // 2, 2, -1)
     pooled = xp.maximum(pairs[:, :, 0], pairs[:, :, 1])
     return xp.where(pooled > 0, pooled, 0)
 
 
-def _read_both_ways(weights: Weights, values: Any, mode: Predicting) -> Any:
+def _read_both_ways(parameters: Parameters, values: Any, mode: Predicting) -> Any:
     """Every step's state, in both directions, which run side by side in one pass."""
-    xp, units = mode.xp, len(weights["lstm_state"])
+    xp, units = mode.xp, len(parameters["lstm_state"])
     people, length, width = values.shape
     by_direction = {
-        name: weights[name].reshape(-1, DIRECTIONS, GATES * units).transpose(1, 0, 2)
+        name: parameters[name].reshape(-1, DIRECTIONS, GATES * units).transpose(1, 0, 2)
         for name in ("lstm_input", "lstm_state", "lstm_bias")
     }
     steps = values.transpose(1, 0, 2)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from dashboard_core.arrays import Floats
+from dashboard_core.learners.tuning.folds import as_loss
 from dashboard_core.learners.tuning.search import Genes, Search
-from dashboard_core.learners.tuning.validate import as_loss
 
 ATTEMPTS_A_CHILD = 30
 SHARE_OF_PREDICTORS_AT_FIRST = 0.8

@@ -7,13 +7,13 @@ from itertools import product
 
 import numpy as np
 
+from dashboard_core.learners.tuning.folds import FoldResult, as_loss
 from dashboard_core.learners.tuning.space import Space, planned_trials, search_space
 from dashboard_core.learners.tuning.trial import Settings, Trial
-from dashboard_core.learners.tuning.validate import Validated, as_loss
 from dashboard_core.spec import Candidate
 
 Genes = tuple[int, ...]
-Evaluate = Callable[[Settings, tuple[str, ...]], Awaitable[tuple[Validated, float]]]
+Evaluate = Callable[[Settings, tuple[str, ...]], Awaitable[tuple[FoldResult, float]]]
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Search:
     random: np.random.Generator
     switchable: tuple[str, ...] = ()
     results: dict[Genes, Trial | None] = field(default_factory=dict)
-    best: tuple[Trial, Validated] | None = None
+    best: tuple[Trial, FoldResult] | None = None
     _best_rank: tuple[float, int] = (np.inf, 0)
 
     def __post_init__(self) -> None:

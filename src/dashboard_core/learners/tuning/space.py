@@ -4,7 +4,7 @@ from math import prod
 
 from dashboard_core.errors import InputError
 from dashboard_core.learners import learner
-from dashboard_core.learners.base import Knob
+from dashboard_core.learners.base import Hyperparameter
 from dashboard_core.spec import Candidate, Setting
 
 Space = dict[str, tuple[Setting, ...]]
@@ -16,12 +16,14 @@ def search_space(candidate: Candidate) -> Space:
     """A grid widens with effort. The random and genetic tuners always sample the thorough values."""
     algorithm, tuner = learner(candidate.algorithm), candidate.tuner
     effort = tuner.effort if tuner.method == "grid" else "thorough"
-    space = {name: _values(knob, effort) for name, knob in algorithm.knobs.items()}
+    space = {name: _values(setting, effort) for name, setting in algorithm.hyperparameters.items()}
     for name, values in candidate.settings.items():
-        if name not in algorithm.all_knobs:
-            known = ", ".join(algorithm.all_knobs) or "none"
+        if name not in algorithm.all_hyperparameters:
+            known = ", ".join(algorithm.all_hyperparameters) or "none"
             raise InputError(f'"{candidate.name}" has no setting "{name}". Its settings are: {known}.')
-        space[name] = _checked(values, algorithm.all_knobs[name], f'The setting "{name}" of "{candidate.name}"')
+        space[name] = _checked(
+            values, algorithm.all_hyperparameters[name], f'The setting "{name}" of "{candidate.name}"'
+        )
     if tuner.method == "grid" and size(space) > LARGEST_GRID:
         raise InputError(
             f'The grid of "{candidate.name}" has {size(space):,} points, and the limit is {LARGEST_GRID:,}. '
@@ -43,12 +45,18 @@ def planned_trials(candidate: Candidate) -> int:
     return points if tuner.method == "grid" else min(points, tuner.trials or RANDOM_TRIALS[tuner.effort])
 
 
-def _values(knob: Knob, effort: str) -> tuple[Setting, ...]:
-    by_effort = {"quick": (), "standard": knob.standard, "thorough": knob.thorough or knob.standard}
-    return by_effort[effort] or (knob.default,)
+def _values(setting: Hyperparameter, effort: str) -> tuple[Setting, ...]:
+    by_effort = {
+        "quick": (),
+        "standard": setting.standard,
+        "thorough": setting.thorough or setting.standard,
+    }
+    return by_effort[effort] or (setting.default,)
 
 
-def _checked(values: tuple[Setting, ...], knob: Knob, what: str) -> tuple[Setting, ...]:
-    if not all(knob.low <= value <= knob.high and (not knob.is_whole or value == int(value)) for value in values):
-        raise InputError(f"{what} takes {'whole ' * knob.is_whole}numbers from {knob.low:g} to {knob.high:g}.")
-    return tuple(sorted({int(value) if knob.is_whole else float(value) for value in values}))
+def _checked(values: tuple[Setting, ...], setting: Hyperparameter, what: str) -> tuple[Setting, ...]:
+    if not all(
+        setting.low <= value <= setting.high and (not setting.is_whole or value == int(value)) for value in values
+    ):
+        raise InputError(f"{what} takes {'whole ' * setting.is_whole}numbers from {setting.low:g} to {setting.high:g}.")
+    return tuple(sorted({int(value) if setting.is_whole else float(value) for value in values}))

@@ -1,8 +1,7 @@
 from contextlib import suppress
 
 import pandas as pd
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from dashboard_core.data.profile import profile
 from dashboard_core.data.read import read_batches, read_cohort

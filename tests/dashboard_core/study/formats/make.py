@@ -7,7 +7,7 @@ from pathlib import Path
 
 import dashboard_core as cb
 from dashboard_core.learners import all_learners
-from dashboard_core.study.archive import FORMAT_VERSION
+from dashboard_core.study.schema import FORMAT_VERSION
 from tests.cohorts import GRADES, PREDICTORS, cohort_from, simulated_frame
 
 CHANGES = {

@@ -1,0 +1,50 @@
+from .catalogue import TABLES as TABLES, table as table
+from .charts import CHARTS as CHARTS, chart as chart
+from .data.profile import profile as profile
+from .data.read import column_names as column_names, read_cohort as read_cohort, sheet_names as sheet_names
+from .errors import InputError as InputError
+from .report import build_report as build_report, format_of as format_of, write_report as write_report
+from .robustness.external import validate as validate
+from .robustness.instability import InstabilityJob as InstabilityJob
+from .robustness.recalibration import recalibrate as recalibrate
+from .robustness.refitting import RefittingJob as RefittingJob
+from .robustness.second_file import columns_needed as columns_needed, reading_for as reading_for
+from .robustness.simple import leave_sites_out as leave_sites_out, rebuild as rebuild
+from .robustness.sites import SitesJob as SitesJob
+from .samples.catalogue import all_samples as all_samples
+from .scoring.calculator import score_person as score_person
+from .scoring.case_mix import case_mix as case_mix, mix_of as mix_of
+from .scoring.choosing import choose_model as choose_model
+from .scoring.flaws import column_warning as column_warning
+from .scoring.lines import csv_lines as csv_lines
+from .scoring.risks import score as score, score_batches as score_batches, score_whole as score_whole
+from .screening.answer import plan_in_words as plan_in_words
+from .screening.invitations import invite as invite
+from .screening.planner import planner_for as planner_for, screen as screen
+from .sharing.equation import equation as equation
+from .sharing.models import save_models as save_models, shareable as shareable
+from .spec import Reading as Reading, StudySpec as StudySpec
+from .stats.trial_size import Endpoint as Endpoint
+from .study.file import open_study as open_study, save_study as save_study, study_bytes as study_bytes
+from .study.model_file import (
+    ModelSet as ModelSet,
+    model_file_bytes as model_file_bytes,
+    open_models as open_models,
+    open_study_or_models as open_study_or_models,
+)
+from .study.study import Study as Study
+from .tables.readable import footnotes as footnotes, readable as readable
+from .tables.sample_size import sample_size as sample_size, sample_size_line as sample_size_line
+from .training.duration import estimate_seconds as estimate_seconds
+from .training.plan import plan_study as plan_study
+from .training.presets import PROTOCOLS as PROTOCOLS
+from .training.reuse import still_to_train as still_to_train
+from .training.simple import (
+    evaluate as evaluate,
+    run_study as run_study,
+    simple_spec as simple_spec,
+    warm_up as warm_up,
+)
+from .training.training import TrainingJob as TrainingJob, start_training as start_training
+from .workers.job import Job as Job, start_call as start_call
+from .workers.pool import Pool as Pool, open_pool as open_pool

@@ -1,0 +1,1 @@
+"""What is amiss in a cohort or a design."""

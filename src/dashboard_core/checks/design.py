@@ -1,0 +1,20 @@
+"""Whether a design's models can be built from a cohort at all."""
+
+from dashboard_core.data.cohort import Cohort
+from dashboard_core.errors import InputError
+from dashboard_core.learners.candidates import is_ensemble, members_of
+from dashboard_core.learners.tuning.space import search_space
+from dashboard_core.spec import StudySpec
+
+
+def check_design(cohort: Cohort, spec: StudySpec) -> None:
+    for candidate in spec.candidates:
+        search_space(candidate)
+        if is_ensemble(candidate):
+            members_of(candidate, spec.candidates)
+        elif candidate.members:
+            raise InputError(f'"{candidate.name}" has members, but only an ensemble can.')
+        recipe, wanted_by = candidate.recipe, f'The recipe of "{candidate.name}"'
+        for name in (*recipe.ordinal, *recipe.curved, *recipe.bands):
+            if cohort.column(name, wanted_by).kind != "number" and name not in recipe.ordinal:
+                raise InputError(f'{wanted_by} curves or bands "{name}", which is not a number.')

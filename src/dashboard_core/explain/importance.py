@@ -1,0 +1,75 @@
+"""Which predictors does each model lean on? Always by original predictor, never by dummy or spline term."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Floats
+from dashboard_core.errors import some_of
+from dashboard_core.evaluation.results import Results
+from dashboard_core.explain.held_out_people import sample_rows
+from dashboard_core.explain.permutation import MOST_PEOPLE, permutation_importance
+from dashboard_core.explain.shap_values import closed_form, explain, ownership
+from dashboard_core.learners import learner
+from dashboard_core.stats.estimate import Estimate
+from dashboard_core.study.study import Fit
+from dashboard_core.tables.rows import cells, from_rows
+
+
+@dataclass(frozen=True)
+class Method:
+    """`family` limits it to one family of learners. A `slow` one makes many new predictions."""
+
+    measure: Callable[[Results, Fit], dict[str, Estimate]]
+    unit: str
+    family: str | None = None
+    slow: bool = False
+
+    def suits(self, fit: Fit) -> bool:
+        return bool(fit.developments) and self.family in (None, learner(fit.model.algorithm).family)
+
+
+def _named(results: Results, values: Floats, note: str = "") -> dict[str, Estimate]:
+    return {name: Estimate(value, note=note) for name, value in zip(results.task.predictors, values, strict=True)}
+
+
+def _coefficients(results: Results, fit: Fit) -> dict[str, Estimate]:
+    """The SD of a predictor's part of the log odds. For one straight term, that is its standardised coefficient."""
+    people = results.study.cohort.frame.iloc[sample_rows(results, MOST_PEOPLE)]
+    return _named(results, closed_form(fit.model, people, results.task.predictors).std(axis=0).mean(axis=0))
+
+
+def _gain(results: Results, fit: Fit) -> dict[str, Estimate]:
+    by_column = learner(fit.model.algorithm).column_importance
+    assert by_column is not None
+    gain = by_column(fit.model.parameters) @ ownership(fit.model, results.task.predictors)
+    return _named(results, gain / (gain.sum() or 1))
+
+
+def _shap(results: Results, fit: Fit) -> dict[str, Estimate]:
+    explained = explain(results, fit)
+    note = f"On the {explained.scale} scale, from {explained.rows.size:,} held-out people."
+    return _named(results, np.abs(explained.values).mean(axis=(0, 1)), note)
+
+
+METHODS = {
+    "permutation": Method(permutation_importance, "Rise in held-out log loss when shuffled", slow=True),
+    "coefficient": Method(_coefficients, "Standardised size of effect on the log odds", "regression"),
+    "gain": Method(_gain, "Share of the trees' total gain", "trees"),
+    "shap": Method(_shap, "Mean absolute SHAP value", slow=True),
+}
+
+
+def importance(results: Results, methods: Sequence[str] | None = None) -> pd.DataFrame:
+    """Most important first. A column of existing risks has no predictors, so it has no rows."""
+    rows = []
+    for name in some_of("importance method", methods, METHODS):
+        for fit in filter(METHODS[name].suits, results.fits):
+            measured = sorted(METHODS[name].measure(results, fit).items(), key=lambda pair: -pair[1].value)
+            rows += [
+                {"model": fit.name, "method": name, "predictor": predictor, "importance": each.value, **cells(each)}
+                for predictor, each in measured
+            ]
+    return from_rows(rows, "model method predictor importance lower upper note")

@@ -1,0 +1,43 @@
+"""How much worse do held-out predictions get when one predictor is shuffled?"""
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Floats, Ints, derive_seed
+from dashboard_core.evaluation.results import Results
+from dashboard_core.explain.held_out_people import Tested, mixed_people, sample_rows, tested_by
+from dashboard_core.learners.model import ROWS_AT_ONCE
+from dashboard_core.stats.classes import log_losses
+from dashboard_core.stats.estimate import Estimate, mean_of
+from dashboard_core.study.study import Fit
+
+MOST_PEOPLE = 5_000
+MOST_SHUFFLES = 5
+
+
+def permutation_importance(results: Results, fit: Fit) -> dict[str, Estimate]:
+    """The rise in log loss for each original predictor. Small test sets are shuffled more often."""
+    rows, predictors = sample_rows(results, MOST_PEOPLE), results.task.predictors
+    shuffles = min(MOST_PEOPLE // rows.size, MOST_SHUFFLES)
+    random = np.random.default_rng(derive_seed(results.study.spec.seed, "permutation"))
+    frame, labels = results.study.cohort.frame, results.task.target.labels
+    rises = [
+        _rises(part, frame, labels, np.concatenate([random.permutation(part.rows) for _ in range(shuffles)]))
+        for part in tested_by(results, fit, rows)
+    ]
+    by_person = pd.concat(rises).reindex(columns=list(predictors)).fillna(0)
+    return {name: mean_of(rise.to_numpy()) if rise.any() else Estimate(0.0) for name, rise in by_person.items()}
+
+
+def _rises(part: Tested, frame: pd.DataFrame, labels: Ints, shuffled: Ints) -> pd.DataFrame:
+    """People by predictors. Several predictors' shuffles go through the model in one batch."""
+    names, own = [each.name for each in part.model.inputs], np.resize(part.rows, shuffled.size)
+    before = log_losses(labels[part.rows], part.model.predict(frame.iloc[part.rows]))
+    step = max(ROWS_AT_ONCE // shuffled.size, 1)
+    after: list[Floats] = []
+    for start in range(0, len(names), step):
+        batch = names[start : start + step]
+        donors = {name: np.concatenate([shuffled if name == each else own for each in batch]) for name in names}
+        losses = log_losses(np.tile(labels[own], len(batch)), part.model.predict(mixed_people(frame, donors)))
+        after.extend((losses.reshape(len(batch), -1, part.rows.size) - before).mean(axis=1))
+    return pd.DataFrame(np.transpose(after), columns=names)

@@ -1,0 +1,1 @@
+"""What is predicted, for whom, and how they are split."""

@@ -1,0 +1,118 @@
+"""From an outcome's definition to each person's class."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dashboard_core.arrays import Floats
+from dashboard_core.data.cohort import Cohort, as_levels, number_text
+from dashboard_core.data.filters import level_index, matches
+from dashboard_core.data.groups import band_names
+from dashboard_core.errors import InputError
+from dashboard_core.outcomes.season import day_of_year, fit_season, wave
+from dashboard_core.outcomes.task import Target
+from dashboard_core.phrases import quoted
+from dashboard_core.spec import MAX_CLASSES, Outcome
+
+USUAL_PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
+
+
+def default_name(
+    column: str,
+    event: str | None = None,
+    below: float | None = None,
+    at_least: float | None = None,
+    cuts: Sequence[float] = (),
+) -> str:
+    if below is not None:
+        return f"{column} below {number_text(below)}"
+    if at_least is not None:
+        return f"{column} at least {number_text(at_least)}"
+    if cuts:
+        return f"{column} in {len(cuts) + 1} grades"
+    return column if event is None else f"{column} = {event}"
+
+
+def make_target(cohort: Cohort, outcome: Outcome) -> Target:
+    wanted_by = f'The outcome "{outcome.name}"'
+    if outcome.column is None:
+        target = _any_of(cohort, outcome, wanted_by)
+    elif outcome.is_cut:
+        target = _cut(cohort, outcome, outcome.column, wanted_by)
+    else:
+        target = _from_levels(cohort, outcome, outcome.column, wanted_by)
+    if outcome.marker and not outcome.is_cut:
+        return replace(target, marker_name=outcome.marker, marker=_measurement(cohort, outcome.marker, wanted_by))
+    return target
+
+
+def _any_of(cohort: Cohort, outcome: Outcome, wanted_by: str) -> Target:
+    """One known event settles it; without one, every part must be known."""
+    event = np.any([matches(cohort, part, wanted_by) for part in outcome.any_of], axis=0)
+    compared = [part.column for part in outcome.any_of if part.value is not None]
+    unknown = cohort.frame[list(dict.fromkeys(compared))].isna().any(axis=1).to_numpy()
+    return Target(("No", "Yes"), np.where(event, 1, np.where(unknown, -1, 0)))
+
+
+def _measurement(cohort: Cohort, column: str, wanted_by: str) -> Floats:
+    values = cohort.values(column, wanted_by)
+    if cohort.column(column).kind != "number":
+        raise InputError(f'{wanted_by} needs "{column}" to be a measurement, but it was not read as numbers.')
+    return values.to_numpy(dtype=float)
+
+
+def _cut(cohort: Cohort, outcome: Outcome, column: str, wanted_by: str) -> Target:
+    marker, season = _measurement(cohort, column, wanted_by), None
+    if outcome.season_column:
+        days = day_of_year(cohort.values(outcome.season_column, wanted_by))
+        season = fit_season(days, marker)
+        marker = marker - wave(season, days) + season.level
+    cuts = sorted(outcome.cuts) or [cut for cut in (outcome.below, outcome.at_least) if cut is not None]
+    names = band_names(cuts)
+    bands = np.searchsorted(cuts, marker, side="right")
+    if outcome.below is not None or (outcome.cuts and outcome.worse == "lower"):
+        bands, names = len(cuts) - bands, names[::-1]
+    return Target(
+        classes=(outcome.cuts and outcome.classes) or tuple(names),
+        labels=np.where(np.isnan(marker), -1, bands),
+        ordered=bool(outcome.cuts),
+        marker_name=f"{column} (deseasonalised)" if season else column,
+        marker=marker,
+        season=season,
+    )
+
+
+def _from_levels(cohort: Cohort, outcome: Outcome, column: str, wanted_by: str) -> Target:
+    values = as_levels(cohort.values(column, wanted_by)).remove_unused_categories()
+    levels = list(values.categories)
+    if len(levels) < 2:
+        found = "the same value for everyone" if levels else "no values"
+        raise InputError(f'"{column}" has {found}, so there is nothing to predict. Choose another outcome.')
+    if outcome.event is not None:
+        event = level_index(levels, outcome.event, column, wanted_by)
+        rest = levels[1 - event] if len(levels) == 2 else f"not {levels[event]}"
+        return Target((rest, levels[event]), np.where(values.codes < 0, -1, values.codes == event))
+    order = _class_order(levels, outcome, column, wanted_by)
+    labels = np.append(np.argsort(order), -1)[values.codes]
+    return Target(tuple(levels[index] for index in order), labels, ordered=len(outcome.classes) > 2)
+
+
+def _class_order(levels: list[str], outcome: Outcome, column: str, wanted_by: str) -> list[int]:
+    if len(levels) > MAX_CLASSES:
+        raise InputError(
+            f'"{column}" has {len(levels):,} different values; an outcome has at most {MAX_CLASSES} classes. '
+            "Cut it at a value (below, or at least), or name one level as the event."
+        )
+    if outcome.classes:
+        order = [level_index(levels, name, column, wanted_by) for name in outcome.classes]
+        if sorted(order) != list(range(len(levels))):
+            raise InputError(f'{wanted_by} must list each level of "{column}" once: {quoted(levels)}.')
+        return order
+    if len(levels) > 2:
+        return list(range(len(levels)))
+    folded = [level.casefold() for level in levels]
+    for pair in USUAL_PAIRS:
+        if set(pair) == set(folded):
+            return [folded.index(level) for level in pair]
+    raise InputError(f'"{column}" has the levels {quoted(levels)}. Say which of them is the event.')

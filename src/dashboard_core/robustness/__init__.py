@@ -1,0 +1,1 @@
+"""Subgroups, sites, rebuilds and other cohorts: each with its job and its tables."""

@@ -1,0 +1,94 @@
+"""How does an external cohort differ from the original, and what became of the models' performance?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from dashboard_core.data.cohort import Cohort, Column
+from dashboard_core.evaluation.results import Results, class_views
+from dashboard_core.outcomes.task import Task
+from dashboard_core.study.robustness import CaseMixLine, OriginalScore, Provenance
+from dashboard_core.study.study import Study
+from dashboard_core.tables.performance import metric_rows
+from dashboard_core.tables.rows import Row, from_rows
+from dashboard_core.tables.table_one import describe_groups
+
+METRICS = ("auc", "observed_expected", "calibration_intercept", "calibration_slope", "brier")
+ORIGINAL, NEW = "Original", "New"
+MEASURES = "metric estimate lower upper n events note"
+
+
+def case_mix(results: Results) -> pd.DataFrame:
+    """The rows that trained the models beside the new ones. It has no rows unless the study is external."""
+    lines = results.study.provenance.case_mix if results.study.provenance else ()
+    return from_rows(
+        [asdict(line) for line in lines if line.task == results.task.key], "variable level original new smd"
+    )
+
+
+def external(results: Results) -> pd.DataFrame:
+    """Each frozen model on the original's held-out people and on the new cohort."""
+    scores = results.study.provenance.scores if results.study.provenance else ()
+    wanted, rows = (results.task.key, results.event_view.name), []
+    for name in results.models:
+        if before := [asdict(each) for each in scores if (each.task, each.view, each.model) == (*wanted, name)]:
+            rows += [{**row, "tested_on": "Original, held out", "note": ""} for row in before]
+            rows += [{**row, "tested_on": "New cohort"} for row in _measured(results, name)]
+    return from_rows(rows, f"model tested_on {MEASURES}")
+
+
+def recalibration(results: Results) -> pd.DataFrame:
+    """Before and after, on the same people. No one's risk comes from a recalibration that they helped to fit."""
+    rows = []
+    for fit in results.study.fits_of(results.task):
+        if fit.recalibrates and {fit.name, fit.recalibrates} & set(results.models):
+            rows += _measured(results, fit.recalibrates) + _measured(results, fit.name)
+    return from_rows(rows, f"model {MEASURES}").drop_duplicates(["model", "metric"], ignore_index=True)
+
+
+def provenance_of(original: Study, validation: Study) -> Provenance:
+    """What the validation keeps of the original, worked out while both are at hand."""
+    pairs = [(original.task(**dict(new.key)), new) for new in validation.tasks]
+    scores = [
+        OriginalScore(task.key, view.name, **{key: row[key] for key in ("model", *MEASURES.split()[:-1])})
+        for task, _ in pairs
+        for view in class_views(task.target)
+        for fit in original.fits_of(task)
+        for row in _measured(Results.of(original, task, class_name=view.name), fit.name)
+    ]
+    lines = [line for task, new in pairs for line in _case_mix(original, task, validation, new)]
+    return Provenance(original.cohort.name, original.cohort.fingerprint, original.versions, tuple(scores), tuple(lines))
+
+
+def _measured(results: Results, model: str) -> list[Row]:
+    return metric_rows(results, results.held_out(model), METRICS)
+
+
+def _case_mix(original: Study, task: Task, validation: Study, new: Task) -> Iterator[CaseMixLine]:
+    trained = task.training_sets[-1] if task.training_sets[-1].size else task.rows
+    labels = np.append(task.target.labels[trained], new.target.labels[new.rows])
+    outcome = f"Outcome: {task.key.outcome}"
+    stacked = {outcome: pd.Categorical.from_codes(labels, task.target.classes)}
+    for name in task.predictors:
+        stacked[name] = _end_to_end(
+            [original.cohort.frame[name].take(trained), validation.cohort.frame[name].take(new.rows)]
+        )
+    both = Cohort(pd.DataFrame(stacked), (Column(outcome, "category"), *map(validation.cohort.column, task.predictors)))
+    sides = pd.Categorical.from_codes(np.repeat([0, 1], [trained.size, new.rows.size]), [ORIGINAL, NEW])
+    sizes = {ORIGINAL: trained.size, NEW: new.rows.size}
+    for variable, lines in describe_groups(both, list(stacked), sides).groupby("variable", sort=False):
+        for level, cells in lines.groupby("level", sort=False):
+            shown = cells.set_index("group")
+            before, after = shown["summary"][[ORIGINAL, NEW]]
+            yield CaseMixLine(task.key, str(variable), str(level), before, after, float(cells["smd"].iloc[0]))
+        missing = shown["missing"].fillna(0)
+        if missing.any():
+            before, after = (f"{missing[side]:,} ({missing[side] / size:.1%})" for side, size in sizes.items())
+            yield CaseMixLine(task.key, str(variable), "missing", before, after, np.nan)
+
+
+def _end_to_end(parts: Sequence[pd.Series]) -> pd.Categorical | np.ndarray:
+    return union_categoricals(parts) if isinstance(parts[0].dtype, pd.CategoricalDtype) else np.concatenate(parts)

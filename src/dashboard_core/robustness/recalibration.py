@@ -1,0 +1,95 @@
+"""Adapting a frozen model's risks to the cohort of an external validation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dashboard_core.arrays import Floats, Ints
+from dashboard_core.errors import InputError
+from dashboard_core.learners import model_label
+from dashboard_core.learners.model import Adjustment
+from dashboard_core.learners.probabilities import log_probabilities
+from dashboard_core.outcomes.splits import Splitter, people_of
+from dashboard_core.outcomes.task import Task
+from dashboard_core.spec import RESERVED_NAMES
+from dashboard_core.stats.recalibration import fit_recalibration
+from dashboard_core.study.study import Fit, Study
+
+FOLDS = 10
+FEWEST_IN_A_CLASS = 10
+# A slope outside these comes from risks that rank backwards, barely differ, or separate the classes.
+SANE_SLOPES = (0.01, 20)
+
+
+def recalibrate(
+    study: Study, model: str, slope: bool = False, name: str | None = None, **which_task: str | None
+) -> Study:
+    """The study with one more model: `model` with a new intercept, and with `slope` a new slope too.
+
+    Its held-out risks are cross-fitted. The model kept for scoring is recalibrated on everyone.
+    """
+    task = study.task(**which_task)
+    if task.method != "external":
+        raise InputError("Recalibration adapts a model to another cohort. Validate the study on a second file first.")
+    fit, name = study.fit(task, model), name or recalibrated_name(model)
+    frozen, tested = fit.model, fit.held_out[0]
+    taken = [each.name for each in study.fits_of(task) if each.recalibrates != model]
+    if name in (*taken, *RESERVED_NAMES):
+        raise InputError(f'The name "{name}" is taken. Choose another for the recalibrated model.')
+    splitter = _splitter(study, task)
+    final = _adjustment(tested.probabilities, tested.labels, slope)
+    cross_fitted = np.empty_like(tested.probabilities)
+    for split in splitter.folds(tested.rows, FOLDS, "recalibration"):
+        train, test = (np.searchsorted(tested.rows, rows) for rows in (split.train, split.test))
+        adjustment = _adjustment(tested.probabilities[train], tested.labels[train], slope)
+        cross_fitted[test] = adjustment.apply(tested.probabilities[test])
+    note = _describe(model, task, final, slope)
+    adjusted = replace(frozen, adjustments=(*frozen.adjustments, final), notes=(*frozen.notes, note))
+    new = Fit(
+        task.key,
+        name,
+        (replace(tested, probabilities=cross_fitted),),
+        fit.candidate and fit.candidate.changed(name=name),
+        (replace(fit.developments[-1], model=adjusted),),
+        (*fit.notes, note),
+        recalibrates=model,
+    )
+    return replace(study, fits=(*(each for each in study.fits if (each.task, each.name) != (task.key, name)), new))
+
+
+def recalibrated_name(model: str) -> str:
+    return f"{model_label(model)} (recalibrated)"
+
+
+def _splitter(study: Study, task: Task) -> Splitter:
+    splitter = Splitter(task.target.labels, people_of(study.cohort, study.spec.validation), study.spec.seed)
+    counts = splitter.people_in_each_class(task.rows, len(task.target.classes))
+    if min(counts) < FEWEST_IN_A_CLASS:
+        raise InputError(
+            f'Recalibration needs at least {FEWEST_IN_A_CLASS} people in each class, and "'
+            f'{task.target.classes[int(np.argmin(counts))]}" has {min(counts)}. Use a larger file.'
+        )
+    return splitter
+
+
+def _adjustment(probabilities: Floats, labels: Ints, with_slope: bool) -> Adjustment:
+    slope, shifts = fit_recalibration(log_probabilities(probabilities), labels, with_slope)
+    if not SANE_SLOPES[0] < slope < SANE_SLOPES[1]:
+        raise InputError("These risks give no usable slope in this cohort. Recalibrate the intercept alone.")
+    return Adjustment("Recalibration", slope * np.eye(shifts.size), shifts)
+
+
+def _describe(model: str, task: Task, adjustment: Adjustment, with_slope: bool) -> str:
+    classes, slope = task.target.classes, f"{adjustment.matrix[0, 0]:.3f} × " * with_slope
+    if len(classes) == 2:
+        shift = adjustment.shift[1]
+        change = f"new log odds = {slope}old log odds {'-' if shift < 0 else '+'} {abs(shift):.3f}"
+    else:
+        shifts = ", ".join(
+            f"{shift:+.3f} for {name}" for name, shift in zip(classes[1:], adjustment.shift[1:], strict=True)
+        )
+        change = f"new log odds against {classes[0]} = {slope}old log odds + a shift ({shifts})"
+    return (
+        f"{model_label(model)}, recalibrated on {task.rows.size:,} rows: {change}. Each row is judged by a "
+        f"recalibration fitted without it ({FOLDS} folds), which can move the AUC slightly."
+    ) + " Any odds ratios shown are those before the new slope." * with_slope

@@ -1,0 +1,99 @@
+"""Building a study's finished models again on other rows."""
+
+import asyncio
+from collections.abc import Awaitable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from dashboard_core.arrays import Floats, derive_seed
+from dashboard_core.learners import learner
+from dashboard_core.learners.candidates import is_ensemble, members_of
+from dashboard_core.learners.tuning.space import planned_trials
+from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.outcomes.splits import Splitter, people_of
+from dashboard_core.outcomes.task import Split, Task
+from dashboard_core.spec import Candidate
+from dashboard_core.study.study import Fit, Study
+from dashboard_core.training import units
+from dashboard_core.training.developing import DevelopingJob, Request
+from dashboard_core.workers.pool import Pool
+
+Part = TypeVar("Part")
+
+
+def is_tuned(candidate: Candidate) -> bool:
+    """Whether training chose anything by trying it on folds."""
+    path = learner(candidate.algorithm).path
+    walks = path is not None and path.setting not in candidate.settings
+    return walks or planned_trials(candidate) > 1
+
+
+def needs_folds(candidate: Candidate) -> bool:
+    """Ensembles and Platt scaling learn from out-of-fold predictions, whatever their settings."""
+    return is_ensemble(candidate) or learner(candidate.algorithm).platt
+
+
+def refit(data: units.WorkerData, candidate: Candidate, fold: units.Fold, settings: Settings) -> Floats:
+    """Fit the recipe and the learner with these settings, and give the probabilities of the fold's test rows."""
+    # A data of its own, so that matrices that nothing will use again are not kept.
+    data = units.WorkerData(data.frame, data.targets)
+    test, untested = fold.split.test, Split(fold.split.train, fold.split.test[:0])
+    fold = replace(fold, split=untested, fitted=units.prepare(data, fold))
+    adjustments = units.undo_balancing(candidate.recipe, data.targets[fold.outcome].labels[fold.split.train])
+    return units.fit_model(data, candidate, fold, settings, (), adjustments)[0].predict(data.frame.take(test))
+
+
+class RefittingJob(DevelopingJob):
+    """Its result is the study with what was found. `added_to` does the same for a later state of that study."""
+
+    def __init__(self, study: Study, task: Task, fits: Sequence[Fit], pool: Pool, steps_each: int) -> None:
+        super().__init__(study.cohort, study.spec, [task], pool)
+        self.study, self.task, self.fits = study, task, fits
+        self.splitter = Splitter(task.target.labels, people_of(study.cohort, study.spec.validation), study.spec.seed)
+        self.steps, self.steps_done = steps_each * len(fits), 0
+        self._found: list[tuple[Fit, dict[str, Any]]] = []
+        # Enough to keep every worker busy, while few sets of rows are held at once.
+        self.room = asyncio.Semaphore(2 * pool.workers)
+
+    async def check(self, fit: Fit) -> dict[str, Any]:
+        """The fields to set on the fit."""
+        raise NotImplementedError
+
+    @property
+    def progress(self) -> float:
+        return 1.0 if self.done else self.steps_done / self.steps
+
+    def added_to(self, study: Study) -> Study:
+        """The study itself if there is nothing to add. A model trained again since is left as it is."""
+        fits = study.fits
+        for checked, found in self._found:
+            fits = tuple(replace(fit, **found) if fit.held_out is checked.held_out else fit for fit in fits)
+        return study if fits == study.fits else replace(study, fits=fits)
+
+    async def work(self) -> Study:
+        for fit in self.fits:
+            self._found.append((fit, await self.check(fit)))
+        return self.added_to(self.study)
+
+    async def all_of(self, parts: Iterable[Awaitable[Part]]) -> list[Part]:
+        pending = [asyncio.ensure_future(part) for part in parts]
+        try:
+            return await asyncio.gather(*pending)
+        finally:
+            for each in pending:
+                each.cancel()
+
+    def fold(self, candidate: Candidate, split: Split, name: Hashable, predictors: tuple[str, ...]) -> units.Fold:
+        seed = derive_seed(self.spec.seed, name)
+        return units.Fold(0, self.task.key.outcome, predictors, candidate.recipe, split, seed)
+
+    async def develop_in_full(self, candidate: Candidate, split: Split, name: Hashable) -> Floats:
+        """Tune and fit as training did. Folds are dealt by person, so a row drawn twice stays on one side of them."""
+        members = members_of(candidate, self.spec.candidates) if is_ensemble(candidate) else ()
+        request = Request(self.task, candidate, split, name)
+        parts = await self.all_of(self.develop(replace(request, candidate=each)) for each in members)
+        by_name = {each.name: part for each, part in zip(members, parts, strict=True)}
+        developed = await (self.combine(request, by_name) if members else self.develop(request))
+        # Hundreds of training sets pass through one job, and none comes back.
+        self._folds = {key: folds for key, folds in self._folds.items() if not folds.done()}
+        return developed.tested

@@ -1,1 +1,0 @@
-"""Planning fits, running them on workers and reporting progress."""

@@ -1,0 +1,1 @@
+"""The cohorts that come with the product, and their simulators."""

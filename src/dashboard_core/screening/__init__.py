@@ -1,0 +1,1 @@
+"""Recruiting a trial: plans and invitation lists."""

@@ -1,0 +1,97 @@
+"""Whom to write to, highest risk first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Floats, Ints
+from dashboard_core.data.groups import group_everyone
+from dashboard_core.data.read import Source
+from dashboard_core.errors import InputError
+from dashboard_core.evaluation.results import ClassView
+from dashboard_core.scoring.choosing import Models, choose_voters, view_of
+from dashboard_core.scoring.risks import Scored, score_whole
+from dashboard_core.stats.consensus import consensus_score
+from dashboard_core.stats.estimate import ratio
+from dashboard_core.tables.rows import checked_thresholds
+
+MOST_GROUPS = 30
+OTHER_GROUPS = "(all other groups)"
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    """People sorted once, so that any threshold is a binary search. Ties keep the file's order."""
+
+    scored: Scored
+    scores: Floats
+    order: Ints
+    negated_in_order: Floats
+
+    @classmethod
+    def of(cls, scored: Scored, view: ClassView, at_least: int | None = None) -> Self:
+        """With several models, by the consensus rule."""
+        voters = len(scored.models)
+        if at_least is not None and not 1 <= at_least <= voters:
+            raise InputError(f"The consensus has {voters} models, so from 1 to {voters} of them can be required.")
+        scores = consensus_score([view.risk(each) for each in scored.probabilities], at_least)
+        order = np.argsort(-scores, kind="stable")
+        return cls(scored, scores, order, -scores[order])
+
+    def flagged(self, threshold: float) -> Ints:
+        """The positions of those at or above the threshold."""
+        return self.order[: self.negated_in_order.searchsorted(-checked_thresholds(threshold)[0], "right")]
+
+    def invitations(self, threshold: float, most: int | None = None) -> pd.DataFrame:
+        measure = "risk" if len(self.scored.models) == 1 else "consensus_score"
+        listed = self.scored.beside({measure: self.scores}).iloc[self.flagged(threshold)[:most]].reset_index(drop=True)
+        listed.insert(0, "rank", listed.index + 1)
+        return listed
+
+    def make_up(self, threshold: float, groups: pd.Categorical) -> pd.DataFrame:
+        """Each group's share of the file and of the list, and the share of it that is invited."""
+        count = len(groups.categories)
+        records = np.bincount(groups.codes, minlength=count)
+        invited = np.bincount(groups.codes[self.flagged(threshold)], minlength=count)
+        columns = {"group": groups.categories, "records": records, "invited": invited}
+        shares = {
+            "share_of_file": ratio(records, records.sum()),
+            "share_of_list": ratio(invited, invited.sum()),
+            "share_invited": ratio(invited, records),
+        }
+        return pd.DataFrame(columns | shares)
+
+
+def subgroups_of(values: pd.Series) -> pd.Categorical:
+    """Everyone in a group, with all but the commonest groups merged."""
+    groups = pd.Series(group_everyone(values))
+    rarer = groups.value_counts().index[MOST_GROUPS:]
+    return (
+        groups.cat.add_categories([OTHER_GROUPS])
+        .mask(groups.isin(rarer), OTHER_GROUPS)
+        .array.remove_unused_categories()
+    )
+
+
+def invite(
+    models: Models,
+    source: Source,
+    model: str,
+    threshold: float,
+    *,
+    keep: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    class_name: str | None = None,
+    voters: Sequence[str] = (),
+    at_least: int | None = None,
+    layout: Mapping[str, object] | None = None,
+    **task: str | None,
+) -> pd.DataFrame:
+    """The ranked invitation list. For `model="consensus"`, `at_least` of the `voters` must flag a person."""
+    chosen = choose_voters(models, model, voters, **task)
+    view, _ = view_of(chosen[0], class_name), checked_thresholds(threshold)
+    ranked = Ranked.of(score_whole(chosen, source, keep, columns, **(layout or {})), view, at_least)
+    return ranked.invitations(threshold).astype({"note": "str"})

@@ -1,0 +1,177 @@
+"""A regression model as an equation in the predictors' own units and levels."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from dashboard_core.arrays import Floats
+from dashboard_core.data.cohort import number_text
+from dashboard_core.errors import InputError
+from dashboard_core.learners import learner, model_label
+from dashboard_core.learners.model import Model
+from dashboard_core.recipes.coding import Coding
+from dashboard_core.recipes.fitted import FittedRecipe
+from dashboard_core.recipes.inputs import Input
+from dashboard_core.scoring.choosing import Models, choose_model
+from dashboard_core.sharing.models import rare_levels
+from dashboard_core.study.model_file import WITHHELD_LEVEL, NamedModel
+
+DIGITS = 8
+NAMES_RARE_LEVELS = "This may name levels that very few people had. To share it, print it from a model file."
+# What is multiplied, and its coefficient for each class. The empty text is the constant.
+Terms = Iterator[tuple[str, Floats]]
+
+
+def has_equation(model: Model) -> bool:
+    return learner(model.algorithm).family == "regression"
+
+
+def equation(models: Models, model: str, **task: str | None) -> str:
+    """The equation of a regression model in a study or a model file, as plain text."""
+    return equation_of(choose_model(models, model, **task))
+
+
+def equation_of(named: NamedModel) -> str:
+    model = named.model
+    if model.recipe is None or not has_equation(model):
+        raise InputError(
+            f'"{named.name}" is not a regression model, so it has no equation. Share it in a model file instead.'
+        )
+    # A column whose spread is small beside its centre loses that many digits when the two are multiplied out.
+    lost = math.log10(max(np.abs(model.recipe.centre / model.recipe.spread).max(), 1))
+    writer = _Writer(model.recipe, min(DIGITS + round(lost), 17))
+    coefficients, intercept = _unscaled(model, model.recipe)
+    risks = writer.risks(list(writer.terms(coefficients, intercept)), len(model.classes))
+    return "\n".join([*_heading(named), "", *writer.transforms(coefficients), *risks, "", *_gaps(model.recipe), ""])
+
+
+def _unscaled(model: Model, recipe: FittedRecipe) -> tuple[Floats, Floats]:
+    """Coefficients of every coded column before scaling, and the intercept, with the adjustments worked in."""
+    coefficients = np.zeros((len(recipe.terms), len(model.classes)))
+    coefficients[model.columns] = model.parameters["coefficients"]
+    coefficients /= recipe.spread[:, None]
+    intercept = model.parameters["intercept"] - recipe.centre @ coefficients
+    for adjustment in model.adjustments:
+        # The softmax's normalising term drops out just when every class takes the same amount of it.
+        if np.ptp(adjustment.matrix.sum(axis=0)) > 1e-12:
+            raise InputError(f"{adjustment.reason} leaves this model with no single equation. Use a model file.")
+        coefficients, intercept = coefficients @ adjustment.matrix, intercept @ adjustment.matrix + adjustment.shift
+    return coefficients, intercept
+
+
+@dataclass(frozen=True, eq=False)
+class _Writer:
+    recipe: FittedRecipe
+    digits: int
+
+    def number(self, value: float) -> str:
+        return f"{value:.{self.digits}g}"
+
+    def less(self, symbol: str, value: float) -> str:
+        return f"{symbol} {'+' if value < 0 else '-'} {self.number(abs(value))}"
+
+    def used(self, coefficients: Floats) -> Iterator[tuple[str, Input, Coding, Floats]]:
+        """Each predictor with an effect: its symbol, and its own rows of the coefficients."""
+        sources = np.array([term.source for term in self.recipe.terms])
+        for source, (predictor, coding) in enumerate(zip(self.recipe.inputs, self.recipe.codings, strict=True)):
+            if (own := coefficients[sources == source]).any():
+                yield _symbol(predictor) if coding.power is None else f"z{source + 1}", predictor, coding, own
+
+    def transforms(self, coefficients: Floats) -> list[str]:
+        def box_cox(base: str, power: float) -> str:
+            return f"(({base})^({self.number(power)}) - 1) / ({self.number(power)})" if power else f"ln({base})"
+
+        lines = []
+        for symbol, predictor, coding, _ in self.used(coefficients):
+            if coding.power is not None:
+                value = _symbol(predictor)
+                above, below = box_cox(f"1 + {value}", coding.power), box_cox(f"1 - {value}", 2 - coding.power)
+                lines.append(f"{symbol} = {above} if {value} >= 0 else -{below}")
+        return ["# Yeo-Johnson transforms", *lines, ""] if lines else []
+
+    def terms(self, coefficients: Floats, intercept: Floats) -> Terms:
+        yield "", intercept
+        for symbol, predictor, coding, own in self.used(coefficients):
+            if coding.table is None:
+                yield from self.curve(symbol, coding, own)
+                continue
+            effects = coding.table @ own
+            usual = int(np.searchsorted(coding.cuts, predictor.fill, "right") if coding.cuts else predictor.fill)
+            yield "", effects[usual]
+            yield from zip(_conditions(symbol, predictor, coding), effects - effects[usual], strict=True)
+
+    def curve(self, symbol: str, coding: Coding, own: Floats) -> Terms:
+        yield symbol, own[0] - (coding.tilt * own[1] if coding.knots else 0)
+        if len(coding.knots) == 1:
+            yield f"({self.less(symbol, coding.knots[0])})^2", own[1]
+        elif coding.knots:
+            first, middle, last = coding.knots
+            weights = (1, -(last - first) / (last - middle), (middle - first) / (last - middle))
+            for knot, weight in zip(coding.knots, weights, strict=True):
+                yield f"max({self.less(symbol, knot)}, 0)^3", own[1] * weight / (last - first) ** 2
+
+    def risks(self, terms: list[tuple[str, Floats]], classes: int) -> list[str]:
+        """Each class's log odds against the first, then the risks."""
+
+        def log_odds(name: str, index: int) -> list[str]:
+            against_first = [(text, values[index] - values[0]) for text, values in terms]
+            constant = sum(value for text, value in against_first if not text)
+            return [f"{name} = {self.number(constant)}"] + [
+                f"    {'-' if value < 0 else '+'} {self.number(abs(value))} * {text}"
+                for text, value in against_first
+                if text and value
+            ]
+
+        if classes == 2:
+            return [*log_odds("log_odds", 1), "", "risk = 1 / (1 + exp(-log_odds))"]
+        lines = [line for index in range(1, classes) for line in (*log_odds(f"log_odds{index + 1}", index), "")]
+        odds = ["1", *(f"exp(log_odds{index + 1})" for index in range(1, classes))]
+        return [*lines, f"total = {' + '.join(odds)}", *(f"risk{k} = {each} / total" for k, each in enumerate(odds, 1))]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.splitlines())
+
+
+def _quoted(level: object) -> str:
+    return json.dumps(level, ensure_ascii=False)
+
+
+def _symbol(predictor: Input) -> str:
+    return f"[{_one_line(predictor.name).replace(']', ']]')}]"
+
+
+def _conditions(symbol: str, predictor: Input, coding: Coding) -> list[str]:
+    if predictor.is_category:
+        return [f"({symbol} is {_quoted(level)})" for level in predictor.levels]
+    cuts = [number_text(cut) for cut in coding.cuts]
+    between = [f"({low} <= {symbol} < {high})" for low, high in pairwise(cuts)]
+    return [f"({symbol} < {cuts[0]})", *between, f"({symbol} >= {cuts[-1]})"]
+
+
+def _heading(named: NamedModel) -> list[str]:
+    classes = named.model.classes
+    risks = {"risk": classes[1]} if len(classes) == 2 else {f"risk{k}": name for k, name in enumerate(classes, 1)}
+    rare = [each.levels[place] for each in named.model.inputs for place in rare_levels(each, named.trained_on)]
+    lines = [
+        f"{model_label(named.name)} for {named.task.outcome}, {named.origin}.",
+        *(f"Included: {each.reason}." for each in named.model.adjustments),
+        *([f"It applies where: {'; '.join(named.population)}."] if named.population else []),
+        *(f"{symbol} is the probability of {_quoted(name)}." for symbol, name in risks.items()),
+        "[name] is a predictor in its own units. A condition in brackets is 1 if true and 0 if not.",
+        *([NAMES_RARE_LEVELS] if any(not level.startswith(WITHHELD_LEVEL) for level in rare) else []),
+    ]
+    return [f"# {_one_line(line)}" for line in lines]
+
+
+def _gaps(recipe: FittedRecipe) -> list[str]:
+    if recipe.imputers:
+        return ["# This is for complete records. The model fills a gap from the other predictors; use the model file."]
+    used = [each for each, coding in zip(recipe.inputs, recipe.codings, strict=True) if coding.terms]
+    values = [_quoted(each.typical) if each.is_category else number_text(each.fill) for each in used]
+    lines = [f"#   {_symbol(each)} = {value}" for each, value in zip(used, values, strict=True)]
+    return ["# In place of a missing value, or a level that training never saw, use:", *lines]

@@ -1,0 +1,62 @@
+"""What a saved file holds, apart from the classes that hold it in memory.
+
+A field is `NAME`, or `NAME=ATTRIBUTE` where the class has another name for it, then `:RECORD` if it holds records.
+Renaming an attribute changes only what follows the `=`. A design is stored as its TOML is written.
+"""
+
+import re
+from functools import cache
+from typing import Any
+
+FORMAT_VERSION = 2
+RECORDS = {
+    "study": "cohort_name columns:column cohort_notes spec tasks:task fits:fit failures:failure versions "
+    "provenance:provenance",
+    "column": "name kind label question asks odd_entries note",
+    "task": "key target:target predictors rows method splits:split flow:flow_step notes warnings",
+    "target": "classes labels ordered marker_name marker season:season",
+    "season": "level sine cosine",
+    "split": "train test repeat",
+    "flow_step": "reason excluded remaining",
+    "failure": "task name reason",
+    "fit": "task name held_out:predictions candidate developments:development notes seconds key sites:sites "
+    "instability:instability recalibrates",
+    "predictions": "rows labels probabilities is_risk",
+    "development": "model:model trials:trial out_of_fold:predictions",
+    "trial": "settings score loss seconds generation survived left_out",
+    "model": "algorithm classes settings weights=parameters recipe:recipe columns members:model "
+    "adjustments:adjustment notes",
+    "adjustment": "reason matrix shift",
+    "recipe": "inputs:input imputers:imputer codings:coding centre spread selection:selection notes",
+    "input": "name is_category fill missing_share levels shares low high mean sd quartiles is_binary",
+    "imputer": "target coefficients trees",
+    "coding": "terms:term table cuts power knots tilt",
+    "term": "name predictor source curved is_indicator",
+    "selection": "predictors decisions importances shadow_max hits",
+    "sites": "column names rows site probabilities method",
+    "instability": "rows original rebuilt apparent in_sample in_original method",
+    "provenance": "cohort_name fingerprint versions scores:original_score case_mix:case_mix_line",
+    "original_score": "task view model metric estimate lower upper n events",
+    "case_mix_line": "task variable level original new smd",
+    "models": "models:named_model title holds_patient_data notes versions",
+    "named_model": "task name model:model ordered reading population trained_on results:result",
+    "result": "class_name metric estimate lower upper people",
+}
+
+
+@cache
+def fields_of(record: str) -> list[tuple[str, str, str]]:
+    """Each field's name in the file, its attribute, and the record that it holds."""
+    parts = re.findall(r"(\w+)=?(\w*):?(\w*)", RECORDS[record])
+    return [(name, attribute or name, inner) for name, attribute, inner in parts]
+
+
+def translated(content: Any, record: str, saving: bool) -> Any:
+    """Plain data from the classes' names to the file's, or back. A field that a file lacks takes its default."""
+    if not record or content is None:
+        return content
+    if isinstance(content, list | tuple):
+        return [translated(each, record, saving) for each in content]
+    if saving:
+        return {name: translated(content[own], inner, saving) for name, own, inner in fields_of(record)}
+    return {own: translated(content[name], inner, saving) for name, own, inner in fields_of(record) if name in content}

@@ -1,0 +1,1 @@
+"""Planning a study, developing its models, and reusing those that are finished."""

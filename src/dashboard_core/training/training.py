@@ -1,0 +1,179 @@
+"""Training a whole study. Each fit joins the study as it finishes, and one that fails loses nothing else."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from dashboard_core.data.cohort import Cohort
+from dashboard_core.errors import InputError
+from dashboard_core.learners import learner
+from dashboard_core.learners.candidates import is_ensemble, members_of
+from dashboard_core.learners.tuning.space import planned_trials
+from dashboard_core.learners.tuning.trial import Trial
+from dashboard_core.outcomes.given import given_risks
+from dashboard_core.outcomes.task import Split, Task
+from dashboard_core.spec import Candidate, Combination, StudySpec
+from dashboard_core.study.study import Failure, Fit, Predictions, Study
+from dashboard_core.training.developing import Developed, DevelopingJob, Request, pooled
+from dashboard_core.training.plan import plan_study
+from dashboard_core.training.reuse import FinishedFits, fit_key
+from dashboard_core.workers.job import explain
+from dashboard_core.workers.pool import Pool
+
+FitName = tuple[Combination, str]
+STOPPED_EARLY = "The search was cancelled, so this model has the best settings found until then."
+
+
+def start_training(
+    cohort: Cohort, spec: StudySpec, pool: Pool, earlier: Iterable[Fit] = (), resume_folder: Path | None = None
+) -> "TrainingJob":
+    """Fits in `earlier` or `resume_folder` are reused where nothing that decides them has changed."""
+    return TrainingJob(plan_study(cohort, spec), pool, FinishedFits(earlier, resume_folder)).start()
+
+
+def given_fit(cohort: Cohort, task: Task, name: str) -> Fit:
+    """An existing risk column, judged on the rows that the task's models are tested on."""
+    risks, is_risk = given_risks(cohort, name, task.target.classes)
+    rows = task.rows if task.method == "cv" else task.splits[0].test
+    held_out = Predictions(rows, task.target.labels[rows], risks[rows], is_risk)
+    note = f'"{name}" has values outside 0 to 1, so it is judged only as a ranking. Divide percentages by 100 first.'
+    return Fit(task.key, name, (held_out,) * (task.splits[-1].repeat + 1), notes=() if is_risk else (note,))
+
+
+class TrainingJob(DevelopingJob):
+    def __init__(self, planned: Study, pool: Pool, finished: FinishedFits) -> None:
+        spec = planned.spec
+        super().__init__(planned.cohort, spec, planned.tasks, pool)
+        self.study = planned
+        self._finished_fits = finished
+        self._outcomes: dict[FitName, Fit | Failure] = {}
+        self._running: dict[FitName, asyncio.Task[Fit]] = {}
+        self._requests = {
+            (task.key, candidate.name): _requests(task, candidate, number * len(spec.candidates) + place)
+            for number, task in enumerate(planned.tasks)
+            for place, candidate in enumerate(spec.candidates)
+        }
+        self._planned_trials = {candidate.name: planned_trials(candidate) for candidate in spec.candidates}
+
+    @property
+    def trials(self) -> dict[FitName, tuple[Trial, ...]]:
+        """Each fit's trials so far, from its first training set."""
+        return {name: requests[0].search.trials for name, requests in self._requests.items() if requests[0].search}
+
+    @property
+    def progress(self) -> float:
+        done = total = 0.0
+        for name, requests in self._requests.items():
+            steps, cost = self._planned_trials[name[1]] + 1, learner(requests[0].candidate.algorithm).cost
+            for request in requests:
+                tried = len(request.search.trials) if request.search else 0
+                done += cost * (steps if request.finished or name in self._outcomes else tried)
+                total += cost * steps
+        return 1.0 if self.done else done / (total or 1)
+
+    async def work(self) -> Study:
+        for task in self.study.tasks:
+            for column in self.spec.risk_columns:
+                self._record(given_fit(self.study.cohort, task, column))
+        for name, requests in self._requests.items():
+            self._running[name] = asyncio.create_task(self._fit(requests))
+        await asyncio.gather(*(self._watch(name) for name in self._running))
+        return self.study
+
+    def _on_cancel(self) -> None:
+        """A genetic search that has a result finishes with it; everything else stops."""
+        for name, running in self._running.items():
+            requests = self._requests[name]
+            has_result = any(request.search and request.search.best for request in requests)
+            if (
+                has_result
+                and requests[0].candidate.tuner.method == "genetic"
+                and not requests[0].stop_searching.is_set()
+            ):
+                for request in requests:
+                    request.stop_searching.set()
+            else:
+                running.cancel()
+
+    async def _watch(self, name: FitName) -> None:
+        running = self._running[name]
+        await asyncio.wait([running])
+        if running.cancelled():
+            self._record(Failure(*name, "It was cancelled before it finished."))
+        elif error := running.exception():
+            self._record(Failure(*name, explain(error)))
+        else:
+            self._record(running.result())
+
+    def _record(self, outcome: Fit | Failure) -> None:
+        self._outcomes[outcome.task, outcome.name] = outcome
+        names = [(task.key, name) for task in self.study.tasks for name in self.spec.model_names]
+        known = [self._outcomes[name] for name in names if name in self._outcomes]
+        self.study = replace(
+            self.study,
+            fits=tuple(each for each in known if isinstance(each, Fit)),
+            failures=tuple(each for each in known if isinstance(each, Failure)),
+        )
+
+    async def _fit(self, requests: list[Request]) -> Fit:
+        task, candidate = requests[0].task, requests[0].candidate
+        members = await self._members(task, candidate) if is_ensemble(candidate) else []
+        key = fit_key(self.study, task, candidate, members)
+        if fit := self._finished_fits.get(key):
+            return fit
+        pending = [
+            asyncio.ensure_future(
+                self.combine(request, {fit.name: _developed(task, fit, index) for fit in members})
+                if members
+                else self.develop(request)
+            )
+            for index, request in enumerate(requests)
+        ]
+        try:
+            developed = await asyncio.gather(*pending)
+        finally:
+            for each in pending:
+                each.cancel()
+        fit = _assemble(requests, developed)
+        if requests[0].stop_searching.is_set():
+            return replace(fit, notes=(*fit.notes, STOPPED_EARLY))
+        return await asyncio.to_thread(self._finished_fits.keep, replace(fit, key=key))
+
+    async def _members(self, task: Task, ensemble: Candidate) -> list[Fit]:
+        running = {each.name: self._running[task.key, each.name] for each in members_of(ensemble, self.spec.candidates)}
+        await asyncio.wait(running.values())
+        for name, each in running.items():
+            if each.cancelled() or each.exception():
+                raise InputError(f'Its member "{name}" did not train.')
+        return [each.result() for each in running.values()]
+
+
+def _requests(task: Task, candidate: Candidate, priority: int) -> list[Request]:
+    splits = (*task.splits, Split(task.rows, task.rows[:0]))[: len(task.training_sets)]
+    return [Request(task, candidate, split, index, priority) for index, split in enumerate(splits)]
+
+
+def _developed(task: Task, fit: Fit, index: int) -> Developed:
+    """A finished fit's part for one training set."""
+    if index == len(task.splits):
+        return Developed(fit.developments[index], fit.held_out[0].probabilities[:0])
+    split = task.splits[index]
+    held_out = fit.held_out[split.repeat]
+    return Developed(fit.developments[index], held_out.probabilities[np.searchsorted(held_out.rows, split.test)])
+
+
+def _assemble(requests: list[Request], developed: list[Developed]) -> Fit:
+    task, candidate = requests[0].task, requests[0].candidate
+    held_out = []
+    for repeat in range(task.splits[-1].repeat + 1):
+        own = [index for index, split in enumerate(task.splits) if split.repeat == repeat]
+        probabilities = np.vstack([developed[index].tested for index in own])
+        held_out.append(pooled(task, [task.splits[index].test for index in own], probabilities))
+    developments = tuple(each.development for each in developed)
+    recipes = [each.model.recipe for each in developments if each.model.recipe]
+    notes = dict.fromkeys([*developments[-1].model.notes, *(note for recipe in recipes for note in recipe.notes)])
+    seconds = sum(request.seconds for request in requests)
+    return Fit(task.key, candidate.name, tuple(held_out), candidate, developments, tuple(notes), seconds)

@@ -1,0 +1,178 @@
+"""The units of work. Each is a pure function of its arguments, so it can run anywhere, in any order, or twice."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Floats, Ints
+from dashboard_core.cache import Cache
+from dashboard_core.learners import learner
+from dashboard_core.learners.base import Training
+from dashboard_core.learners.model import Adjustment, Model
+from dashboard_core.learners.tuning.folds import FoldResult, try_on_folds
+from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.outcomes.task import Split, Target
+from dashboard_core.recipes.fitted import FittedRecipe
+from dashboard_core.recipes.fitting import fit_recipe, training_matrix
+from dashboard_core.spec import DEFAULT_ALGORITHMS, Candidate, Recipe
+
+CACHED_BYTES = 600_000_000
+
+
+@dataclass(eq=False)
+class WorkerData:
+    """What a job's workers each hold: the predictors, the outcomes, and matrices that the next model can reuse."""
+
+    frame: pd.DataFrame
+    targets: dict[str, Target]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WorkerData, (self.frame, self.targets)
+
+    def __post_init__(self) -> None:
+        self.matrices = Cache(CACHED_BYTES, lambda pair: min(pair[0].x.nbytes + pair[1].nbytes, CACHED_BYTES))
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Rows to learn from and rows to predict, with the recipe fitted on the first. `key` tells folds apart."""
+
+    key: int
+    outcome: str
+    predictors: tuple[str, ...]
+    recipe: Recipe
+    split: Split
+    seed: int
+    fitted: FittedRecipe | None = None
+
+    def columns(self, candidate: Candidate, left_out: tuple[str, ...]) -> Ints:
+        assert self.fitted is not None
+        curves = learner(candidate.algorithm).family == "regression"
+        wanted = [curves or not term.curved for term in self.fitted.terms]
+        chosen = [want and term.predictor not in left_out for want, term in zip(wanted, self.fitted.terms, strict=True)]
+        # The predictors that a genetic search keeps may all be constant in this fold.
+        return np.flatnonzero(chosen if any(chosen) else wanted)
+
+    def matrices(self, data: WorkerData, columns: Ints) -> tuple[Training, Floats]:
+        whole, held_out = data.matrices.answer(self.key, lambda: self._prepare(data))
+        if len(columns) == whole.x.shape[1]:
+            return whole, held_out
+        return data.matrices.answer(
+            (self.key, columns.tobytes()),
+            lambda: (
+                replace(whole, x=whole.x[:, columns], sources=whole.sources[columns], reusable={}),
+                held_out[:, columns],
+            ),
+        )
+
+    def training_rows(self, data: WorkerData) -> tuple[pd.DataFrame, Ints, int]:
+        target = data.targets[self.outcome]
+        rows = self.split.train
+        return data.frame[list(self.predictors)].take(rows), target.labels[rows], len(target.classes)
+
+    def _prepare(self, data: WorkerData) -> tuple[Training, Floats]:
+        assert self.fitted is not None
+        frame, labels, class_count = self.training_rows(data)
+        x, labels = training_matrix(self.recipe, self.fitted, frame, labels, class_count, self.seed)
+        sources = np.array([term.source for term in self.fitted.terms])
+        held_out = self.fitted.matrix(data.frame[list(self.predictors)].take(self.split.test))
+        return Training(x, labels, class_count, sources, self.predictors, self.seed), held_out
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """An ensemble's material: its members' out-of-fold probabilities for `rows`, side by side."""
+
+    outcome: str
+    members: tuple[str, ...]
+    rows: Ints
+    probabilities: Floats
+    seed: int
+    splits: tuple[Split, ...]
+
+    def training(self, data: WorkerData, rows: Ints) -> Training:
+        target = data.targets[self.outcome]
+        sources = np.repeat(np.arange(len(self.members)), len(target.classes))
+        return Training(self.of(rows), target.labels[rows], len(target.classes), sources, self.members, self.seed)
+
+    def of(self, rows: Ints) -> Floats:
+        return self.probabilities[np.searchsorted(self.rows, rows)]
+
+
+def timed(data: WorkerData, function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    began = time.perf_counter()
+    return function(data, *arguments), time.perf_counter() - began
+
+
+def prepare(data: WorkerData, fold: Fold) -> FittedRecipe:
+    return fit_recipe(fold.recipe, *fold.training_rows(data), fold.seed)
+
+
+def try_settings(
+    data: WorkerData, candidate: Candidate, folds: list[Fold], settings: Settings, left_out: tuple[str, ...]
+) -> FoldResult:
+    labels = data.targets[folds[0].outcome].labels
+    matrices = [fold.matrices(data, fold.columns(candidate, left_out)) for fold in folds]
+    held_out = labels[np.concatenate([fold.split.test for fold in folds])]
+    adjustments = undo_balancing(candidate.recipe, labels[np.concatenate([folds[0].split.train, folds[0].split.test])])
+    return try_on_folds(learner(candidate.algorithm), settings, matrices, held_out, candidate.tuner.metric, adjustments)
+
+
+def undo_balancing(recipe: Recipe, labels: Ints) -> tuple[Adjustment, ...]:
+    if recipe.balance == "none" or not recipe.correct_balance:
+        return ()
+    counts = np.bincount(labels)
+    return (Adjustment("Correction for oversampling", np.eye(len(counts)), np.log(counts / len(labels))),)
+
+
+def fit_model(
+    data: WorkerData,
+    candidate: Candidate,
+    fold: Fold,
+    settings: Settings,
+    left_out: tuple[str, ...],
+    adjustments: tuple[Adjustment, ...],
+) -> tuple[Model, Floats]:
+    """The model, and its probabilities for the fold's test rows."""
+    columns = fold.columns(candidate, left_out)
+    learned = learner(candidate.algorithm).fit(fold.matrices(data, columns)[0], settings)
+    classes = data.targets[fold.outcome].classes
+    model = Model(
+        candidate.algorithm, classes, settings, learned.parameters, fold.fitted, columns, (), adjustments, learned.notes
+    )
+    return model, model.predict(data.frame.take(fold.split.test))
+
+
+def try_stack(
+    data: WorkerData, candidate: Candidate, stack: Stack, settings: Settings, left_out: tuple[str, ...]
+) -> FoldResult:
+    matrices = [(stack.training(data, split.train), stack.of(split.test)) for split in stack.splits]
+    held_out = data.targets[stack.outcome].labels[np.concatenate([split.test for split in stack.splits])]
+    return try_on_folds(learner(candidate.algorithm), settings, matrices, held_out, candidate.tuner.metric)
+
+
+def fit_stack(
+    data: WorkerData, candidate: Candidate, stack: Stack, settings: Settings, tested: Floats
+) -> tuple[Model, Floats]:
+    """The model without its members, and its probabilities from theirs for the test rows."""
+    algorithm = learner(candidate.algorithm)
+    learned = algorithm.fit(stack.training(data, stack.rows), settings)
+    classes, columns = data.targets[stack.outcome].classes, np.arange(tested.shape[1])
+    model = Model(candidate.algorithm, classes, settings, learned.parameters, None, columns, notes=learned.notes)
+    return model, algorithm.predict(learned.parameters, tested) if len(tested) else np.empty((0, len(classes)))
+
+
+def rehearse(algorithms: Sequence[str]) -> None:
+    """Fit these algorithms on a few made-up rows, so that their libraries are loaded and their code compiled."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"number": random.random(60), "category": pd.Categorical(random.choice(["a", "b"], 60))})
+    data = WorkerData(frame, {"": Target(("No", "Yes"), np.arange(60) % 2)})
+    fold = Fold(0, "", tuple(frame), Recipe(), Split(np.arange(40), np.arange(40, 60)), 0)
+    fold = replace(fold, fitted=prepare(data, fold))
+    for algorithm in map(learner, set(algorithms) & set(DEFAULT_ALGORITHMS)):
+        settings = {name: hyperparameter.default for name, hyperparameter in algorithm.all_hyperparameters.items()}
+        fit_model(data, Candidate(name=algorithm.name, algorithm=algorithm.name), fold, settings, (), ())

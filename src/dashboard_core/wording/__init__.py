@@ -1,0 +1,1 @@
+"""Labels, rounding, CSV and Excel."""

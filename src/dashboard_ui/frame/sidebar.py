@@ -1,0 +1,73 @@
+"""Under the menu: what the visitor has open, how training is going, and saving or deleting it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+import streamlit as st
+
+from dashboard_core import api
+from dashboard_ui import workspace
+from dashboard_ui.server import visitor
+from dashboard_ui.server.settings import settings
+from dashboard_ui.widgets.polling import poll
+from dashboard_ui.widgets.text import literal
+
+if TYPE_CHECKING:
+    from dashboard_core.api import Study
+
+
+def show(follow_training: bool) -> None:
+    mine = workspace.current()
+    with st.sidebar.container(gap="xsmall"):
+        if mine.cohort is not None:
+            st.caption(f"**{literal(mine.cohort.name or 'Cohort')}**", wrap=False)
+        if mine.is_training and follow_training:
+            training_progress(mine.study)
+        with st.container(gap=None):
+            if mine.study and mine.study.fits:
+                offer_study(mine.study, "sidebar.save", "tertiary")
+            if mine.cohort is not None:
+                _offer_deletion()
+        if visitor.sign_in_is_set_up():
+            name = st.user.get("name") or st.user.get("email") or ""
+            st.button(f"Sign out {literal(name)}", type="tertiary", icon=":material/logout:", on_click=st.logout)
+
+
+def training_progress(shown: Study | None) -> None:
+    """Also redraws the page whenever a model has finished."""
+    mine = workspace.current()
+    if job := mine.training:
+        poll(lambda: mine.has_moved_on(shown), lambda: st.progress(job.progress, f"Training: {job.progress:.0%}"), 1)
+
+
+def offer_study(study: Study, key: str, emphasis: Literal["secondary", "tertiary"] = "secondary") -> None:
+    """A popover, which unlike a dialog stays open while arriving models redraw the page."""
+    with st.popover("Save study", type=emphasis, icon=":material/save:", key=key), st.container(width=340):
+        st.warning(
+            "**This file holds patient data**: every row of the cohort, with the models and their predictions. "
+            "Keep it as you would the cohort's own file.",
+            icon=":material/lock:",
+        )
+        st.download_button(
+            "Download the study",
+            lambda: api.study_bytes(study),
+            file_name="patient-data.study",
+            mime="application/octet-stream",
+            key=f"{key}.download",
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
+
+
+def _offer_deletion() -> None:
+    with st.popover("Delete my data", type="tertiary", icon=":material/delete:", key="sidebar.delete"):
+        st.markdown(
+            "This stops your jobs and removes your cohort, design and results from the server at once. It cannot be "
+            f"undone. Left alone, they are deleted {settings().expiry_hours:g} hours after your last visit.",
+            width=340,
+        )
+        if st.button("Delete everything", type="primary"):
+            workspace.delete_current()
+            st.rerun()

@@ -1,0 +1,1 @@
+"""Starting the server, its settings, and who may reach it."""
