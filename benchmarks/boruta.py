@@ -11,19 +11,23 @@ from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.process import SHARED
 from dashboard_core import read_cohort
+from dashboard_core.outcomes.observed import Observed
 from dashboard_core.recipes import select
 from dashboard_core.recipes.impute import PlainDesign
 from dashboard_core.recipes.inputs import describe_input, read_inputs
+from dashboard_core.stats.sampling import Sampling
 from tests.acceptance.cohorts import AUGMENTED
 
 
 def main() -> None:
     frame = read_cohort(SHARED / "cohorts" / "nhanes_vitd_2011_2014.csv").frame.query("split == 'train'")
-    inputs = [describe_input(name, frame[name]) for name in AUGMENTED]
-    design, labels = PlainDesign(inputs, read_inputs(inputs, frame)), frame["vitamin_d_below_50"].to_numpy(int)
-    select.boruta(inputs, design.values, labels, 2, 1, 0)
+    labels = frame["vitamin_d_below_50"].to_numpy(int)
+    observed = Observed(labels, 2, Sampling.of(labels.size))
+    inputs = [describe_input(name, frame[name], observed.sampling) for name in AUGMENTED]
+    design = PlainDesign(inputs, read_inputs(inputs, frame))
+    select.boruta(inputs, design.values, observed, 1, 0)
     began = time.perf_counter()
-    ours = select.boruta(inputs, design.values, labels, 2, 40, 0)
+    ours = select.boruta(inputs, design.values, observed, 40, 0)
     seconds, rounds = time.perf_counter() - began, len(ours.shadow_max)
     print(f"ours: {seconds:.2f} s for {rounds} rounds, kept {sorted(ours.kept)}")
     for trees in ("auto", select.TREES):

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from benchmarks.process import measure
 from dashboard_core import StudySpec, api, open_pool, read_cohort
-from dashboard_core.stats.classes import log_loss
 from dashboard_core.study.study import Study
 from dashboard_core.training.duration import estimate_seconds
 from dashboard_core.training.training import start_training
@@ -26,7 +25,7 @@ def click(file: Path, spec: StudySpec, folder: Path, environment: dict[str, str]
 
 
 def log_losses(study: Study) -> dict[str, float]:
-    return {fit.name: log_loss(fit.held_out[0].labels, fit.held_out[0].probabilities) for fit in study.fits}
+    return {fit.name: log_losses(fit.held_out[0].labels, fit.held_out[0].probabilities).mean() for fit in study.fits}
 
 
 def main(file: str, spec_file: str) -> None:

@@ -18,7 +18,8 @@ from scipy.special import expit
 
 from benchmarks.process import measure
 from dashboard_core import evaluate, read_cohort, table
-from dashboard_core.stats.auc import auc_difference, delong, placements
+from dashboard_core.stats.auc import auc
+from dashboard_core.stats.held_out import HeldOut
 
 MODELS = [f"model_{number}" for number in range(6)]
 PROC = """
@@ -44,8 +45,11 @@ def simulated(rows: int) -> pd.DataFrame:
 
 def intervals_and_tests(frame: pd.DataFrame) -> list[float]:
     event = frame["event"].to_numpy(dtype=bool)
-    reference, *others = placed = [placements(event, frame[name].to_numpy()) for name in MODELS]
-    return [*(delong(each).lower for each in placed), *(auc_difference(each, reference).p_value for each in others)]
+    reference, *others = areas = [auc(HeldOut.of(event, frame[name].to_numpy())) for name in MODELS]
+    return [
+        *(each.estimate().lower for each in areas),
+        *((each - reference).estimate(test=True).p_value for each in others),
+    ]
 
 
 def timed(work: Callable[[], Answer]) -> tuple[float, Answer]:

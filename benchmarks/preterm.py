@@ -17,7 +17,6 @@ from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
-from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -33,6 +32,7 @@ from dashboard_core.learners.algorithms import knn, random_forest, svm
 from dashboard_core.outcomes.splits import Splitter
 from dashboard_core.outcomes.task import Task
 from dashboard_core.samples.catalogue import sample
+from dashboard_core.stats.classes import log_losses
 from dashboard_core.training.plan import plan_study
 
 BANDED = "gestational_age_weeks"
@@ -71,7 +71,7 @@ def searches(folds: int) -> dict[str, tuple[object, dict]]:
 def plain_script(cohort: Cohort, spec: StudySpec, task: Task, cache: str) -> dict[str, float]:
     frame = cohort.frame[list(task.predictors)].assign(**{BANDED: cohort.frame[BANDED].clip(23) // 1})
     (split,), labels = task.splits, task.target.labels
-    inner = Splitter(labels, np.arange(len(labels)), spec.seed).tuning(split.train, spec.validation, 0)
+    inner = Splitter(task.target, spec.seed).tuning(split.train, spec.validation, 0)
     folds = [(np.searchsorted(split.train, each.train), np.searchsorted(split.train, each.test)) for each in inner]
     x, y, test = frame.take(split.train), labels[split.train], frame.take(split.test)
     coded = [BANDED, *frame.select_dtypes("category")]
@@ -99,7 +99,7 @@ def plain_script(cohort: Cohort, spec: StudySpec, task: Task, cache: str) -> dic
         pd.DataFrame(out_of_fold), y
     )
     risks |= {"soft_voting": members.mean(axis=1), "stacking": stacker.predict_proba(members)[:, 1]}
-    return {name: log_loss(labels[split.test], risk) for name, risk in risks.items()}
+    return {name: log_losses(labels[split.test], risk).mean() for name, risk in risks.items()}
 
 
 def main() -> None:

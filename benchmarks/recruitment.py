@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc, expit, logit, ndtr, ndtri
 
+from dashboard_core.stats.held_out import HeldOut
 from dashboard_core.stats.screening import THRESHOLDS, Recruitment, ppv_in_records, recommend
-from dashboard_core.stats.thresholds import rank
+from dashboard_core.stats.thresholds import Ranking
 
 RECORDS, UPTAKE = 200_000, 0.25
 
@@ -47,7 +48,7 @@ def coverage(setting: Setting, studies: int, corrected: bool, known_prevalence: 
     for _ in range(studies):
         event = random.random(setting.held_out) < prevalence
         score = random.normal(gap * event)
-        counts = rank(event, expit(logit(prevalence) + gap * score - gap**2 / 2)).counts(THRESHOLDS)
+        counts = Ranking(HeldOut.of(event, expit(logit(prevalence) + gap * score - gap**2 / 2))).counts(THRESHOLDS)
         if (place := recommend(counts, trial, corrected)) is not None:
             cut = (logit(THRESHOLDS[place]) - logit(prevalence)) / gap + gap / 2
             cases, others = prevalence * ndtr(gap - cut), (1 - prevalence) * ndtr(-cut)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from dashboard_core.evaluation.results import Results
 from dashboard_core.stats.loess import DEFAULT_SPAN
+from dashboard_core.stats.metrics import metrics_in
 from dashboard_ui.results import conventions, show
 from dashboard_ui.results.choosers import choose_results, require_risks
 
@@ -14,7 +15,6 @@ ERROR_READING = (
     "O:E is events observed over events expected, and should be 1. For the rest, lower is better. "
     "ICI is the mean distance from a person's risk to the calibration curve."
 )
-ERRORS = ("observed_expected", "brier", "log_loss", "ici")
 
 
 def curves(results: Results) -> None:
@@ -31,7 +31,7 @@ def statistics(results: Results) -> None:
     st.caption(READING)
     show.frame(table, "calibration", without=("n", "events"))
     st.caption(ERROR_READING)
-    show.frame(show.numbers("performance", results, metrics=ERRORS), "errors", without=("n", "events"))
+    show.frame(show.numbers("performance", results, metrics=metrics_in("errors")), "errors", without=("n", "events"))
 
 
 st.title("Calibration")

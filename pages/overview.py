@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard_core import api
 from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import counted
-from dashboard_core.tables.performance import CALIBRATION_METRICS, EVENT_METRICS
+from dashboard_core.stats.metrics import METRICS, metrics_in
 from dashboard_core.wording.words import label_of, word
 from dashboard_ui import workspace
 from dashboard_ui.results import cohort_views, live, show
@@ -50,7 +50,7 @@ def cautions(results: Results) -> None:
 
 
 def whole_study(results: Results) -> None:
-    metrics = [metric for metric in EVENT_METRICS if metric != "observed_share"]
+    metrics = [key for key in metrics_in() if METRICS[key].needs != "nothing"]
     metric = remembered(
         st.selectbox, "Measure", "forest", metrics, "auc", format_func=lambda key: word(key).label, width=250
     )
@@ -66,7 +66,7 @@ def every_measure(results: Results) -> None:
     if whole.view is None:
         show.frame(show.numbers("performance", whole), "overall", "All classes together", without=("n", "events"))
     table = show.numbers("performance", results)
-    is_calibration = table["metric"].isin((*CALIBRATION_METRICS, "observed_expected"))
+    is_calibration = table["metric"].isin(metrics_in("means") + metrics_in("calibration"))
     show.frame(table[~is_calibration], "performance", "Ranking and error", without=("n", "events"))
     show.frame(table[is_calibration], "calibration", "Calibration", without=("n", "events"))
     st.caption("Each person's held-out risk, by their row in the file. This is patient data.")

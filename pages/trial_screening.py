@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from dashboard_core.evaluation.results import NOT_A_RISK, Results
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.risks import NOT_A_RISK
 from dashboard_core.screening.planner import Planner, screened_by
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation

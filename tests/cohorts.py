@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.data.read import read_cohort
+from dashboard_core.outcomes.observed import Observed
+from dashboard_core.stats.sampling import Sampling
 
 GRADES = ("Mild", "Moderate", "Severe")
 PREDICTORS = ("age", "bmi", "smoker", "region", "noise")
@@ -34,3 +36,22 @@ def simulated_frame(n=600, seed=0):
 
 def cohort_from(frame):
     return read_cohort(frame.to_csv(index=False).encode(), name="simulated.csv")
+
+
+def observed(labels, class_count=2, **sampling):
+    return Observed(labels, class_count, Sampling.of(len(labels), **sampling))
+
+
+def visits_frame(people=60, visits=6, seed=0):
+    """Several rows a person. `infected` is chance, and like `age` and `sex` it never changes for a person."""
+    random = np.random.default_rng(seed)
+    once = pd.DataFrame(
+        {
+            "record_no": [f"00{number}" for number in random.choice(9 * 10**7, people, replace=False) + 10**7],
+            "age": random.integers(30, 90, people),
+            "sex": random.choice(["Female", "Male"], people),
+            "infected": random.permutation(people) % 2,
+        }
+    )
+    rows = once.loc[once.index.repeat(visits)].reset_index(drop=True)
+    return rows.assign(pulse=random.normal(75, 9, len(rows)).round(1))

@@ -23,6 +23,7 @@ Kind = Literal["number", "category", "date", "identifier", "text"]
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in", "not in", "missing", "not missing"]
 Name = Annotated[str, Field(min_length=1, max_length=500)]
 Setting = int | float
+TuningMetric = Literal["log_loss", "auc", "accuracy", "macro_f1"]
 
 
 class Entry(BaseModel):
@@ -85,7 +86,8 @@ class Outcome(Entry):
     """A column's levels, one level against the rest, a measurement cut at one or more values, or a composite.
 
     `classes` lists a column's levels from best to worst, which makes them ordered grades. With `cuts` it names the
-    bands, from best to worst, and `worse` says at which end of the measurement the worst lies.
+    bands, from best to worst, and `worse` says at which end of the measurement the worst lies. A case-control sample
+    states the `prevalence` in the population that it was drawn from.
     """
 
     name: Name
@@ -99,6 +101,7 @@ class Outcome(Entry):
     any_of: tuple[Filter, ...] = ()
     season_column: Name | None = None
     marker: Name | None = None
+    prevalence: float | None = None
 
     @property
     def is_cut(self) -> bool:
@@ -117,6 +120,8 @@ class Outcome(Entry):
             raise ValueError(f'outcome "{self.name}" needs 2 to {MAX_CLASSES - 1} different cuts')
         if self.cuts and self.classes and len(self.classes) != len(self.cuts) + 1:
             raise ValueError(f'outcome "{self.name}" needs one more class name than it has cuts')
+        if self.prevalence is not None and not 0 < self.prevalence < 1:
+            raise ValueError("a prevalence is a share between 0 and 1, so write 2% as 0.02")
         _require_unique("class", self.classes)
         return self
 
@@ -164,7 +169,7 @@ class Tuner(Entry):
 
     method: Literal["grid", "random", "genetic"] = "grid"
     effort: Literal["quick", "standard", "thorough"] = "standard"
-    metric: Literal["log_loss", "auc", "accuracy", "macro_f1"] = "log_loss"
+    metric: TuningMetric = "log_loss"
     trials: Annotated[int, Field(ge=1, le=2_000)] | None = None
     population: Annotated[int, Field(ge=4, le=200)] = 8
     generations: Annotated[int, Field(ge=1, le=200)] = 5
@@ -197,7 +202,10 @@ class Candidate(Entry):
 
 
 class Validation(Entry):
-    """With `tuning_share`, one validation set of that share of all rows replaces the tuning folds."""
+    """With `tuning_share`, one validation set of that share of all rows replaces the tuning folds.
+
+    Without an `id_column`, a column that plainly names people is taken as one, unless the rows are `independent_rows`.
+    """
 
     method: Literal["auto", "holdout", "cv"] = "auto"
     test_share: Annotated[float, Field(ge=0.05, le=0.6)] = 0.35
@@ -207,11 +215,15 @@ class Validation(Entry):
     tuning_share: Annotated[float, Field(ge=0.05, le=0.3)] | None = None
     split_column: Name | None = None
     id_column: Name | None = None
+    independent_rows: bool = False
+    weight_column: Name | None = None
 
     @model_validator(mode="after")
-    def _split_column_means_holdout(self) -> Self:
+    def _choices_agree(self) -> Self:
         if self.split_column and self.method == "cv":
             raise ValueError("a split column means hold-out, so it cannot go with cross-validation")
+        if self.id_column and self.independent_rows:
+            raise ValueError("rows cannot both belong to people by an identifier and be independent")
         return self
 
 

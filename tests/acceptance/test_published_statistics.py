@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from dashboard_core import read_cohort, run_study, simple_spec, table
+from dashboard_core.stats.held_out import HeldOut
 from dashboard_core.stats.loess import loess
 from tests.dashboard_core.tables.given import line
 
@@ -31,7 +32,7 @@ def test_vitamin_d_risks(shared, pool):
         for metric in ("observed_expected", "brier", "log_loss", "ici"):
             agree(found.at[metric, "estimate"], answer[metric])
         at, observed = np.array([list(point.values()) for point in answer["loess"]]).T
-        agree(loess(frame[model].to_numpy(), frame["vitamin_d_nmol_l"].to_numpy() < 50, at), observed)
+        agree(loess(HeldOut.of(frame["vitamin_d_nmol_l"].to_numpy() < 50, frame[model].to_numpy()), at), observed)
         at, benefit = np.array([list(point.values()) for point in answer["net_benefit"]]).T
         agree(table(study, "net_benefit", thresholds=at).query("model == @model")["net_benefit"], benefit)
     paired = table(study, "comparison").set_index("metric")

@@ -5,6 +5,7 @@ import pytest
 from dashboard_core.learners import all_learners
 from dashboard_core.samples.catalogue import all_samples
 from dashboard_core.spec import Recipe, StudySpec, Tuner, Validation
+from dashboard_core.stats.metrics import AUC_INTERVALS, SLOPE_METHODS
 from dashboard_core.training.presets import PROTOCOLS
 from dashboard_ui.design import form, recipes, tuning, validation
 from tests.cohorts import simulated_frame
@@ -98,9 +99,9 @@ def test_every_choice_of_the_design_has_words():
     choices = {
         Recipe: {"impute": recipes.IMPUTE, "scale": recipes.SCALE, "curvature": recipes.CURVATURE}
         | {"encode": recipes.ENCODE, "balance": recipes.BALANCE, "select": recipes.SELECT},
-        Tuner: {"method": tuning.METHODS, "effort": tuning.EFFORTS, "metric": tuning.METRICS},
+        Tuner: {"method": tuning.METHODS, "effort": tuning.EFFORTS},
         Validation: {"method": validation.METHODS},
-        StudySpec: {"auc_interval": validation.INTERVALS, "slope_method": validation.SLOPES},
+        StudySpec: {"auc_interval": AUC_INTERVALS, "slope_method": SLOPE_METHODS},
     }
     for entry, words in choices.items():
         for field, offered in words.items():

@@ -26,6 +26,9 @@ def consensus(
     }
     one_of("measure", measure, ("mean_marker", "ppv", "flagged"))
     one_of("x axis", against, ("threshold", "flagged"))
+    if against == "flagged" and (table["flagged"] / table["share_flagged"]).round(3).nunique() > 1:
+        # With weights, the same number of rows is not the same number of people in the population.
+        against, axes["share_flagged"] = "share_flagged", theme.axis("Weighted share flagged", tickformat=".2~%")
     drawn = table[table["flagged"] >= (0 if measure == "flagged" else FEWEST_DRAWN)].dropna(subset=measure)
     if drawn.empty:
         return theme.nothing_to_draw(f"No threshold flags {FEWEST_DRAWN} people for whom this can be worked out.")

@@ -8,11 +8,12 @@ import plotly.graph_objects as go
 from dashboard_core.charts import theme
 from dashboard_core.charts.theme import COLOURS, Palette, Style, text
 from dashboard_core.errors import one_of
+from dashboard_core.stats.metrics import METRICS
 from dashboard_core.tables.readable import varying_task_columns
 from dashboard_core.wording.words import interval_text, label_of, word
 
 LINE_PIXELS = 23
-IDEALS = {"calibration_slope": 1, "calibration_intercept": 0, "observed_expected": 1}
+IDEALS = {key: metric.ideal for key, metric in METRICS.items() if metric.ideal is not None}
 RATIO_TICKS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 100, 1000)
 
 

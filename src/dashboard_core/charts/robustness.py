@@ -38,7 +38,7 @@ def sites(table: pd.DataFrame, palette: Palette, model: str | None = None, metri
     labels = pd.Series([*_counted(drawn, "site"), *overall["site"]])
     sections = pd.Series([heading] * len(drawn) + ["Random effects"] * len(overall))
     figure = forest(rows, labels, metric, palette, sections, IDEALS.get(metric, overall["estimate"].iloc[0]))
-    symbols = [*np.where(_is_small(drawn), "circle-open", "circle"), "diamond", "diamond-open"]
+    symbols = [*np.where(drawn["pooled"], "circle", "circle-open"), "diamond", "diamond-open"]
     sizes = [*(5 + 8 * np.sqrt(drawn["n"] / drawn["n"].max())), 14, 12]
     figure.data[0].update(marker={"symbol": symbols, "size": sizes, "opacity": 1, "line": {"width": 1}})
     return _fitted(figure, rows, metric)

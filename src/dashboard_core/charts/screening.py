@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from dashboard_core.charts import theme
 from dashboard_core.charts.theme import COLOURS, GREY, Palette, Spec, Style
-from dashboard_core.stats.screening import FEWEST_TRUE_POSITIVES
+from dashboard_core.stats.net_benefit import FEWEST_TRUE_POSITIVES
 
 FATE_MARKERS = {
     "True case, enrolled": {"color": COLOURS[4], "symbol": "square"},

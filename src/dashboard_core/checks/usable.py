@@ -5,10 +5,12 @@ import pandas as pd
 
 from dashboard_core.arrays import Flags, Floats, Ints
 from dashboard_core.data.cohort import Cohort
+from dashboard_core.data.people import NAMES_A_PERSON, suspected_identifiers, with_identifier
 from dashboard_core.outcomes.targets import make_target
 from dashboard_core.outcomes.task import Target
 from dashboard_core.spec import MAX_CLASSES, Outcome, StudySpec
 from dashboard_core.stats.auc import auc
+from dashboard_core.stats.held_out import HeldOut
 
 UNUSABLE_KINDS = {"identifier": "it is an identifier", "text": "it is free text", "date": "it is a date"}
 NEARLY_CERTAIN = 0.99
@@ -17,18 +19,26 @@ SMALLEST_TELLING_GROUP = 30
 MOST_ROWS_SCREENED = 20_000
 
 
-def refused(spec: StudySpec, outcome: Outcome) -> set[str]:
-    """Columns that define the outcome or the split."""
-    named = {spec.validation.split_column, spec.validation.id_column}
-    return {name for name in named | _defining(outcome) if name}
+def refused(spec: StudySpec, outcome: Outcome) -> dict[str, str]:
+    """Columns that the design uses for something else, and for what."""
+    validation = spec.validation
+    roles: dict[str | None, str] = {
+        validation.split_column: "it defines the split",
+        validation.id_column: "it is the person identifier",
+        validation.weight_column: "it holds the sampling weights",
+    }
+    named = {name: role for name, role in roles.items() if name}
+    return named | dict.fromkeys(_defining(outcome), "it defines the outcome")
 
 
 def left_out(cohort: Cohort, spec: StudySpec, outcome: Outcome) -> dict[str, str]:
     """Why each column that is no predictor by default is left out."""
     reasons = {name: "it defines another outcome" for other in spec.outcomes for name in _defining(other)}
     reasons |= dict.fromkeys(spec.risk_columns, "it is an existing risk that the study judges")
-    reasons |= dict.fromkeys(refused(spec, outcome), "it defines the split")
-    reasons |= dict.fromkeys(_defining(outcome), "it defines the outcome")
+    if not spec.validation.independent_rows:
+        named = filter(NAMES_A_PERSON.fullmatch, suspected_identifiers(cohort))
+        reasons |= dict.fromkeys(named, "it may be a person identifier")
+    reasons |= refused(with_identifier(cohort, spec), outcome)
     for column in cohort.columns:
         if reason := UNUSABLE_KINDS.get(column.kind) or _uninformative(cohort.frame[column.name]):
             reasons.setdefault(column.name, reason)
@@ -88,7 +98,7 @@ def _reveals(values: pd.Series, events: list[Flags]) -> str | None:
 
 
 def _separates(event: Flags, score: Floats) -> bool:
-    return 5 <= event.sum() <= len(event) - 5 and abs(auc(event, score) - 0.5) >= NEARLY_CERTAIN - 0.5
+    return 5 <= event.sum() <= len(event) - 5 and abs(auc(HeldOut.of(event, score)).value - 0.5) >= NEARLY_CERTAIN - 0.5
 
 
 def _group_rates(groups: Ints, event: Flags) -> Floats:

@@ -1,105 +1,22 @@
 """What a table is asked about: one task of a study, some of its models, and one way to split its classes in two."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any, Self
 
 import numpy as np
 
-from dashboard_core.arrays import Flags, Floats, Ints
+from dashboard_core.arrays import Ints
+from dashboard_core.cache import remembered_for
 from dashboard_core.errors import InputError
-from dashboard_core.outcomes.task import Target, Task
-from dashboard_core.stats.auc import Placements, placements
-from dashboard_core.stats.estimate import Estimate, over_repeats
-from dashboard_core.stats.thresholds import Ranking, rank
+from dashboard_core.evaluation.risks import EventRisks, Repeats
+from dashboard_core.evaluation.views import ClassView, class_views
+from dashboard_core.outcomes.observed import Observed
+from dashboard_core.outcomes.task import Task
+from dashboard_core.stats.cross_validation import widening
+from dashboard_core.stats.held_out import HeldOutClasses
 from dashboard_core.study.study import Fit, Study
-
-NOT_A_RISK = "This score only ranks people: it is not a risk between 0 and 1."
-
-Measure = Callable[[Flags, Floats], Estimate]
-Repeat = TypeVar("Repeat")
-Answer = TypeVar("Answer")
-
-
-@dataclass(frozen=True)
-class ClassView:
-    """The classes that count as the event: one against the rest, or a grade and all that are worse."""
-
-    name: str
-    members: tuple[int, ...]
-
-    def risk(self, probabilities: Floats) -> Floats:
-        if len(self.members) == 1:
-            return np.ascontiguousarray(probabilities[:, self.members[0]], dtype=np.float64)
-        return np.minimum(probabilities[:, self.members].sum(axis=1, dtype=np.float64), 1)
-
-    def event(self, labels: Ints) -> Flags:
-        return np.isin(labels, self.members)
-
-
-def class_views(target: Target, or_worse: bool = True) -> tuple[ClassView, ...]:
-    """A binary outcome has one view: its event."""
-    count = len(target.classes)
-    views = [ClassView(name, (index,)) for index, name in enumerate(target.classes) if index or count > 2]
-    if or_worse and target.ordered:
-        views += [ClassView(f"{target.classes[at]} or worse", tuple(range(at, count))) for at in range(1, count - 1)]
-    return tuple(views)
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOut:
-    """One model's held-out risks of one event, with an array of `risks` for each repeat. It sorts them only once."""
-
-    name: str
-    rows: Ints
-    event: Flags
-    risks: tuple[Floats, ...]
-    is_risk: bool = True
-    _answers: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
-
-    @property
-    def repeats(self) -> int:
-        return len(self.risks)
-
-    @property
-    def pooled(self) -> tuple[Flags, Floats]:
-        """Events and risks of every repeat, end to end. Whatever counts them must divide by `repeats`."""
-        return np.tile(self.event, self.repeats), np.concatenate(self.risks)
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        return rank(*self.pooled, self.repeats)
-
-    @cached_property
-    def placements(self) -> tuple[Placements, ...]:
-        return tuple(placements(self.event, risk) for risk in self.risks)
-
-    def measure(self, measure: Measure) -> Estimate:
-        """A statistic that needs true risks, averaged over the repeats."""
-        if not self.is_risk:
-            return Estimate(note=NOT_A_RISK)
-        return self.remembered(measure, lambda: over_repeats([measure(self.event, risk) for risk in self.risks]))
-
-    def remembered(self, key: Hashable, compute: Callable[[], Answer]) -> Answer:
-        """For answers that are small but slow, so that showing another model never repeats this one's work."""
-        if key not in self._answers:
-            self._answers[key] = compute()
-        return self._answers[key]
-
-    def among(self, keep: Flags) -> Self:
-        """Only some of the people, such as a subgroup."""
-        return replace(self, rows=self.rows[keep], event=self.event[keep], risks=tuple(r[keep] for r in self.risks))
-
-
-def paired(*models: Sequence[Repeat]) -> list[tuple[Repeat, ...]]:
-    """Several models' repeats side by side. An existing score that has only one stands in every repeat."""
-    return [tuple(each[repeat % len(each)] for each in models) for repeat in range(max(map(len, models)))]
-
-
-# A fit never changes, so what is worked out from it can last as long as it does, through every snapshot of a study.
-_HELD_OUT: WeakKeyDictionary[Fit, dict[ClassView, HeldOut]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,24 +64,44 @@ class Results:
         return np.sort(np.concatenate([split.test for split in self.task.splits if split.repeat == 0]))
 
     @property
+    def observed(self) -> Observed:
+        """Of those rows."""
+        return remembered_for(self.task, "tested", lambda: self.task.target.observed(self.rows))
+
+    @property
     def prevalence(self) -> float:
-        return float(self.event_view.event(self.task.target.labels[self.rows]).mean())
+        return float(self.observed.sampling.average(self.event_view.event(self.observed.labels)))
 
     @property
     def risk_models(self) -> tuple[str, ...]:
         """The chosen models that give true risks, not only a ranking."""
         return tuple(fit.name for fit in self.fits if fit.held_out[0].is_risk)
 
-    def held_out(self, name: str) -> HeldOut:
+    def held_out(self, name: str) -> EventRisks:
         fit, view = self.study.fit(self.task, name), self.event_view
-        known = _HELD_OUT.setdefault(fit, {})
-        if view not in known:
-            first = fit.held_out[0]
-            risks = tuple(view.risk(each.probabilities) for each in fit.held_out)
-            known[view] = HeldOut(name, first.rows, view.event(first.labels), risks, first.is_risk)
-        return known[view]
 
-    def each(self) -> list[HeldOut]:
+        def viewed() -> EventRisks:
+            every = self.all_classes(name)
+            repeats = tuple(view.of(each) for each in every.repeats)
+            return EventRisks(name, every.rows, repeats, every.is_risk, every.widening, every.paired_widening)
+
+        return remembered_for(fit, view, viewed)
+
+    def all_classes(self, name: str) -> Repeats[HeldOutClasses]:
+        fit, folds = self.study.fit(self.task, name), self.study.spec.validation.folds
+
+        def together() -> Repeats[HeldOutClasses]:
+            repeats = tuple(self.observed.beside(each.probabilities) for each in fit.held_out)
+            overlaps = self.task.method == "cv" and fit.candidate is not None
+            widenings = (widening(folds, fit.training_noise), widening(folds)) if overlaps else (1, 1)
+            return Repeats(name, self.rows, repeats, fit.held_out[0].is_risk, *widenings)
+
+        return remembered_for(fit, "all classes", together)
+
+    def in_view(self, name: str) -> Repeats[Any]:
+        return self.held_out(name) if self.view else self.all_classes(name)
+
+    def each(self) -> list[EventRisks]:
         return [self.held_out(name) for name in self.models]
 
     def viewing(self, view: ClassView) -> Self:

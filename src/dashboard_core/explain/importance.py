@@ -37,8 +37,10 @@ def _named(results: Results, values: Floats, note: str = "") -> dict[str, Estima
 
 def _coefficients(results: Results, fit: Fit) -> dict[str, Estimate]:
     """The SD of a predictor's part of the log odds. For one straight term, that is its standardised coefficient."""
-    people = results.study.cohort.frame.iloc[sample_rows(results, MOST_PEOPLE)]
-    return _named(results, closed_form(fit.model, people, results.task.predictors).std(axis=0).mean(axis=0))
+    rows = sample_rows(results, MOST_PEOPLE)
+    parts = closed_form(fit.model, results.study.cohort.frame.iloc[rows], results.task.predictors).swapaxes(0, 1)
+    sampling = results.task.target.observed(rows).sampling
+    return _named(results, np.sqrt([sampling.variance(each) for each in parts]).mean(axis=0))
 
 
 def _gain(results: Results, fit: Fit) -> dict[str, Estimate]:
@@ -51,7 +53,8 @@ def _gain(results: Results, fit: Fit) -> dict[str, Estimate]:
 def _shap(results: Results, fit: Fit) -> dict[str, Estimate]:
     explained = explain(results, fit)
     note = f"On the {explained.scale} scale, from {explained.rows.size:,} held-out people."
-    return _named(results, np.abs(explained.values).mean(axis=(0, 1)), note)
+    sampling = results.task.target.observed(explained.rows).sampling
+    return _named(results, sampling.average(np.abs(explained.values).mean(axis=1)), note)
 
 
 METHODS = {

@@ -4,6 +4,7 @@ Each is a contrast between two people who differ in one predictor, taken through
 transforms and splines need no special handling.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -118,7 +119,7 @@ def _log_odds(fit: Fit, class_index: int, change: Floats) -> Estimate:
         return Estimate(value, note="No interval: the predictor separates the outcome, or there are too many terms.")
     if recipe and recipe.balance != "none":
         return Estimate(value, note="No interval: oversampling counts some people more than once.")
-    estimate = wald(value, np.sqrt(variance), test=True)
+    estimate = wald(value, math.sqrt(max(variance, 0)), test=True)
     searched = fit.candidate and fit.candidate.tuner.select_predictors
     if recipe and (searched or recipe.select != "none" or recipe.encode in ("target", "leave_one_out")):
         return replace(estimate, note="Intervals are too narrow: the outcome was used to choose or code predictors.")

@@ -8,7 +8,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.held_out_people import Tested, mixed_people, sample_rows, tested_by
 from dashboard_core.learners.model import ROWS_AT_ONCE
 from dashboard_core.stats.classes import log_losses
-from dashboard_core.stats.estimate import Estimate, mean_of
+from dashboard_core.stats.estimate import Estimate
 from dashboard_core.study.study import Fit
 
 MOST_PEOPLE = 5_000
@@ -21,12 +21,22 @@ def permutation_importance(results: Results, fit: Fit) -> dict[str, Estimate]:
     shuffles = min(MOST_PEOPLE // rows.size, MOST_SHUFFLES)
     random = np.random.default_rng(derive_seed(results.study.spec.seed, "permutation"))
     frame, labels = results.study.cohort.frame, results.task.target.labels
-    rises = [
-        _rises(part, frame, labels, np.concatenate([random.permutation(part.rows) for _ in range(shuffles)]))
-        for part in tested_by(results, fit, rows)
-    ]
-    by_person = pd.concat(rises).reindex(columns=list(predictors)).fillna(0)
-    return {name: mean_of(rise.to_numpy()) if rise.any() else Estimate(0.0) for name, rise in by_person.items()}
+    parts = tested_by(results, fit, rows)
+    rises = [_rises(part, frame, labels, _donors(results, part.rows, shuffles, random)) for part in parts]
+    by_row = pd.concat(rises).reindex(columns=list(predictors)).fillna(0)
+    sampling = results.task.target.observed(np.concatenate([part.rows for part in parts])).sampling
+    widening = results.all_classes(fit.name).paired_widening
+    return {
+        name: sampling.mean(rise.to_numpy()).estimate(widening) if rise.any() else Estimate(0.0)
+        for name, rise in by_row.items()
+    }
+
+
+def _donors(results: Results, rows: Ints, shuffles: int, random: np.random.Generator) -> Ints:
+    """With weights, values are drawn as often as the population has them."""
+    if (sampling := results.task.target.observed(rows).sampling).is_weighted:
+        return random.choice(rows, rows.size * shuffles, p=sampling.weight / rows.size)
+    return np.concatenate([random.permutation(rows) for _ in range(shuffles)])
 
 
 def _rises(part: Tested, frame: pd.DataFrame, labels: Ints, shuffled: Ints) -> pd.DataFrame:

@@ -8,7 +8,8 @@ import pandas as pd
 from dashboard_core.arrays import Floats, Ints, derive_seed
 from dashboard_core.cache import remembered_for
 from dashboard_core.data.cohort import as_levels
-from dashboard_core.evaluation.results import Results, class_views
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.views import class_views
 from dashboard_core.explain.held_out_people import Tested, mixed_people, sample_rows, tested_by
 from dashboard_core.learners import learner
 from dashboard_core.learners.model import Model
@@ -55,7 +56,8 @@ def _explain(results: Results, fit: Fit) -> Explanation:
     if scale == "log odds" and values.shape[1] > 1:
         values -= values.mean(axis=1, keepdims=True)  # Only differences between classes' scores mean anything.
     rows = np.concatenate([part.rows for part in parts])
-    return Explanation(np.sort(rows), (values - values.mean(axis=0))[rows.argsort()], scale)
+    average = np.average(values, axis=0, weights=results.task.target.observed(rows).weight)
+    return Explanation(np.sort(rows), (values - average)[rows.argsort()], scale)
 
 
 def shap_values(results: Results) -> pd.DataFrame:

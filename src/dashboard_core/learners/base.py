@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import numpy as np
-
 from dashboard_core.arrays import Array, Floats, Ints
 from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.outcomes.observed import Observed
 from dashboard_core.spec import Setting
 
 Parameters = dict[str, Array]
@@ -15,14 +14,13 @@ Parameters = dict[str, Array]
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """Prepared rows. Column j of `x` comes from `predictors[sources[j]]`.
+    """Prepared rows, whose weights every learner must heed. Column j of `x` comes from `predictors[sources[j]]`.
 
     `reusable` is where a learner keeps what it derives from these rows, for the next settings to be tried on them.
     """
 
     x: Floats
-    labels: Ints
-    class_count: int
+    observed: Observed
     sources: Ints
     predictors: tuple[str, ...]
     seed: int
@@ -30,7 +28,7 @@ class Training:
 
     @property
     def class_shares(self) -> Floats:
-        return np.bincount(self.labels, minlength=self.class_count) / len(self.labels)
+        return self.observed.class_shares
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,8 @@ from dashboard_core.lessons.exhibit import Exhibit, Mark, Panel
 from dashboard_core.lessons.lesson import Lesson, Slider
 from dashboard_core.stats.consensus import consensus_score, mean_among_flagged
 from dashboard_core.stats.estimate import ratio
-from dashboard_core.stats.thresholds import Ranking, rank
+from dashboard_core.stats.held_out import HeldOut
+from dashboard_core.stats.thresholds import Ranking
 
 PEOPLE = 20_000
 MODELS = 6
@@ -28,19 +29,23 @@ def _rankings(seed: int) -> tuple[Floats, Ranking, Ranking]:
     marker = rng.normal(expected, UNEXPLAINED_SD)
     cut = MARKER_MEAN + ndtri(PREVALENCE) * np.hypot(EXPLAINED_SD, UNEXPLAINED_SD)
     risks = [ndtr((cut - rng.normal(expected, MODEL_ERROR_SD)) / UNEXPLAINED_SD) for _ in range(MODELS)]
-    return marker, rank(marker < cut, risks[0]), rank(marker < cut, consensus_score(risks))
+    return (
+        marker,
+        Ranking(HeldOut.of(marker < cut, risks[0])),
+        Ranking(HeldOut.of(marker < cut, consensus_score(risks))),
+    )
 
 
 def _flagging(ranking: Ranking, marker: Floats, thresholds: Floats) -> dict[str, Floats]:
     counts = ranking.counts(thresholds)
     mean, _, _ = mean_among_flagged(ranking, marker, thresholds)
-    return {"flagged": counts.flagged, "ppv": ratio(*counts.shares()["ppv"]), "marker": mean}
+    return {"flagged": counts.flagged, "ppv": ratio(*counts.effective("ppv")), "marker": mean}
 
 
 def _agreed(percent: float, seed: int) -> Exhibit:
     marker, one, agreed = _rankings(seed)
     grid, here = np.array(THRESHOLDS.positions) / 100, THRESHOLDS.positions.index(percent)
-    stricter = one.risks[-agreed.counts(grid).flagged.astype(int)]
+    stricter = one.held.risk[agreed.places(grid) - 1]
     rules = {"One model": (one, grid), "All six agree": (agreed, grid), "One model, stricter": (one, stricter)}
     curves = {name: {"at": at, **_flagging(ranking, marker, at)} for name, (ranking, at) in rules.items()}
     axes = {BY_THRESHOLD: ("at", "marker"), COUNTS: ("at", "flagged"), BY_COUNT: ("flagged", "marker")}

@@ -18,7 +18,7 @@ NO_MODEL = -1
 SCOREBOARD = -1
 
 # Each metric's heading, and its format.
-METRICS = {
+HEADINGS = {
     "auc": ("AUC", ".3f"),
     "true_auc": ("True AUC", ".3f"),
     "wins": ("Draws won so far", ".0f"),
@@ -89,7 +89,7 @@ def corners(across: tuple[float, float], up: tuple[float, float]) -> Mark:
 
 
 def shown(metric: str, value: float) -> str:
-    return "–" if math.isnan(value) else format(value, METRICS[metric][1]).replace("-", "−")
+    return "–" if math.isnan(value) else format(value, HEADINGS[metric][1]).replace("-", "−")
 
 
 def marks_table(exhibits: Mapping[float, Exhibit]) -> pd.DataFrame:
@@ -121,7 +121,7 @@ def _scoreboard(numbers: Numbers) -> list[Mark]:
     """Text on a grid: x is the share of the way across the numbers, and y is the row."""
     metrics = list(next(iter(numbers.values())))
     columns = {metric: (column + 1) / len(metrics) for column, metric in enumerate(metrics)}
-    marks = [Mark("heading", x, 0, text=METRICS[metric][0]) for metric, x in columns.items()]
+    marks = [Mark("heading", x, 0, text=HEADINGS[metric][0]) for metric, x in columns.items()]
     for model, (name, values) in enumerate(numbers.items()):
         marks.append(Mark("name", 0, model + 1, model, text=name))
         marks += [Mark("cell", x, model + 1, model, text=shown(key, values[key])) for key, x in columns.items()]

@@ -9,7 +9,7 @@ from dashboard_core.lessons.exhibit import Exhibit, Mark, Panel, corners, shown
 from dashboard_core.lessons.lesson import Lesson, Slider
 from dashboard_core.lessons.people import draw_people
 from dashboard_core.lessons.views import ROC, Judged, roc_marks
-from dashboard_core.stats.auc import auc_difference, placements
+from dashboard_core.stats.auc import auc
 from dashboard_core.stats.estimate import Estimate
 
 # The size of the vitamin D paper's test set for its rarer outcome.
@@ -28,8 +28,8 @@ def _test_set(draw: int, seed: int) -> tuple[list[Judged], Estimate]:
     people = draw_people(PEOPLE, EVENTS / PEOPLE, derive_seed(seed, "draw", draw), EVENTS)
     better, worse = TRUE_AUCS.values()
     risks = [people.true_risk(better), people.true_risk(worse, LIKENESS)]
-    gap = auc_difference(*(placements(people.event, risk) for risk in risks))
-    return [Judged(people.event, risk) for risk in risks], gap
+    models = [Judged(people.event, risk) for risk in risks]
+    return models, (auc(models[0].held) - auc(models[1].held)).estimate()
 
 
 def _drawn(position: float, seed: int) -> Exhibit:

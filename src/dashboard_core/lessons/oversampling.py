@@ -11,7 +11,8 @@ from dashboard_core.lessons.lesson import Lesson, Slider
 from dashboard_core.lessons.people import draw_people, recalibrate
 from dashboard_core.lessons.views import Judged, four_views
 from dashboard_core.stats.auc import auc
-from dashboard_core.stats.thresholds import rank
+from dashboard_core.stats.held_out import HeldOut
+from dashboard_core.stats.thresholds import Ranking
 
 PREVALENCE = 0.1
 THRESHOLD = 0.2
@@ -70,10 +71,13 @@ def _nearest_neighbour(x: Floats, event: Flags, train: Ints, test: Ints) -> dict
     from scipy.spatial import KDTree
 
     risk = event[train][KDTree(x[train]).query(x[test])[1]].astype(float)
-    shares = rank(event[test], risk).counts(0.5).shares()
+    held = HeldOut.of(event[test], risk)
     return {
-        **{metric: np.divide(*shares[metric]).item() for metric in ("accuracy", "sensitivity")},
-        "auc": auc(event[test], risk),
+        **{
+            metric: np.divide(*Ranking(held).counts(0.5).effective(metric)).item()
+            for metric in ("accuracy", "sensitivity")
+        },
+        "auc": auc(held).value,
         "seen": float(np.isin(test[event[test]], train).mean()),
     }
 

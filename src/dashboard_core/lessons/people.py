@@ -7,7 +7,8 @@ from scipy.special import expit, logit, ndtri
 
 from dashboard_core.arrays import Flags, Floats, derive_seed
 from dashboard_core.stats.calibration import log_odds
-from dashboard_core.stats.logistic import fit_logistic
+from dashboard_core.stats.regression import fit_regression
+from dashboard_core.stats.sampling import Sampling
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +53,12 @@ def distort(risk: Floats, prevalence: float, shift: float = 0.0, slope: float = 
     return expit(centre + shift + slope * (log_odds(risk) - centre))
 
 
-def recalibrate(event: Flags, risk: Floats, new_risk: Floats) -> Floats | None:
+def recalibrate(event: Flags, risk: Floats, new_risk: Floats, sampling: Sampling | None = None) -> Floats | None:
     """Learns an intercept and a slope from one group, and applies them to another's risks.
 
     Where everyone has the same risk, only the intercept is learnt. Nothing is returned if there is no finite fit.
     """
     terms = 2 if np.ptp(risk) else 1
     learnt, new = (np.vander(log_odds(each), terms, increasing=True) for each in (risk, new_risk))
-    fit = fit_logistic(event, learnt)
-    return expit(new @ fit.coefficients) if fit.converged else None
+    fit = fit_regression(learnt, event, sampling or Sampling.of(event.size))
+    return expit(new @ fit.coefficients[:, 1]) if fit.is_finite else None

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dashboard_core.arrays import Flags, Floats
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.results import ClassView, Results, class_views
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.views import ClassView, class_views
 from dashboard_core.learners import model_label
 from dashboard_core.lessons.exhibit import Exhibit, shown
 from dashboard_core.lessons.people import distort, recalibrate
 from dashboard_core.lessons.views import Judged, four_views
 from dashboard_core.outcomes.task import Task
-from dashboard_core.stats.estimate import one_class_reason
+from dashboard_core.stats.held_out import HeldOut, one_class_reason
 from dashboard_core.study.study import Study
 
 MOST_PEOPLE = 20_000  # More would slow the sliders and change no curve.
@@ -24,17 +24,17 @@ class Halves:
     """The repair is learnt from the spare half and judged on the other, as a fair test needs."""
 
     judged: Judged
-    spare_event: Flags
-    spare_risk: Floats
+    spare: HeldOut
 
     @classmethod
-    def of(cls, event: Flags, risk: Floats) -> "Halves":
+    def of(cls, held: HeldOut) -> "Halves":
+        event, risk = held.event, held.risk
         rows = np.random.default_rng(0).permutation(event.size)[:MOST_PEOPLE]
         rows = rows[np.argsort(event[rows], kind="stable")]
         judged, spare = rows[::2], rows[1::2]
         if one_class_reason(event[judged]) or not spare.size:
             raise InputError("This model has too few held-out people with and without the outcome. Choose another.")
-        return cls(Judged(event[judged], risk[judged]), event[spare], risk[spare])
+        return cls(Judged(event[judged], risk[judged], sampling=held.sampling.take(judged)), held.take(spare))
 
     @property
     def prevalence(self) -> float:
@@ -50,7 +50,7 @@ class Choice:
 
     def halves(self) -> Halves:
         held_out = Results.of(self.study, self.task, class_name=self.view.name).held_out(self.model)
-        return Halves.of(held_out.event, held_out.risks[0])
+        return Halves.of(held_out.repeats[0])
 
 
 def choices(study: Study) -> dict[str, Choice]:
@@ -69,12 +69,12 @@ def choices(study: Study) -> dict[str, Choice]:
 
 
 def spoil_and_mend(halves: Halves, shift: float, slope: float, threshold: float, repair: bool) -> Exhibit:
-    event, prevalence = halves.judged.event, halves.prevalence
-    spoilt, spare = (distort(risk, prevalence, shift, slope) for risk in (halves.judged.risk, halves.spare_risk))
-    models = {"As trained": halves.judged, "Distorted": Judged(event, spoilt)}
-    mended = recalibrate(halves.spare_event, spare, spoilt) if repair else None
+    prevalence = halves.prevalence
+    spoilt, spare = (distort(risk, prevalence, shift, slope) for risk in (halves.judged.risk, halves.spare.risk))
+    models = {"As trained": halves.judged, "Distorted": replace(halves.judged, risk=spoilt)}
+    mended = recalibrate(halves.spare.event, spare, spoilt, halves.spare.sampling) if repair else None
     if mended is not None:
-        models["Repaired"] = Judged(event, mended)
+        models["Repaired"] = replace(halves.judged, risk=mended)
     exhibit = four_views(models, threshold, prevalence)
     benefits = [f"{shown('net_benefit', each['net_benefit'])} {name.lower()}" for name, each in exhibit.numbers.items()]
     return replace(

@@ -7,7 +7,9 @@ from dashboard_core.lessons.exhibit import Exhibit, Mark, Panel, shown
 from dashboard_core.lessons.lesson import Lesson, Slider
 from dashboard_core.lessons.people import distort, draw_people, recalibrate
 from dashboard_core.lessons.views import CALIBRATION, ROC, Judged, calibration_marks, four_views, roc_marks
-from dashboard_core.stats.improvement import brier_difference, idi
+from dashboard_core.stats.calibration import brier
+from dashboard_core.stats.held_out import HeldOut
+from dashboard_core.stats.improvement import discrimination_slope
 
 PREVALENCE = 0.2
 THRESHOLD = 0.3
@@ -43,9 +45,12 @@ def _stretched(stretch: float, seed: int) -> tuple[Judged, float, float]:
     """A true model with stretched log odds, and its IDI and Brier difference against the unstretched one."""
     people = draw_people(PEOPLE, PREVALENCE, seed)
     truth = people.true_risk(TRUE_AUC)
-    risk = distort(truth, PREVALENCE, slope=stretch)
-    gains = (measure(people.event, risk, truth).value for measure in (idi, brier_difference))
-    return Judged(people.event, risk, truth), next(gains), next(gains)
+    model, honest = (
+        Judged(people.event, distort(truth, PREVALENCE, slope=stretch), truth),
+        HeldOut.of(people.event, truth),
+    )
+    idi, error = ((measure(model.held) - measure(honest)).value for measure in (discrimination_slope, brier))
+    return model, idi, error
 
 
 def _fooled(stretch: float, seed: int) -> Exhibit:

@@ -9,18 +9,27 @@ import numpy as np
 from dashboard_core.arrays import Flags, Floats
 from dashboard_core.lessons.exhibit import Exhibit, Mark, Panel, corners
 from dashboard_core.stats import calibration
-from dashboard_core.stats.auc import auc
 from dashboard_core.stats.curves import roc
-from dashboard_core.stats.estimate import one_class_reason
+from dashboard_core.stats.held_out import HeldOut, one_class_reason
 from dashboard_core.stats.loess import loess_band
+from dashboard_core.stats.metrics import METRICS
 from dashboard_core.stats.net_benefit import flag_everyone, highest_useful_threshold, net_benefit, threshold_grid
-from dashboard_core.stats.thresholds import Counts, Ranking, rank
+from dashboard_core.stats.sampling import Sampling
+from dashboard_core.stats.thresholds import Counts, Ranking
 
 ROC = Panel("ROC curve", "False positive rate", "Sensitivity")
 CALIBRATION = Panel("Calibration", "Predicted risk", "Observed share")
 DECISIONS = Panel("Decision curve", "Threshold", "Net benefit", up_format="~f")
 SPREAD = Panel("Spread of risks", "Predicted risk", "People", up_format="")
 
+SUMMARY = {
+    "auc": "auc",
+    "observed": "observed_share",
+    "mean_risk": "mean_risk",
+    "intercept": "calibration_intercept",
+    "slope": "calibration_slope",
+    "brier": "brier",
+}
 AXIS_ENDS = (0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
 ROC_POINTS = 80
 CURVE_POINTS = 30
@@ -38,31 +47,29 @@ class Judged:
     event: Flags
     risk: Floats
     truth: Floats | None = None
+    sampling: Sampling | None = None
+
+    @cached_property
+    def held(self) -> HeldOut:
+        return HeldOut(self.event, self.risk, self.sampling or Sampling.of(self.event.size))
 
     @cached_property
     def ranking(self) -> Ranking:
-        return rank(self.event, self.risk)
+        return Ranking(self.held)
 
     @cached_property
     def summary(self) -> dict[str, float]:
-        return {
-            "auc": auc(self.event, self.risk),
-            "observed": float(self.event.mean()),
-            "mean_risk": float(self.risk.mean()),
-            "intercept": calibration.calibration_intercept(self.event, self.risk).value,
-            "slope": calibration.calibration_slope(self.event, self.risk).value,
-            "brier": calibration.brier(self.event, self.risk).value,
-        }
+        return {name: METRICS[key].influence(self.held).value for name, key in SUMMARY.items()}
 
     @cached_property
     def smooth(self) -> tuple[Floats, Floats, Floats, Floats]:
         """Predicted risks, with the observed share and its limits: a loess curve, or groups if risks are few."""
         if not calibration.has_curve(self.risk):
-            groups = calibration.risk_groups(self.event, self.risk)
+            groups = calibration.risk_groups(self.held)
             return groups.mean_risk, groups.observed, groups.lower, groups.upper
         lowest, highest = np.quantile(self.risk, [0.005, 0.995])
         at = np.linspace(lowest, highest, CURVE_POINTS)
-        band = loess_band(self.risk, self.event, at)
+        band = loess_band(self.held, at)
         return at, band.fitted, band.lower, band.upper
 
 
@@ -98,7 +105,7 @@ def calibration_marks(models: list[Judged], end: float = 1.0) -> list[Mark]:
         marks.append(Mark("band" if curved else "interval", x, np.minimum(lower, end), place, np.minimum(upper, end)))
         marks.append(Mark("line" if curved else "point", x, _within(y, 0, end), place))
         if model.truth is not None and curved:
-            truth = np.interp(x, model.ranking.risks, model.truth[model.ranking.order])
+            truth = np.interp(x, model.ranking.held.risk[::-1], model.truth[model.ranking.order[::-1]])
             marks.append(Mark("truth", x, _within(truth, 0, end), place))
     return marks
 
@@ -137,8 +144,10 @@ def _spread_marks(models: list[Judged], threshold: float, end: float) -> list[Ma
     ]
     for place, model in enumerate(models):
         for direction, group in ((1, model.event), (-1, ~model.event)):
-            counts, _ = np.histogram(np.minimum(model.risk[group], end), edges)
-            outline = direction * np.pad(counts.repeat(2), 1) / max(counts.max(), 1)
+            counts, _ = np.histogram(
+                np.minimum(model.risk[group], end), edges, weights=model.held.sampling.weight[group]
+            )
+            outline = direction * np.pad(counts.repeat(2), 1) / (counts.max() or 1)
             marks += [Mark("band", steps, 0, place, outline), Mark("outline", steps, outline, place)]
     return marks
 

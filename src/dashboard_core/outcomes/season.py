@@ -38,9 +38,12 @@ def day_of_year(values: pd.Series) -> Floats:
     return np.append(MIDDLE_DAYS[np.array(months, dtype=int)], np.nan)[levels.codes]
 
 
-def fit_season(days: Floats, measurement: Floats) -> Season:
+def fit_season(days: Floats, measurement: Floats, weight: Floats | None = None) -> Season:
     known = ~np.isnan(days + measurement)
-    coefficients, _, rank, _ = np.linalg.lstsq(_waves(days[known]), measurement[known], rcond=None)
+    root = np.ones(known.sum()) if weight is None else np.sqrt(weight[known])
+    coefficients, _, rank, _ = np.linalg.lstsq(
+        _waves(days[known]) * root[:, None], measurement[known] * root, rcond=None
+    )
     if rank < 3 or np.unique(days[known] // (DAYS_IN_YEAR / 12)).size < 4:
         raise InputError("The dates fall in fewer than four months of the year, too few to fit a seasonal wave.")
     return Season(*coefficients.tolist())

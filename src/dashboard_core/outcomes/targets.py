@@ -9,11 +9,14 @@ from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import Cohort, as_levels, number_text
 from dashboard_core.data.filters import level_index, matches
 from dashboard_core.data.groups import band_names
+from dashboard_core.data.people import people_of, weights_of
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.season import day_of_year, fit_season, wave
 from dashboard_core.outcomes.task import Target
 from dashboard_core.phrases import quoted
-from dashboard_core.spec import MAX_CLASSES, Outcome
+from dashboard_core.spec import MAX_CLASSES, Outcome, StudySpec
+from dashboard_core.stats.estimate import ratio
+from dashboard_core.stats.sampling import Sampling
 
 USUAL_PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
 
@@ -34,12 +37,31 @@ def default_name(
     return column if event is None else f"{column} = {event}"
 
 
-def make_target(cohort: Cohort, outcome: Outcome) -> Target:
+def observe(cohort: Cohort, spec: StudySpec, outcome: Outcome) -> Target:
+    """The outcome, with each row's weight and person."""
+    weight = weights_of(cohort, spec.validation.weight_column)
+    return with_sampling(make_target(cohort, outcome, weight), cohort, spec, outcome)
+
+
+def with_sampling(target: Target, cohort: Cohort, spec: StudySpec, outcome: Outcome) -> Target:
+    weight = weights_of(cohort, spec.validation.weight_column)
+    if outcome.prevalence is not None:
+        if len(target.classes) > 2:
+            raise InputError(f'A prevalence is for an outcome with two classes, and "{outcome.name}" has more.')
+        totals = np.bincount(target.labels + 1, weight, 3)[1:]
+        factors = np.nan_to_num(ratio([1 - outcome.prevalence, outcome.prevalence], totals))
+        weight = weight * factors[target.labels]
+    sampling = Sampling.of(len(cohort), weight, people_of(cohort, spec.validation.id_column))
+    return replace(target, sampling=None if sampling.is_plain else sampling)
+
+
+def make_target(cohort: Cohort, outcome: Outcome, weight: Floats | None = None) -> Target:
+    """`weight` counts in a seasonal wave."""
     wanted_by = f'The outcome "{outcome.name}"'
     if outcome.column is None:
         target = _any_of(cohort, outcome, wanted_by)
     elif outcome.is_cut:
-        target = _cut(cohort, outcome, outcome.column, wanted_by)
+        target = _cut(cohort, outcome, outcome.column, wanted_by, weight)
     else:
         target = _from_levels(cohort, outcome, outcome.column, wanted_by)
     if outcome.marker and not outcome.is_cut:
@@ -62,11 +84,11 @@ def _measurement(cohort: Cohort, column: str, wanted_by: str) -> Floats:
     return values.to_numpy(dtype=float)
 
 
-def _cut(cohort: Cohort, outcome: Outcome, column: str, wanted_by: str) -> Target:
+def _cut(cohort: Cohort, outcome: Outcome, column: str, wanted_by: str, weight: Floats | None) -> Target:
     marker, season = _measurement(cohort, column, wanted_by), None
     if outcome.season_column:
         days = day_of_year(cohort.values(outcome.season_column, wanted_by))
-        season = fit_season(days, marker)
+        season = fit_season(days, marker, weight)
         marker = marker - wave(season, days) + season.level
     cuts = sorted(outcome.cuts) or [cut for cut in (outcome.below, outcome.at_least) if cut is not None]
     names = band_names(cuts)

@@ -1,12 +1,15 @@
 """A task: one outcome, predictor set and cohort, with its rows and folds. Rows are positions in the cohort's frame."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from dashboard_core.arrays import Floats, Ints
+from dashboard_core.outcomes.observed import Observed
 from dashboard_core.spec import Combination
+from dashboard_core.stats.sampling import Sampling
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Target:
 
     `labels` index `classes`, and are -1 where the outcome is missing. A binary outcome's event is class 1. Ordered
     grades run from best to worst. `marker` is the measurement behind a cut outcome, deseasonalised if `season` is set.
+    Without `sampling`, the rows are equal and independent.
     """
 
     classes: tuple[str, ...]
@@ -32,6 +36,14 @@ class Target:
     marker_name: str | None = None
     marker: Floats | None = None
     season: Season | None = None
+    sampling: Sampling | None = None
+
+    @cached_property
+    def everyone(self) -> Observed:
+        return Observed(self.labels, len(self.classes), self.sampling or Sampling.of(self.labels.size))
+
+    def observed(self, rows: Ints) -> Observed:
+        return self.everyone.take(rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +84,11 @@ class Task:
         """The rows of each model to develop: one for each split, and the model kept for scoring last."""
         trains = tuple(split.train for split in self.splits)
         return (*trains, self.rows) if self.method == "cv" else trains
+
+    @property
+    def model_rows(self) -> Ints:
+        """Those behind the model kept for scoring, or everyone where nothing was trained."""
+        return self.training_sets[-1] if self.training_sets[-1].size else self.rows
 
     def class_counts(self, rows: Ints | None = None) -> Ints:
         labels = self.target.labels[self.rows if rows is None else rows]

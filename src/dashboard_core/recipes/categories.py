@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from dashboard_core.arrays import Floats, Ints
+from dashboard_core.outcomes.observed import Observed
 from dashboard_core.recipes.coding import Coding, Term
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.spec import Recipe
+from dashboard_core.stats.regression import with_intercept
 
 MOST_LEVELS = 40
 FEWEST_IN_A_LEVEL = 5
@@ -24,20 +27,21 @@ def uses_outcome(category: Input, recipe: Recipe) -> bool:
     return by_outcome and len(category.levels) > 2 and category.name not in recipe.ordinal
 
 
-def code_category(category: Input, source: int, codes: Ints, outcome: Floats, recipe: Recipe) -> Coding:
-    """`outcome` has an indicator for the event, or for each class."""
+def code_category(category: Input, source: int, codes: Ints, observed: Observed, recipe: Recipe) -> Coding:
     name, count = category.name, len(category.levels)
     if name in recipe.ordinal or recipe.encode == "label":
         return Coding((Term(name, name, source, is_indicator=count == 2),), np.arange(count, dtype=float)[:, None])
     if uses_outcome(category, recipe):
-        rates = _rates(codes, outcome, count)
+        rates = _rates(codes, observed.indicators, observed.weight, count)
         return Coding(tuple(Term(f"{name} (outcome rate {k + 1})", name, source) for k in range(rates.shape[1])), rates)
-    table, shown = indicator_table(category.levels, np.bincount(codes, minlength=count), recipe.encode == "one_hot")
+    table, shown = indicator_table(
+        category.levels, observed.sampling.count_by(codes, count), recipe.encode == "one_hot"
+    )
     return Coding(tuple(Term(f"{name}: {level}", name, source, is_indicator=True) for level in shown), table)
 
 
 def indicator_table(levels: Sequence[str], counts: Ints, one_hot: bool) -> tuple[Floats, list[str]]:
-    """Levels by indicators, and each indicator's name. Dummies leave out the commonest level; rare levels share one."""
+    """Levels by indicators, and their names. `counts` are of people. The commonest has none; rare ones share one."""
     by_count = np.argsort(-counts, kind="stable")
     is_common = counts >= max(FEWEST_IN_A_LEVEL, SMALLEST_LEVEL_SHARE * counts.sum())
     is_common[by_count[MOST_LEVELS:]] = False
@@ -52,19 +56,24 @@ def indicator_table(levels: Sequence[str], counts: Ints, one_hot: bool) -> tuple
     return (table, names) if is_common.all() else (np.column_stack([table, ~is_common]), [*names, POOLED])
 
 
-def rates_without_own_outcome(codes: Ints, outcome: Floats, recipe: Recipe, random: np.random.Generator) -> Floats:
-    """A training row's outcome rates, from other rows only."""
-    count = codes.max() + 1
+def rates_without_own_outcome(codes: Ints, observed: Observed, recipe: Recipe, random: np.random.Generator) -> Floats:
+    """A training row's outcome rates, from other people only."""
+    count, outcome, weight, person = codes.max() + 1, observed.indicators, observed.weight, observed.sampling.person
     if recipe.encode == "leave_one_out":
-        sizes = np.bincount(codes)[codes, None] + SMOOTHING
-        rates = (_rates(codes, outcome, count)[codes] * sizes - outcome) / (sizes - 1)
+        own = (
+            pd.DataFrame(weight[:, None] * with_intercept(outcome)).groupby([person, codes]).transform("sum").to_numpy()
+        )
+        sizes = np.bincount(codes, weight)[codes, None] + SMOOTHING
+        rates = (_rates(codes, outcome, weight, count)[codes] * sizes - own[:, 1:]) / (sizes - own[:, :1])
         # Leaving one out shifts a row's rate by its own outcome; noise of that size keeps trees from reading it back.
-        return rates + random.standard_normal(rates.shape) * np.maximum(LEAVE_ONE_OUT_NOISE * rates, 1 / sizes)
-    folds = random.permutation(len(codes)) % CROSS_FITTING_FOLDS
-    by_fold = [_rates(codes[folds != fold], outcome[folds != fold], count) for fold in range(CROSS_FITTING_FOLDS)]
+        return rates + random.standard_normal(rates.shape) * np.maximum(LEAVE_ONE_OUT_NOISE * rates, own[:, :1] / sizes)
+    folds = (random.permutation(observed.sampling.people) % CROSS_FITTING_FOLDS)[person]
+    by_fold = [_rates(codes, outcome, weight * (folds != fold), count) for fold in range(CROSS_FITTING_FOLDS)]
     return np.array(by_fold)[folds, codes]
 
 
-def _rates(codes: Ints, outcome: Floats, count: int) -> Floats:
-    totals = np.column_stack([np.bincount(codes, column, minlength=count) for column in outcome.T])
-    return (totals + SMOOTHING * outcome.mean(axis=0)) / (np.bincount(codes, minlength=count)[:, None] + SMOOTHING)
+def _rates(codes: Ints, outcome: Floats, weight: Floats, count: int) -> Floats:
+    totals = np.column_stack([np.bincount(codes, weight * column, count) for column in outcome.T])
+    return (totals + SMOOTHING * totals.sum(axis=0) / weight.sum()) / (
+        np.bincount(codes, weight, count)[:, None] + SMOOTHING
+    )

@@ -5,38 +5,38 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Floats, Ints
+from dashboard_core.arrays import Floats
 from dashboard_core.errors import InputError
+from dashboard_core.outcomes.observed import Observed
 from dashboard_core.recipes import categories
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.fitted import FittedRecipe
-from dashboard_core.recipes.forest import indicators
 from dashboard_core.recipes.impute import MODELLED_IMPUTATION, impute
 from dashboard_core.recipes.inputs import Input, describe_input, read_inputs
 from dashboard_core.recipes.numbers import code_number
 from dashboard_core.recipes.select import boruta
 from dashboard_core.spec import Recipe
+from dashboard_core.stats.sampling import Sampling
 
 # Standardising would stretch a rare indicator until it swamped distances and networks.
 SMALLEST_INDICATOR_SPREAD = 0.25
 
 
-def fit_recipe(recipe: Recipe, frame: pd.DataFrame, labels: Ints, class_count: int, seed: int) -> FittedRecipe:
-    inputs = tuple(describe_input(str(name), values) for name, values in frame.items())
+def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: int) -> FittedRecipe:
+    inputs = tuple(describe_input(str(name), values, observed.sampling) for name, values in frame.items())
     raw = _training_values(recipe, inputs, frame)
     fit_imputers = MODELLED_IMPUTATION.get(recipe.impute)
-    imputers = fit_imputers(inputs, raw, seed) if fit_imputers else ()
+    imputers = fit_imputers(inputs, raw, observed.weight, seed) if fit_imputers else ()
     values = impute(inputs, imputers, raw)
     constant = {each.name for each, column in zip(inputs, values.T, strict=True) if column.min() == column.max()}
     if len(constant) == len(inputs):
         raise InputError("Every predictor is empty or the same for everyone in the training rows.")
     selection = None
     if recipe.select == "boruta":
-        selection = boruta(inputs, values, labels, class_count, recipe.boruta_rounds, seed)
+        selection = boruta(inputs, values, observed, recipe.boruta_rounds, seed)
     kept = ({each.name for each in inputs} - constant) & (selection.kept if selection else set(frame.columns))
-    outcome = indicators(labels, class_count)
     codings = tuple(
-        _coding(each, source, values[:, source], outcome, recipe) if each.name in kept else Coding()
+        _coding(each, source, values[:, source], observed, recipe) if each.name in kept else Coding()
         for source, each in enumerate(inputs)
     )
     if not any(coding.terms for coding in codings):
@@ -51,12 +51,12 @@ def fit_recipe(recipe: Recipe, frame: pd.DataFrame, labels: Ints, class_count: i
     if selection and set(selection.decisions) == {"rejected"}:
         notes.append("Boruta rejected every predictor, so the model uses only the one that came closest.")
     unscaled = FittedRecipe(inputs, imputers, codings, np.zeros(1), np.ones(1), selection, tuple(notes))
-    return _scaled(unscaled, unscaled.code(values), recipe)
+    return _scaled(unscaled, unscaled.code(values), observed.sampling, recipe)
 
 
 def training_matrix(
-    recipe: Recipe, fitted: FittedRecipe, frame: pd.DataFrame, labels: Ints, class_count: int, seed: int
-) -> tuple[Floats, Ints]:
+    recipe: Recipe, fitted: FittedRecipe, frame: pd.DataFrame, observed: Observed, seed: int
+) -> tuple[Floats, Observed]:
     """As `fitted.matrix`, but for carrying forward, encodings that use the outcome, and oversampling."""
     random = np.random.default_rng(seed)
     values = impute(fitted.inputs, fitted.imputers, _training_values(recipe, fitted.inputs, frame))
@@ -64,15 +64,17 @@ def training_matrix(
     for source, each in enumerate(fitted.inputs):
         if categories.uses_outcome(each, recipe) and fitted.codings[source].terms:
             own = np.array([term.source == source for term in fitted.terms])
-            codes, outcome = values[:, source].astype(int), indicators(labels, class_count)
-            rates = categories.rates_without_own_outcome(codes, outcome, recipe, random)
+            rates = categories.rates_without_own_outcome(values[:, source].astype(int), observed, recipe, random)
             matrix[:, own] = (rates - fitted.centre[own]) / fitted.spread[own]
     if recipe.balance == "oversample":
-        counts = np.bincount(labels)
+        labels, counts = observed.labels, np.bincount(observed.labels)
         extra = [random.choice(np.flatnonzero(labels == k), counts.max() - count) for k, count in enumerate(counts)]
         rows = np.concatenate([np.arange(len(labels)), *extra])
-        return matrix[rows], labels[rows]
-    return matrix, labels
+        copied = observed.take(rows)
+        # Weights could leave the classes unequal still.
+        balanced = Sampling.of(rows.size, copied.weight / copied.class_shares[copied.labels], copied.sampling.person)
+        return matrix[rows], replace(copied, sampling=balanced)
+    return matrix, observed
 
 
 def _training_values(recipe: Recipe, inputs: tuple[Input, ...], frame: pd.DataFrame) -> Floats:
@@ -80,17 +82,17 @@ def _training_values(recipe: Recipe, inputs: tuple[Input, ...], frame: pd.DataFr
     return pd.DataFrame(values).ffill().to_numpy() if recipe.impute == "carry_forward" else values
 
 
-def _coding(each: Input, source: int, values: Floats, outcome: Floats, recipe: Recipe) -> Coding:
+def _coding(each: Input, source: int, values: Floats, observed: Observed, recipe: Recipe) -> Coding:
     if each.is_category:
-        return categories.code_category(each, source, values.astype(int), outcome, recipe)
-    return code_number(each, source, values, recipe)
+        return categories.code_category(each, source, values.astype(int), observed, recipe)
+    return code_number(each, source, values, observed.sampling, recipe)
 
 
-def _scaled(fitted: FittedRecipe, matrix: Floats, recipe: Recipe) -> FittedRecipe:
+def _scaled(fitted: FittedRecipe, matrix: Floats, sampling: Sampling, recipe: Recipe) -> FittedRecipe:
     extent = np.ptp(matrix, axis=0)
     if recipe.scale == "min_max":
         centre, spread = matrix.min(axis=0), extent
     else:
         floor = np.array([term.is_indicator for term in fitted.terms]) * extent * SMALLEST_INDICATOR_SPREAD
-        centre, spread = matrix.mean(axis=0), np.maximum(matrix.std(axis=0), floor)
+        centre, spread = sampling.average(matrix), np.maximum(np.sqrt(sampling.variance(matrix)), floor)
     return replace(fitted, centre=centre, spread=np.where(extent > 0, spread, 1))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dashboard_core.arrays import Array, Floats, Ints
+from dashboard_core.arrays import Array, Floats
 
 if TYPE_CHECKING:
     from xgboost import Booster, DMatrix
@@ -16,15 +16,10 @@ FOREST_BINS = 32
 _loaded: dict[int, Booster] = {}
 
 
-def indicators(labels: Ints, class_count: int) -> Floats:
-    """What a regression forest predicts for classes: the event, or one column a class."""
-    return np.eye(class_count)[labels][:, 1 if class_count == 2 else 0 :]
-
-
-def binned(x: Floats, target: Array, bins: int = FOREST_BINS) -> DMatrix:
+def binned(x: Floats, target: Array, weight: Floats, bins: int = FOREST_BINS) -> DMatrix:
     import xgboost
 
-    return xgboost.QuantileDMatrix(x, label=target, max_bin=bins, nthread=1)
+    return xgboost.QuantileDMatrix(x, label=target, weight=weight if np.ptp(weight) else None, max_bin=bins, nthread=1)
 
 
 def grow_forest(data: DMatrix, trees: int, seed: int, **parameters: Any) -> Booster:

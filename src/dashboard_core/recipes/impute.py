@@ -77,24 +77,25 @@ def impute(inputs: Sequence[Input], imputers: Sequence[Imputer], values: Floats)
     return filled
 
 
-def fit_bagged_trees(inputs: Sequence[Input], values: Floats, seed: int) -> tuple[Imputer, ...]:
+def fit_bagged_trees(inputs: Sequence[Input], values: Floats, weight: Floats, seed: int) -> tuple[Imputer, ...]:
     design, imputers = PlainDesign(inputs, values), []
     for target in _incomplete(inputs):
-        data = binned(*design.split(target, ~design.missing[:, target]))
+        known = ~design.missing[:, target]
+        data = binned(*design.split(target, known), weight[known])
         forest = grow_forest(data, BAGGED_TREES, seed, max_depth=5, min_child_weight=10)
         imputers.append(Imputer(target, trees=to_array(forest)))
         design.fill(imputers[-1])
     return tuple(imputers)
 
 
-def fit_iterative(inputs: Sequence[Input], values: Floats, seed: int) -> tuple[Imputer, ...]:
+def fit_iterative(inputs: Sequence[Input], values: Floats, weight: Floats, seed: int) -> tuple[Imputer, ...]:
     """Chained ridge regressions. Only rows with gaps change, so the complete rows' cross-products are taken once."""
-    gaps = np.isnan(values).any(axis=1)
-    complete = PlainDesign(inputs, values[~gaps]).matrix
+    gaps, root = np.isnan(values).any(axis=1), np.sqrt(weight)[:, None]
+    complete = PlainDesign(inputs, values[~gaps]).matrix * root[~gaps]
     fixed = complete.T @ complete
     design, imputers = PlainDesign(inputs, values[gaps]), []
     for target in _incomplete(inputs) * ROUNDS:
-        seen, own = design.matrix[~design.missing[:, target]], design.sources == target
+        seen, own = (design.matrix * root[gaps])[~design.missing[:, target]], design.sources == target
         products = (fixed + seen.T @ seen)[~own]
         ridge = np.eye(len(products))
         imputers.append(Imputer(target, coefficients=np.linalg.solve(products[:, ~own] + ridge, products[:, own])))

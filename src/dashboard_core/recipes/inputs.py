@@ -1,5 +1,6 @@
 """Predictors as the training rows showed them, and as plain numbers."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import as_levels
+from dashboard_core.stats.sampling import Sampling
 
 # Powers of anything larger could overflow.
 LARGEST_NUMBER = 1e30
@@ -51,35 +53,31 @@ class Input:
         return np.array([*(known.get(level, np.nan) for level in given.categories.tolist()), np.nan])[given.codes]
 
 
-def describe_input(name: str, values: pd.Series) -> Input:
+def describe_input(name: str, values: pd.Series, sampling: Sampling) -> Input:
     if not pd.api.types.is_numeric_dtype(values):
         given = as_levels(values)
-        counts = np.bincount(given.codes + 1, minlength=len(given.categories) + 1)
+        counts = np.bincount(given.codes.astype(np.intp) + 1, sampling.weight, len(given.categories) + 1)
         missing, seen = counts[0], counts[1:][counts[1:] > 0]
         levels = tuple(level for level, count in zip(given.categories.tolist(), counts[1:], strict=True) if count)
         commonest = float(seen.argmax()) if levels else 0.0
-        return Input(name, True, commonest, float(missing / len(values)), levels, tuple((seen / seen.sum()).tolist()))
+        return Input(name, True, commonest, float(missing / counts.sum()), levels, tuple((seen / seen.sum()).tolist()))
     numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
-    present = np.sort(numbers[np.isfinite(numbers)])
-    if not present.size:
+    if not (known := np.isfinite(numbers)).any():
         return Input(name, False, 0.0, 1.0)
-    low, first, median, third, high = quantiles_of_sorted(present, [0, 0.25, 0.5, 0.75, 1]).tolist()
+    present, among = (numbers, sampling) if known.all() else (numbers[known], sampling.take(known))
+    low, first, median, third, high = among.quantiles(present, [0, 0.25, 0.5, 0.75, 1]).tolist()
     return Input(
         name,
         False,
         median,
-        1 - present.size / numbers.size,
+        float(sampling.average(~known)),
         low=low,
         high=high,
-        mean=float(present.mean()),
-        sd=float(present.std()),
+        mean=float(among.average(present)),
+        sd=math.sqrt(among.variance(present)),
         quartiles=(first, third),
-        is_binary=bool(np.count_nonzero(np.diff(present)) == 1),
+        is_binary=bool(low < high and ((present == low) | (present == high)).all()),
     )
-
-
-def quantiles_of_sorted(ordered: Floats, shares: Sequence[float]) -> Floats:
-    return np.interp(np.asarray(shares) * (ordered.size - 1), np.arange(ordered.size), ordered)
 
 
 def read_inputs(inputs: Sequence[Input], frame: pd.DataFrame) -> Floats:

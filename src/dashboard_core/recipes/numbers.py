@@ -6,8 +6,9 @@ from dashboard_core.arrays import Floats
 from dashboard_core.data.groups import band_names
 from dashboard_core.recipes.categories import indicator_table
 from dashboard_core.recipes.coding import Coding, Term, bend, yeo_johnson
-from dashboard_core.recipes.inputs import Input, quantiles_of_sorted
+from dashboard_core.recipes.inputs import Input
 from dashboard_core.spec import Recipe
+from dashboard_core.stats.sampling import Sampling
 
 FEWEST_VALUES_TO_CURVE = 11
 KNOT_SHARES = (0.1, 0.5, 0.9)
@@ -15,9 +16,9 @@ STRONGEST_POWER = 3
 SMALLEST_SQUEEZE = 1e-6
 
 
-def code_number(number: Input, source: int, values: Floats, recipe: Recipe) -> Coding:
+def code_number(number: Input, source: int, values: Floats, sampling: Sampling, recipe: Recipe) -> Coding:
     if number.name in recipe.bands:
-        return _bands(number, source, values, recipe)
+        return _bands(number, source, values, sampling, recipe)
     line = Term(number.name, number.name, source, is_indicator=number.is_binary)
     if number.is_binary:
         return Coding((line,))
@@ -29,37 +30,36 @@ def code_number(number: Input, source: int, values: Floats, recipe: Recipe) -> C
         lowest = max(-STRONGEST_POWER, np.log(SMALLEST_SQUEEZE) / np.log(2 + np.abs(values).max()))
         power = float(np.clip(yeojohnson_normmax(values), lowest, STRONGEST_POWER))
         values = yeo_johnson(values, power)
-    if not (knots := _knots(number.name, values, recipe)):
+    if not (knots := _knots(number.name, values, sampling, recipe)):
         return Coding((line,), power=power)
-    centred = values - values.mean()
-    tilt = float(centred @ bend(values, knots) / (centred @ centred))
+    centred = values - sampling.average(values)
+    tilt = float(sampling.average(centred * bend(values, knots)) / sampling.variance(values))
     curve = Term(f"{number.name} ({'square' if len(knots) == 1 else 'spline'})", number.name, source, curved=True)
     return Coding((line, curve), power=power, knots=knots, tilt=tilt)
 
 
-def _knots(name: str, values: Floats, recipe: Recipe) -> tuple[float, ...]:
+def _knots(name: str, values: Floats, sampling: Sampling, recipe: Recipe) -> tuple[float, ...]:
     if recipe.curvature == "none" or name in recipe.ordinal or (recipe.curved and name not in recipe.curved):
         return ()
-    ordered = np.sort(values)
-    distinct = ordered[np.append(True, np.diff(ordered) > 0)]
+    distinct = np.unique(values)
     if distinct.size < (3 if recipe.curved else FEWEST_VALUES_TO_CURVE):
         return ()
     if recipe.curvature == "squares":
-        return (float(values.mean()),)
-    knots = quantiles_of_sorted(ordered, KNOT_SHARES)
+        return (float(sampling.average(values)),)
+    knots = sampling.quantiles(values, KNOT_SHARES)
     if np.any(np.diff(knots) == 0):
-        knots = quantiles_of_sorted(distinct, KNOT_SHARES)
+        knots = np.quantile(distinct, KNOT_SHARES)
     return tuple(knots.tolist())
 
 
-def _bands(number: Input, source: int, values: Floats, recipe: Recipe) -> Coding:
+def _bands(number: Input, source: int, values: Floats, sampling: Sampling, recipe: Recipe) -> Coding:
     """A cut with no training rows above or below it is dropped, so every band has been seen."""
     cuts = np.unique(recipe.bands[number.name])
     occupied = np.unique(np.searchsorted(cuts, values, side="right"))
     cuts = cuts[occupied[1:] - 1]
     if not cuts.size:
         return Coding()
-    counts = np.bincount(np.searchsorted(cuts, values, side="right"))
+    counts = sampling.count_by(np.searchsorted(cuts, values, side="right"), cuts.size + 1)
     table, shown = indicator_table(band_names(cuts.tolist()), counts, one_hot=recipe.encode == "one_hot")
     terms = tuple(Term(f"{number.name}: {name}", number.name, source, is_indicator=True) for name in shown)
     return Coding(terms, table, tuple(cuts.tolist()))

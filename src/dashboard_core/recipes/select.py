@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import bdtr
 
 from dashboard_core.arrays import Floats, Ints
-from dashboard_core.recipes.forest import binned, grow_forest, indicators, total_gain
+from dashboard_core.outcomes.observed import Observed
+from dashboard_core.recipes.forest import binned, grow_forest, total_gain
 from dashboard_core.recipes.impute import PlainDesign
 from dashboard_core.recipes.inputs import Input
 
@@ -33,13 +34,11 @@ class Selection:
         return kept or {self.predictors[int(np.nanmean(self.importances, axis=0).argmax())]}
 
 
-def boruta(
-    inputs: Sequence[Input], values: Floats, labels: Ints, class_count: int, rounds: int, seed: int
-) -> Selection:
+def boruta(inputs: Sequence[Input], values: Floats, observed: Observed, rounds: int, seed: int) -> Selection:
     """Every predictor keeps its shadow to the end, so the bar does not drop as predictors are rejected."""
     design, count, random = PlainDesign(inputs, values), len(inputs), np.random.default_rng(seed)
     x, sources = design.matrix[:, 1:].astype(np.float32), design.sources[1:]
-    target, copies = indicators(labels, class_count), -(-FEWEST_SHADOWS // count)
+    target, copies = observed.indicators, -(-FEWEST_SHADOWS // count)
     decisions, hits = np.full(count, "tentative"), np.zeros(count, dtype=int)
     history, shadow_max = [], []
     for done in range(1, rounds + 1):
@@ -47,7 +46,7 @@ def boruta(
         matrix = np.hstack([x[:, live], *(x[random.permutation(len(x))] for _ in range(copies))])
         owners = np.concatenate([sources[live], *(sources + count * (copy + 1) for copy in range(copies))])
         forest = grow_forest(
-            binned(matrix, target),
+            binned(matrix, target, observed.weight),
             TREES,
             int(random.integers(2**31)),
             max_depth=5,

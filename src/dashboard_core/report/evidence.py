@@ -4,9 +4,9 @@ from dashboard_core.catalogue import TABLES
 from dashboard_core.evaluation.results import Results
 from dashboard_core.report.content import Heading, Report
 from dashboard_core.report.privacy import SMALL_GROUPS
-from dashboard_core.report.source import ReportSource, main_views
-from dashboard_core.robustness.external_tables import METRICS as EXTERNAL_METRICS
+from dashboard_core.report.source import IF_NOT_PEOPLE, ReportSource, main_views
 from dashboard_core.robustness.subgroups import MAIN_METRICS
+from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.wording.words import label_of
 
 MOST_LINES = 36
@@ -37,7 +37,7 @@ def _external(report: Report, source: ReportSource, results: Results) -> None:
     report.add_table("case_mix", title, mix, note=note)
     for name in ("external", "recalibration"):
         table = source.table(name, results)
-        shown = table[table["metric"].isin(EXTERNAL_METRICS[:4])]
+        shown = table[table["metric"].isin(set(metrics_in("external")) - {"brier"})]
         report.add_table(name, source.titled(TABLES[name].title, results), shown, ("n", "events"))
     source.draw(report, "external", results)
 
@@ -59,8 +59,10 @@ def _sites(report: Report, source: ReportSource, results: Results) -> None:
     for fit in results.fits:
         if fit.sites:
             table, title = source.table("sites", results.only(fit.name)), f"{label_of(fit.name)} by {fit.sites.column}"
-            shown = table[table["metric"] != "calibration_intercept"]
-            report.add_table("sites", source.titled(title, results), shown, ("model", "part"), SMALL_GROUPS)
+            shown, note = table[table["metric"] != "calibration_intercept"], SMALL_GROUPS
+            if fit.sites.column in source.hidden:
+                note = f"The sites are not listed, as they could identify people. {IF_NOT_PEOPLE}"
+            report.add_table("sites", source.titled(title, results), shown, ("model", "part", "pooled"), note)
             if (table["part"] == "site").any():
                 source.draw(report, "sites", results, table, title)
 

@@ -70,4 +70,5 @@ def _people(name: str, task: Task, rows: Ints) -> list[str]:
     if len(classes) == 2:
         without, events = task.class_counts(rows)
         classes = [f"With the outcome: {events:,}", f"Without: {without:,}"]
-    return [f"<b>{name}: {rows.size:,}</b>", *classes]
+    sampling = task.target.observed(rows).sampling
+    return [f"<b>{name}: {rows.size:,}</b>", *[f"rows of {sampling.people:,} people"] * sampling.has_repeats, *classes]

@@ -13,12 +13,12 @@ from dashboard_core.report.model_words import model_sentence, preparation
 from dashboard_core.report.source import ReportSource
 from dashboard_core.spec import Outcome
 from dashboard_core.stats.loess import DEFAULT_SPAN
+from dashboard_core.stats.metrics import AUC_INTERVALS, SLOPE_METHODS
 from dashboard_core.study.study import Fit
+from dashboard_core.tables.tested import people_words, weighting
 from dashboard_core.wording.words import number_words
 
 Paragraphs = Iterator[Paragraph]
-INTERVALS = {"delong": "DeLong's method", "hanley_mcneil": "Hanley and McNeil's formula"}
-SLOPES = {"free_intercept": "with a free intercept", "frozen_intercept": "with the intercept frozen first"}
 
 
 def methods(source: ReportSource) -> list[Heading | Paragraph]:
@@ -41,7 +41,9 @@ def _participants(source: ReportSource) -> Paragraphs:
             if entry.filters and entry.name in used:
                 conditions = listed([describe(each) for each in entry.filters])
                 sentences.append(f'The {kind} "{entry.name}" was limited to rows where {conditions}.')
-    needed = " or ".join(["the outcome", *study.spec.risk_columns])
+    needed = " or ".join(
+        ["the outcome", *study.spec.risk_columns, *filter(None, [study.spec.validation.weight_column])]
+    )
     sentences.append(f"Any row without a value for {needed} was excluded. Outcomes were never imputed.")
     yield Paragraph(" ".join(sentences))
     yield _gap("the source of the data, the setting, the dates, eligibility, treatments, and ethical approval.")
@@ -161,16 +163,17 @@ def _design(results: Results) -> str:
 
 def _measures(source: ReportSource) -> Paragraphs:
     spec, fits = source.study.spec, _fits(source)
+    interval = spec.auc_interval if all(each.observed.sampling.is_plain for each in source.tasks) else "delong"
     sentences = [
         "Discrimination was measured by the area under the ROC curve (AUC), with an interval by "
-        f"{INTERVALS[spec.auc_interval]}."
+        f"{AUC_INTERVALS[interval].method}."
     ]
     if has_risks := any(fit.held_out[0].is_risk for fit in fits):
         sentences += [
             "Calibration was judged by the ratio of observed to expected events (O:E), the calibration intercept, the "
-            f"calibration slope ({SLOPES[spec.slope_method]}), the integrated calibration index (ICI) and a loess "
-            f"curve (span {DEFAULT_SPAN:g}); overall accuracy by the Brier score and log loss; and clinical usefulness "
-            "by net benefit, against acting on everyone and on no one.",
+            f"calibration slope ({SLOPE_METHODS[spec.slope_method].method}), the integrated calibration index "
+            f"(ICI) and a loess curve (span {DEFAULT_SPAN:g}); overall accuracy by the Brier score and log loss; and "
+            "clinical usefulness by net benefit, against acting on everyone and on no one.",
             "People were flagged if their risk was at or above a threshold. Sensitivity, specificity and predictive "
             f"values, with Wilson intervals, are given at {_thresholds(source)}.",
         ]
@@ -206,9 +209,32 @@ def _comparisons(source: ReportSource, has_risks: bool) -> Iterator[str]:
         yield "A predictor's importance was the rise in log loss among those tested when its values were shuffled."
     yield "Intervals are 95% and tests two-sided."
     if any(results.task.method == "cv" for results in source.tasks):
-        yield "Under cross-validation they are approximate."
-    if source.study.spec.validation.id_column:
-        yield "They treat rows as independent, so are too narrow if people have several rows."
+        yield (
+            "Under cross-validation with K folds, the variance of a difference between models was multiplied by "
+            "1 + K / (K - 1) (Nadeau and Bengio 2003). For one model, the addition was scaled by the share of the "
+            "standard deviation of its log odds that came from the choice of training rows."
+        )
+
+
+def _people_and_weights(source: ReportSource) -> Paragraphs:
+    spec = source.study.spec
+    for results in source.tasks:
+        sampling, sentences = results.task.target.observed(results.task.rows).sampling, []
+        if sampling.has_repeats:
+            sentences.append(f"The analysis had {people_words(sampling)}, and every row counted in the estimates.")
+        if words := weighting(spec, results.task.key.outcome):
+            trained = "Preparation, fitting, tuning and all" if results.task.method in ("holdout", "cv") else "All"
+            sentences.append(
+                f"{trained} estimates were {words}, for an effective sample size (Kish) of "
+                f"{sampling.effective_size():,.0f}. Counts are unweighted. Strata and sampling units were not used."
+            )
+        if sentences:
+            summed = ", summed within person (for the AUC, as Obuchowski 1997)" * sampling.has_repeats
+            sentences.append(
+                f"Variances came from each row's influence on the estimate{summed}. Regression coefficients had "
+                "sandwich variances, and Wilson intervals used effective counts (Korn and Graubard 1998)."
+            )
+            yield Paragraph(" ".join(sentences), source.name_of(results))
 
 
 def _further_checks(source: ReportSource) -> Paragraphs:
@@ -247,6 +273,7 @@ TOPICS: dict[str, Callable[[ReportSource], Iterable[Paragraph]]] = {
     "Data and participants": _participants,
     "Outcome": _outcomes,
     "Predictors": _predictors,
+    "People and weights": _people_and_weights,
     "Sample size": _sample_size,
     "Missing data and preparation": _preparation,
     "Models": _models,

@@ -8,7 +8,9 @@ from dashboard_core.learners.candidates import is_ensemble, members_of
 from dashboard_core.phrases import listed
 from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
 from dashboard_core.spec import Candidate, Recipe, StudySpec, Validation
+from dashboard_core.stats.metrics import METRICS
 from dashboard_core.study.study import Fit
+from dashboard_core.wording.words import in_a_sentence
 
 IMPUTATION = {
     "median": "replaced by the training median or commonest level",
@@ -26,7 +28,6 @@ ENCODING = {
 }
 SCALING = {"standard": "standardised", "min_max": "scaled to run from 0 to 1"}
 CURVES = {"splines": "restricted cubic splines with three knots", "squares": "squared terms"}
-METRICS = {"log_loss": "log loss", "auc": "AUC", "accuracy": "accuracy", "macro_f1": "macro F1"}
 
 
 def preparation(fits: Sequence[Fit]) -> Iterator[str]:
@@ -98,7 +99,8 @@ def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -
         searches.append(f'scanning the setting "{algorithm.path.hyperparameter.label.lower()}"')
     if searches:
         judged = "a validation set" if validation.tuning_share else f"{validation.tuning_folds}-fold cross-validation"
-        yield f"It was tuned on {METRICS[tuner.metric]} in {judged} within the training rows, by {listed(searches)}."
+        metric = in_a_sentence(METRICS[tuner.metric].label)
+        yield f"It was tuned on {metric} in {judged} within the training rows, by {listed(searches)}."
     elif algorithm.all_hyperparameters:
         yield "Its settings were fixed in advance, not tuned."
     if len(fits) == 1 and (settings := fits[0].model.settings):

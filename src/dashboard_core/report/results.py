@@ -14,25 +14,18 @@ from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.evidence import add_evidence
 from dashboard_core.report.flow import flow_diagram
 from dashboard_core.report.source import ReportSource, main_views
+from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.tables.readable import readable
+from dashboard_core.tables.tested import event_words, tested_words
 from dashboard_core.wording.words import label_of, number_words
 
 Item = TypeVar("Item")
 
 COUNTS = ("n", "events")
-DISCRIMINATION = ("auc", "average_precision", "brier", "log_loss")
-CALIBRATION = ("observed_expected", "calibration_intercept", "calibration_slope", "ici")
-ALL_CLASSES = ("auc", "log_loss", "brier", "ranked_probability_score", "accuracy", "macro_f1")
 AT_A_THRESHOLD = ("sensitivity", "specificity", "ppv", "npv")
 CELLS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
 LINES_IN_A_FOREST = 36
 PANELS_ACROSS = 3
-TESTED = {
-    "holdout": "held out from training",
-    "cv": "tested by cross-validation",
-    "given": "with existing risks",
-    "external": "of the external cohort",
-}
 
 
 def add_results(report: Report, source: ReportSource) -> None:
@@ -59,11 +52,10 @@ def verdict(source: ReportSource, results: Results) -> list[Paragraph]:
 
 def who_was_tested(results: Results) -> str:
     task, counts = results.task, results.task.class_counts(results.rows)
-    tested = f"{results.rows.size:,} {'rows' if results.study.spec.validation.id_column else 'people'}"
     if len(counts) == 2:
-        return f"Among {tested} {TESTED[task.method]}, {counts[1]:,} ({results.prevalence:.1%}) had the outcome."
+        return f"Among {tested_words(results)}, {event_words(results)} had the outcome."
     classes = ", ".join(f"{name} {count:,}" for name, count in zip(task.target.classes, counts, strict=True))
-    return f"The {tested} {TESTED[task.method]} were: {classes}."
+    return f"The {tested_words(results)} were: {classes}."
 
 
 def _participants(report: Report, source: ReportSource, results: Results, level: int) -> None:
@@ -92,9 +84,9 @@ def _performance(report: Report, source: ReportSource, results: Results) -> None
     table, tested = source.table("performance", results), who_was_tested(results)
     together, by_class = table[table["class"] == ""], table[table["class"] != ""]
     for name, title, rows, metrics in (
-        ("performance", "Performance over all classes", together, ALL_CLASSES),
-        ("performance", "Discrimination and overall accuracy", by_class, DISCRIMINATION),
-        ("calibration", "Calibration", by_class, CALIBRATION),
+        ("performance", "Performance over all classes", together, metrics_in("classes", all_classes=True)),
+        ("performance", "Discrimination and overall accuracy", by_class, metrics_in("discrimination")),
+        ("calibration", "Calibration", by_class, metrics_in("calibration")),
     ):
         ordered = pd.concat([rows[rows["metric"] == metric] for metric in metrics])
         report.add_table(name, source.titled(title, results), ordered, COUNTS, tested)

@@ -6,18 +6,23 @@ from typing import Any
 
 import pandas as pd
 
+from dashboard_core.cache import remembered_for
 from dashboard_core.catalogue import TABLES
 from dashboard_core.charts import CHARTS, THINNED
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.results import Results, class_views
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.views import class_views
 from dashboard_core.explain.importance import METHODS
+from dashboard_core.outcomes.task import Task
 from dashboard_core.report.content import Report
-from dashboard_core.report.privacy import aggregates_only, identifying_columns, without_identifiers
+from dashboard_core.report.privacy import aggregates_only
 from dashboard_core.spec import Combination
+from dashboard_core.study.disclosure import identifying_columns, rare_in_training, rare_levels, without_identifiers
 from dashboard_core.study.study import Study
 from dashboard_core.tables.rows import checked_thresholds
 
 MOST_TASKS_IN_DETAIL = 4
+IF_NOT_PEOPLE = "If its values are not people, train with the person identifier named, or with rows marked independent."
 QUICK_IMPORTANCE = tuple(name for name, method in METHODS.items() if not method.slow)
 
 
@@ -49,7 +54,7 @@ class ReportSource:
             checked_thresholds(self.thresholds, allow_one=False)
         for name in self.subgroups:
             if study.cohort.column(name).name in self.hidden:
-                raise InputError(f'"{name}" could identify people, so a report cannot list its groups. Choose another.')
+                raise InputError(f'"{name}" could identify people, so a report cannot list its groups. {IF_NOT_PEOPLE}')
 
     @property
     def in_detail(self) -> bool:
@@ -74,7 +79,7 @@ class ReportSource:
         options = {**self._usual(name), **options}
         key = (name, results.task.key, results.models, results.view, repr(sorted(options.items())))
         if key not in self._known:
-            table = aggregates_only(name, entry.over([results], **options), self.hidden)
+            table = aggregates_only(name, entry.over([results], **options), self.hidden, self._rare(results.task))
             if name == "sites":
                 unnamed = [fit.name for fit in results.fits if fit.sites and fit.sites.column in self.hidden]
                 table = table[(table["part"] != "site") | ~table["model"].isin(unnamed)]
@@ -103,6 +108,15 @@ class ReportSource:
             parts = [] if entry.holds_rows else [part for each in self.tasks for part in self._parts(name, each)]
             if parts := [part for part in parts if len(part)]:
                 yield name, pd.concat(parts, ignore_index=True)
+
+    def _rare(self, task: Task) -> dict[str, frozenset[str]]:
+        """Levels that few people have, in the rows that trained the models or in those analysed."""
+
+        def find() -> dict[str, frozenset[str]]:
+            trained, study = rare_in_training(self.study, task), self.study
+            return {name: rare_levels(study, name, task.rows) | trained.get(name, set()) for name in task.predictors}
+
+        return remembered_for(self, task.key, find)
 
     def _parts(self, name: str, results: Results) -> list[pd.DataFrame]:
         if name.startswith("subgroup"):

@@ -6,9 +6,10 @@ from dashboard_core.catalogue import TABLES
 from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import model_label
 from dashboard_core.report.content import Heading, Paragraph, Report
-from dashboard_core.report.privacy import WITHHELD
 from dashboard_core.report.source import ReportSource
 from dashboard_core.sharing.equation import equation_of, has_equation
+from dashboard_core.sharing.models import without_rare_levels
+from dashboard_core.study.disclosure import WITHHELD
 from dashboard_core.study.model_file import NamedModel
 from dashboard_core.study.study import Fit
 from dashboard_core.study.versions import versions
@@ -62,7 +63,7 @@ def _specification(report: Report, source: ReportSource, results: Results, fit: 
     if source.hidden & {each.name for each in fit.model.inputs}:
         report.add(Paragraph("The equation is withheld, because the levels of a predictor could identify people."))
     elif not source.study.provenance:
-        equation = equation_of(NamedModel.of(source.study, results.task, fit.name))
+        equation = equation_of(without_rare_levels(source.study, NamedModel.of(source.study, results.task, fit.name)))
         report.add(Heading(source.titled("Equation", results), 3), Paragraph(equation.strip(), style="code"))
 
 

@@ -8,17 +8,21 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from dashboard_core.data.cohort import Cohort, Column
-from dashboard_core.evaluation.results import Results, class_views
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.views import class_views
 from dashboard_core.outcomes.task import Task
+from dashboard_core.stats.metrics import metrics_in
+from dashboard_core.stats.sampling import Sampling
+from dashboard_core.study.disclosure import identifying_columns, rare_in_training
 from dashboard_core.study.robustness import CaseMixLine, OriginalScore, Provenance
 from dashboard_core.study.study import Study
 from dashboard_core.tables.performance import metric_rows
 from dashboard_core.tables.rows import Row, from_rows
 from dashboard_core.tables.table_one import describe_groups
 
-METRICS = ("auc", "observed_expected", "calibration_intercept", "calibration_slope", "brier")
 ORIGINAL, NEW = "Original", "New"
-MEASURES = "metric estimate lower upper n events note"
+COLUMNS = "metric estimate lower upper n events note people"
+MEASURES = "metric estimate lower upper n events people"
 
 
 def case_mix(results: Results) -> pd.DataFrame:
@@ -35,9 +39,12 @@ def external(results: Results) -> pd.DataFrame:
     wanted, rows = (results.task.key, results.event_view.name), []
     for name in results.models:
         if before := [asdict(each) for each in scores if (each.task, each.view, each.model) == (*wanted, name)]:
-            rows += [{**row, "tested_on": "Original, held out", "note": ""} for row in before]
+            rows += [
+                {**row, "tested_on": "Original, held out", "note": "", "people": row["people"] or row["n"]}
+                for row in before
+            ]
             rows += [{**row, "tested_on": "New cohort"} for row in _measured(results, name)]
-    return from_rows(rows, f"model tested_on {MEASURES}")
+    return from_rows(rows, f"model tested_on {COLUMNS}")
 
 
 def recalibration(results: Results) -> pd.DataFrame:
@@ -46,29 +53,36 @@ def recalibration(results: Results) -> pd.DataFrame:
     for fit in results.study.fits_of(results.task):
         if fit.recalibrates and {fit.name, fit.recalibrates} & set(results.models):
             rows += _measured(results, fit.recalibrates) + _measured(results, fit.name)
-    return from_rows(rows, f"model {MEASURES}").drop_duplicates(["model", "metric"], ignore_index=True)
+    return from_rows(rows, f"model {COLUMNS}").drop_duplicates(["model", "metric"], ignore_index=True)
 
 
 def provenance_of(original: Study, validation: Study) -> Provenance:
     """What the validation keeps of the original, worked out while both are at hand."""
     pairs = [(original.task(**dict(new.key)), new) for new in validation.tasks]
     scores = [
-        OriginalScore(task.key, view.name, **{key: row[key] for key in ("model", *MEASURES.split()[:-1])})
+        OriginalScore(task.key, view.name, **{key: row[key] for key in ("model", *MEASURES.split())})
         for task, _ in pairs
         for view in class_views(task.target)
         for fit in original.fits_of(task)
         for row in _measured(Results.of(original, task, class_name=view.name), fit.name)
     ]
     lines = [line for task, new in pairs for line in _case_mix(original, task, validation, new)]
-    return Provenance(original.cohort.name, original.cohort.fingerprint, original.versions, tuple(scores), tuple(lines))
+    rare: dict[str, tuple[str, ...]] = {}
+    for task, _ in pairs:
+        for name, levels in rare_in_training(original, task).items():
+            rare[name] = tuple(sorted({*rare.get(name, ()), *levels}))
+    cohort, identifying = original.cohort, tuple(sorted(identifying_columns(original)))
+    return Provenance(
+        cohort.name, cohort.fingerprint, original.versions, tuple(scores), tuple(lines), identifying, rare
+    )
 
 
 def _measured(results: Results, model: str) -> list[Row]:
-    return metric_rows(results, results.held_out(model), METRICS)
+    return metric_rows(results, results.held_out(model), metrics_in("external"))
 
 
 def _case_mix(original: Study, task: Task, validation: Study, new: Task) -> Iterator[CaseMixLine]:
-    trained = task.training_sets[-1] if task.training_sets[-1].size else task.rows
+    trained = task.model_rows
     labels = np.append(task.target.labels[trained], new.target.labels[new.rows])
     outcome = f"Outcome: {task.key.outcome}"
     stacked = {outcome: pd.Categorical.from_codes(labels, task.target.classes)}
@@ -79,7 +93,11 @@ def _case_mix(original: Study, task: Task, validation: Study, new: Task) -> Iter
     both = Cohort(pd.DataFrame(stacked), (Column(outcome, "category"), *map(validation.cohort.column, task.predictors)))
     sides = pd.Categorical.from_codes(np.repeat([0, 1], [trained.size, new.rows.size]), [ORIGINAL, NEW])
     sizes = {ORIGINAL: trained.size, NEW: new.rows.size}
-    for variable, lines in describe_groups(both, list(stacked), sides).groupby("variable", sort=False):
+    ours, theirs = task.target.observed(trained).sampling, new.target.observed(new.rows).sampling
+    sampling = Sampling(np.append(ours.weight, theirs.weight), np.append(ours.person, ours.people + theirs.person))
+    for variable, lines in describe_groups(both, list(stacked), sides, sampling=sampling).groupby(
+        "variable", sort=False
+    ):
         for level, cells in lines.groupby("level", sort=False):
             shown = cells.set_index("group")
             before, after = shown["summary"][[ORIGINAL, NEW]]

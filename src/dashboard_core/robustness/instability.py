@@ -6,21 +6,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from dashboard_core.arrays import Floats, Ints, derive_seed
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.results import class_views
+from dashboard_core.evaluation.views import class_views
 from dashboard_core.learners import learner
 from dashboard_core.learners.model import Model
 from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.outcomes.observed import Observed
 from dashboard_core.outcomes.task import Split, Target, Task
 from dashboard_core.robustness.refitting import RefittingJob, is_tuned, needs_folds, refit
 from dashboard_core.spec import Candidate
-from dashboard_core.stats.auc import auc
-from dashboard_core.stats.calibration import calibration_slope
 from dashboard_core.stats.instability import bootstrap_people
-from dashboard_core.study.robustness import Instability
+from dashboard_core.stats.metrics import METRICS
+from dashboard_core.study.robustness import OPTIMISM_METRICS, Instability
 from dashboard_core.study.study import Fit, Study
 from dashboard_core.training import units
 from dashboard_core.workers.pool import Pool
@@ -36,11 +35,10 @@ Rebuild = tuple[Floats, Floats, Floats]
 
 @dataclass(frozen=True, eq=False)
 class Resampling:
-    """`person` and `labels` line up with the training `rows`. `kept` are the positions whose risks are kept."""
+    """`observed` is of the training `rows`. `kept` are the positions whose risks are kept."""
 
     rows: Ints
-    person: Ints
-    labels: Ints
+    observed: Observed
     kept: Ints
     seed: int
 
@@ -48,29 +46,22 @@ class Resampling:
         """Positions. A sample with fewer than two people of some class could train nothing, and is drawn again."""
         random = np.random.default_rng(derive_seed(self.seed, "rebuild", number))
         while True:
-            drawn = bootstrap_people(self.person, random)
-            person, labels = self.person[drawn], self.labels[drawn]
-            by_class = [person[labels == each] for each in range(self.labels.max() + 1)]
-            if all(people.size and np.ptp(people) for people in by_class):
+            drawn = bootstrap_people(self.observed.sampling.person, random)
+            if self.observed.take(np.unique(drawn)).people_by_class.min() > 1:
                 return drawn
 
     def judge(self, target: Target, drawn: Ints, probabilities: Floats) -> Rebuild:
         """The kept people's probabilities, then the scores in the sample and in the original rows."""
         return (
             probabilities[self.kept].astype(np.float32),
-            _scores(target, self.labels[drawn], probabilities[drawn]),
-            _scores(target, self.labels, probabilities),
+            _scores(target, self.observed.take(drawn), probabilities[drawn]),
+            _scores(target, self.observed, probabilities),
         )
 
 
-def _scores(target: Target, labels: Ints, probabilities: Floats) -> Floats:
-    pairs = [(view.event(labels), view.risk(probabilities)) for view in class_views(target)]
-    return np.array(
-        [
-            (auc(event, risk), calibration_slope(event, risk).value, np.mean((risk - event) ** 2))
-            for event, risk in pairs
-        ]
-    )
+def _scores(target: Target, observed: Observed, probabilities: Floats) -> Floats:
+    viewed = [view.of(observed.beside(probabilities)) for view in class_views(target)]
+    return np.array([[METRICS[key].influence(held).value for key in OPTIMISM_METRICS] for held in viewed])
 
 
 def rebuild_batch(
@@ -101,8 +92,7 @@ class InstabilityJob(RefittingJob):
         self._rebuilds, self._retune = rebuilds, retune
         rows, seed = task.training_sets[-1], study.spec.seed
         kept = np.sort(np.random.default_rng(derive_seed(seed, "kept")).permutation(rows.size)[:MOST_ROWS_KEPT])
-        person = pd.factorize(self.splitter.people[rows])[0]
-        self._plan = Resampling(rows, person, task.target.labels[rows], kept, seed)
+        self._plan = Resampling(rows, task.target.observed(rows), kept, seed)
 
     async def check(self, fit: Fit) -> dict[str, Any]:
         candidate, plan = fit.candidate, self._plan
@@ -114,7 +104,7 @@ class InstabilityJob(RefittingJob):
         else:
             rebuilds = await self._with_fixed_settings(fit, candidate)
         rebuilt, in_sample, in_original = (np.array(part) for part in zip(*rebuilds, strict=True))
-        apparent, method = _scores(self.task.target, plan.labels, original), self._method(candidate, in_full)
+        apparent, method = _scores(self.task.target, plan.observed, original), self._method(candidate, in_full)
         found = Instability(
             plan.rows[plan.kept], original[plan.kept], rebuilt, apparent, in_sample, in_original, method
         )
@@ -147,7 +137,7 @@ class InstabilityJob(RefittingJob):
         return [each for found in batches for each in found]
 
     def _method(self, candidate: Candidate, in_full: bool) -> str:
-        people = int(self._plan.person.max()) + 1
+        people = self._plan.observed.sampling.people
         whole = ", each drawn with all their rows" if people < self._plan.rows.size else ""
         followed = f" Risks are followed for a random {MOST_ROWS_KEPT:,} rows." * (
             self._plan.rows.size > MOST_ROWS_KEPT

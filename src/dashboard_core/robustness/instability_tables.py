@@ -7,13 +7,14 @@ import pandas as pd
 
 from dashboard_core.arrays import Floats
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.results import Results, class_views
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.views import class_views
 from dashboard_core.learners import learner
 from dashboard_core.stats.instability import crossing_share, mean_absolute_difference, optimism as mean_optimism
-from dashboard_core.study.robustness import OPTIMISM_METRICS
+from dashboard_core.study.robustness import OPTIMISM_METRICS, Instability
 from dashboard_core.tables.classification import usual_threshold
 from dashboard_core.tables.performance import metric_rows
-from dashboard_core.tables.rows import Thresholds, checked_thresholds, from_blocks, from_rows
+from dashboard_core.tables.rows import Thresholds, checked_thresholds, from_blocks, from_rows, sizes
 
 # Someone whom more rebuilds than this put on the other side of the threshold has no settled decision.
 UNSETTLED = 0.1
@@ -22,15 +23,14 @@ UNSETTLED = 0.1
 def instability(results: Results, thresholds: Thresholds | None = None) -> pd.DataFrame:
     """`risk_shift` is the mean absolute difference from the model's own risk. Unchecked models have no rows."""
     rows = []
-    for name, original, rebuilt in _risks(results):
+    for name, found, original, rebuilt in _risks(results):
+        sampling = results.task.target.observed(found.rows).sampling
         for threshold in _thresholds(results, thresholds):
-            crossing, fit = crossing_share(original, rebuilt, threshold), results.study.fit(results.task, name)
-            rows.append(
-                {"model": name, "rebuilds": len(rebuilt), "n": original.size, "threshold": threshold}
-                | {"risk_shift": mean_absolute_difference(original, rebuilt).mean(), "crossing": crossing.mean()}
-                | {"unsettled": np.mean(crossing > UNSETTLED), "note": fit.instability and fit.instability.method}
-            )
-    return from_rows(rows, "model rebuilds n risk_shift threshold crossing unsettled note")
+            crossing, shift = crossing_share(original, rebuilt, threshold), mean_absolute_difference(original, rebuilt)
+            each = {"risk_shift": shift, "crossing": crossing, "unsettled": crossing > UNSETTLED}
+            shared = {"model": name, "rebuilds": len(rebuilt), "threshold": threshold, "note": found.method}
+            rows.append(shared | sizes(sampling) | {key: sampling.average(values) for key, values in each.items()})
+    return from_rows(rows, "model rebuilds n risk_shift threshold crossing unsettled note people")
 
 
 def instability_people(results: Results, thresholds: Thresholds | None = None) -> pd.DataFrame:
@@ -39,7 +39,7 @@ def instability_people(results: Results, thresholds: Thresholds | None = None) -
     if others:
         raise InputError("This table takes one threshold. Give only one.")
     blocks = []
-    for name, original, rebuilt in _risks(results):
+    for name, _, original, rebuilt in _risks(results):
         order = np.argsort(original)
         lower, upper = np.quantile(rebuilt[:, order], [0.025, 0.975], axis=0)
         blocks.append(
@@ -66,11 +66,11 @@ def optimism(results: Results) -> pd.DataFrame:
     return from_rows(rows, "model metric apparent optimism corrected bootstrap_error held_out note")
 
 
-def _risks(results: Results) -> Iterator[tuple[str, Floats, Floats]]:
+def _risks(results: Results) -> Iterator[tuple[str, Instability, Floats, Floats]]:
     view = results.event_view
     for fit in results.fits:
         if found := fit.instability:
-            yield fit.name, view.risk(found.original), np.array([view.risk(each) for each in found.rebuilt])
+            yield fit.name, found, view.risk(found.original), np.array([view.risk(each) for each in found.rebuilt])
 
 
 def _thresholds(results: Results, thresholds: Thresholds | None) -> list[float]:

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from dashboard_core.arrays import Floats, Ints
+from dashboard_core.arrays import Floats
 from dashboard_core.errors import InputError
 from dashboard_core.learners import model_label
 from dashboard_core.learners.model import Adjustment
 from dashboard_core.learners.probabilities import log_probabilities
-from dashboard_core.outcomes.splits import Splitter, people_of
+from dashboard_core.outcomes.observed import Observed
+from dashboard_core.outcomes.splits import Splitter
 from dashboard_core.outcomes.task import Task
 from dashboard_core.spec import RESERVED_NAMES
-from dashboard_core.stats.recalibration import fit_recalibration
+from dashboard_core.stats.regression import fit_recalibration
 from dashboard_core.study.study import Fit, Study
 
 FOLDS = 10
@@ -37,11 +38,11 @@ def recalibrate(
     if name in (*taken, *RESERVED_NAMES):
         raise InputError(f'The name "{name}" is taken. Choose another for the recalibrated model.')
     splitter = _splitter(study, task)
-    final = _adjustment(tested.probabilities, tested.labels, slope)
+    final = _adjustment(tested.probabilities, task.target.observed(tested.rows), slope)
     cross_fitted = np.empty_like(tested.probabilities)
     for split in splitter.folds(tested.rows, FOLDS, "recalibration"):
         train, test = (np.searchsorted(tested.rows, rows) for rows in (split.train, split.test))
-        adjustment = _adjustment(tested.probabilities[train], tested.labels[train], slope)
+        adjustment = _adjustment(tested.probabilities[train], task.target.observed(split.train), slope)
         cross_fitted[test] = adjustment.apply(tested.probabilities[test])
     note = _describe(model, task, final, slope)
     adjusted = replace(frozen, adjustments=(*frozen.adjustments, final), notes=(*frozen.notes, note))
@@ -62,18 +63,17 @@ def recalibrated_name(model: str) -> str:
 
 
 def _splitter(study: Study, task: Task) -> Splitter:
-    splitter = Splitter(task.target.labels, people_of(study.cohort, study.spec.validation), study.spec.seed)
-    counts = splitter.people_in_each_class(task.rows, len(task.target.classes))
+    counts = task.target.observed(task.rows).people_by_class
     if min(counts) < FEWEST_IN_A_CLASS:
         raise InputError(
             f'Recalibration needs at least {FEWEST_IN_A_CLASS} people in each class, and "'
             f'{task.target.classes[int(np.argmin(counts))]}" has {min(counts)}. Use a larger file.'
         )
-    return splitter
+    return Splitter(task.target, study.spec.seed)
 
 
-def _adjustment(probabilities: Floats, labels: Ints, with_slope: bool) -> Adjustment:
-    slope, shifts = fit_recalibration(log_probabilities(probabilities), labels, with_slope)
+def _adjustment(probabilities: Floats, observed: Observed, with_slope: bool) -> Adjustment:
+    slope, shifts = fit_recalibration(log_probabilities(probabilities), observed.labels, observed.sampling, with_slope)
     if not SANE_SLOPES[0] < slope < SANE_SLOPES[1]:
         raise InputError("These risks give no usable slope in this cohort. Recalibrate the intercept alone.")
     return Adjustment("Recalibration", slope * np.eye(shifts.size), shifts)

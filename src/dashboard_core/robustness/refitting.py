@@ -10,7 +10,6 @@ from dashboard_core.learners import learner
 from dashboard_core.learners.candidates import is_ensemble, members_of
 from dashboard_core.learners.tuning.space import planned_trials
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.outcomes.splits import Splitter, people_of
 from dashboard_core.outcomes.task import Split, Task
 from dashboard_core.spec import Candidate
 from dashboard_core.study.study import Fit, Study
@@ -39,7 +38,7 @@ def refit(data: units.WorkerData, candidate: Candidate, fold: units.Fold, settin
     data = units.WorkerData(data.frame, data.targets)
     test, untested = fold.split.test, Split(fold.split.train, fold.split.test[:0])
     fold = replace(fold, split=untested, fitted=units.prepare(data, fold))
-    adjustments = units.undo_balancing(candidate.recipe, data.targets[fold.outcome].labels[fold.split.train])
+    adjustments = units.undo_balancing(candidate.recipe, data.targets[fold.outcome], fold.split.train)
     return units.fit_model(data, candidate, fold, settings, (), adjustments)[0].predict(data.frame.take(test))
 
 
@@ -49,7 +48,6 @@ class RefittingJob(DevelopingJob):
     def __init__(self, study: Study, task: Task, fits: Sequence[Fit], pool: Pool, steps_each: int) -> None:
         super().__init__(study.cohort, study.spec, [task], pool)
         self.study, self.task, self.fits = study, task, fits
-        self.splitter = Splitter(task.target.labels, people_of(study.cohort, study.spec.validation), study.spec.seed)
         self.steps, self.steps_done = steps_each * len(fits), 0
         self._found: list[tuple[Fit, dict[str, Any]]] = []
         # Enough to keep every worker busy, while few sets of rows are held at once.

@@ -11,10 +11,10 @@ from dashboard_core.data.cohort import Cohort, Column, as_levels
 from dashboard_core.data.filters import MOST_LEVELS_LISTED
 from dashboard_core.data.read import Source, read_batches, sheet_names
 from dashboard_core.errors import InputError
-from dashboard_core.outcomes.targets import make_target
+from dashboard_core.outcomes.targets import observe, with_sampling
 from dashboard_core.outcomes.task import Target, Task
 from dashboard_core.phrases import quoted
-from dashboard_core.spec import Reading
+from dashboard_core.spec import Reading, StudySpec
 from dashboard_core.study.study import Study
 
 
@@ -54,13 +54,13 @@ def with_columns(cohort: Cohort, original: Cohort, matched: pd.DataFrame) -> Coh
     return replace(cohort, frame=frame, columns=tuple(columns.values()))
 
 
-def target_in(cohort: Cohort, study: Study, task: Task) -> Target:
+def target_in(cohort: Cohort, spec: StudySpec, study: Study, task: Task) -> Target:
     """The task's outcome in the new cohort, with the same classes in the same order, whichever of them it has."""
-    outcome, known = study.spec.outcome(task.key.outcome), task.target
+    outcome, known = spec.outcome(task.key.outcome), task.target
     marker = cohort.frame.get(outcome.marker)
     has_marker = marker is not None and pd.api.types.is_float_dtype(marker)
     if outcome.column is None or outcome.is_cut:
-        return make_target(cohort, outcome if has_marker else outcome.changed(marker=None))
+        return observe(cohort, spec, outcome if has_marker else outcome.changed(marker=None))
     before = as_levels(study.cohort.frame[outcome.column])
     codes, firsts = np.unique(before.codes, return_index=True)
     label_of = {
@@ -74,6 +74,6 @@ def target_in(cohort: Cohort, study: Study, task: Task) -> Target:
             f"Recode to the original's levels{expected}, or leave those cells empty."
         )
     labels = np.array([*(label_of[level] for level in values.categories), -1])[values.codes]
-    if marker is not None and has_marker:
-        return Target(known.classes, labels, known.ordered, outcome.marker, marker.to_numpy())
-    return Target(known.classes, labels, known.ordered)
+    values = marker.to_numpy() if marker is not None and has_marker else None
+    target = replace(known, labels=labels, marker_name=outcome.marker if has_marker else None, marker=values)
+    return with_sampling(target, cohort, spec, outcome)

@@ -63,13 +63,13 @@ class SitesJob(RefittingJob):
         return tested
 
     async def _test(self, fit: Fit, site: int) -> Floats | float:
-        candidate, rows, people, name = fit.candidate, self.task.rows, self.splitter.people, ("site", self._names[site])
+        candidate, rows, name = fit.candidate, self.task.rows, ("site", self._names[site])
+        people = self.task.target.everyone.sampling.person
         assert candidate is not None
         test = rows[self._site == site]
         # Someone who was seen at two sites must not train the model that tests them.
         split = Split(rows[~np.isin(people[rows], people[test])], test)
-        counts = self.splitter.people_in_each_class(split.train, len(self.task.target.classes))
-        if min(counts) < max(self.spec.validation.tuning_folds, 4):
+        if self.task.target.observed(split.train).people_by_class.min() < max(self.spec.validation.tuning_folds, 4):
             return np.nan
         if is_tuned(candidate) or needs_folds(candidate):
             return await self.develop_in_full(candidate, split, name)

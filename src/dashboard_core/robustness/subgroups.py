@@ -3,28 +3,25 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Flags, Floats
+from dashboard_core.arrays import Flags
 from dashboard_core.data.groups import group_everyone
 from dashboard_core.errors import InputError, some_of
 from dashboard_core.evaluation.results import Results
-from dashboard_core.stats.estimate import Estimate, mean_of
 from dashboard_core.stats.loess import DEFAULT_SPAN
+from dashboard_core.stats.metrics import Metric, metrics_in
+from dashboard_core.stats.net_benefit import net_benefit_at
 from dashboard_core.tables.calibration import calibration_blocks
 from dashboard_core.tables.classification import usual_threshold
-from dashboard_core.tables.performance import EVENT_METRICS, metric_rows
-from dashboard_core.tables.rows import Row, Thresholds, cells, checked_thresholds, from_blocks, from_rows
+from dashboard_core.tables.performance import metric_rows
+from dashboard_core.tables.rows import Row, Thresholds, cells, checked_thresholds, from_blocks, from_rows, sizes
 
-COLUMNS = "model group metric estimate lower upper n events convention note"
-METRICS = (*EVENT_METRICS, "net_benefit")
-MAIN_METRICS = ("auc", "observed_expected", "calibration_slope", "net_benefit")
+COLUMNS = "model group metric estimate lower upper n events convention note people effective_n"
+MAIN_METRICS = (*metrics_in("groups"), "net_benefit")
 MOST_GROUPS = 500
 MOST_CURVES = 8
 FEWEST_EVENTS_FOR_A_CURVE = 10
-# True positives carry most of net benefit's variance, so with fewer its interval would be far too narrow.
-FEWEST_TRUE_POSITIVES = 5
 
 
 def groups_of(results: Results, by: str | None, bands: Sequence[float] | None = None) -> pd.Categorical:
@@ -45,7 +42,7 @@ def subgroups(
     thresholds: Thresholds | None = None,
 ) -> pd.DataFrame:
     """Net benefit is at the prevalence of everyone tested, unless a threshold is given."""
-    wanted, groups = some_of("metric", metrics, METRICS), groups_of(results, by, bands)
+    wanted, groups = some_of("metric", metrics, (*metrics_in(), "net_benefit")), groups_of(results, by, bands)
     at = checked_thresholds(usual_threshold(results) if thresholds is None else thresholds, allow_one=False)
     if at.size > 1:
         raise InputError("Subgroups compare net benefit at one threshold. Give only one.")
@@ -55,8 +52,8 @@ def subgroups(
             part = held.among(members)
             found = metric_rows(results, part, [metric for metric in wanted if metric != "net_benefit"])
             if "net_benefit" in wanted:
-                benefit = cells(part.measure(partial(_net_benefit, threshold=at.item())))
-                counts = {"n": part.event.size, "events": int(part.event.sum())}
+                benefit = cells(part.measure(Metric("net_benefit", "Net benefit", partial(net_benefit_at, at.item()))))
+                counts = sizes(part.sampling, part.event)
                 convention = f"at a threshold of {100 * at.item():g}%"
                 found.append(
                     {"model": held.name, "metric": "net_benefit", **benefit, **counts, "convention": convention}
@@ -72,12 +69,12 @@ def subgroup_calibration(
     groups, blocks = groups_of(results, by, bands), []
     for held in (each for each in results.each() if each.is_risk):
         parts = {group: held.among(members) for group, members in _members(groups)}
-        sizes = {
+        rows = {
             group: part.event.size
             for group, part in parts.items()
-            if min(part.event.sum(), (~part.event).sum()) >= FEWEST_EVENTS_FOR_A_CURVE
+            if part.repeats[0].fewest >= FEWEST_EVENTS_FOR_A_CURVE
         }
-        largest = sorted(sizes, key=lambda group: -sizes[group])[:MOST_CURVES]
+        largest = sorted(rows, key=lambda group: -rows[group])[:MOST_CURVES]
         for group in (each for each in parts if each in largest):
             found = calibration_blocks(parts[group], span, groups=5)
             blocks += [{**block, "group": group} for block in found if block["part"] != "histogram"]
@@ -86,13 +83,3 @@ def subgroup_calibration(
 
 def _members(groups: pd.Categorical) -> Iterator[tuple[str, Flags]]:
     return ((name, groups.codes == code) for code, name in enumerate(groups.categories))
-
-
-def _net_benefit(event: Flags, risk: Floats, threshold: float) -> Estimate:
-    """Net benefit is the mean of one value for each person, which gives its interval."""
-    flagged = risk >= threshold
-    benefit = mean_of(np.where(flagged, np.where(event, 1, -threshold / (1 - threshold)), 0.0))
-    if np.count_nonzero(flagged & event) < FEWEST_TRUE_POSITIVES:
-        why = f"No interval for net benefit: fewer than {FEWEST_TRUE_POSITIVES} of those flagged have the outcome."
-        return Estimate(benefit.value, note=why)
-    return benefit

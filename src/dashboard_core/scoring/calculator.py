@@ -10,12 +10,12 @@ from dashboard_core.arrays import Flags, Floats
 from dashboard_core.data.cohort import number_text
 from dashboard_core.data.filters import level_index
 from dashboard_core.errors import InputError, one_of
-from dashboard_core.evaluation.results import ClassView
+from dashboard_core.evaluation.views import ClassView
 from dashboard_core.learners.model import Model
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.choosing import Models, choose_model, view_of
 from dashboard_core.scoring.flaws import FAR, NOTES, far_outside
-from dashboard_core.study.model_file import WITHHELD_LEVEL
+from dashboard_core.study.disclosure import WITHHELD_LEVEL
 
 Answers = Mapping[str, float | str | None]
 ORDERS = 24

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.results import ClassView, class_views
+from dashboard_core.evaluation.views import ClassView, class_views
 from dashboard_core.outcomes.task import Target
 from dashboard_core.study.model_file import ModelSet, NamedModel, open_study_or_models
 from dashboard_core.study.study import Study

@@ -11,7 +11,7 @@ from dashboard_core.arrays import Floats, Ints
 from dashboard_core.data.groups import group_everyone
 from dashboard_core.data.read import Source
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.results import ClassView
+from dashboard_core.evaluation.views import ClassView
 from dashboard_core.scoring.choosing import Models, choose_voters, view_of
 from dashboard_core.scoring.risks import Scored, score_whole
 from dashboard_core.stats.consensus import consensus_score

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dashboard_core.arrays import Floats
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.results import NOT_A_RISK, HeldOut, Results
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.risks import NOT_A_RISK, EventRisks
 from dashboard_core.stats import screening, trial_size
 from dashboard_core.stats.estimate import ratio, wilson
 from dashboard_core.stats.screening import Recruitment, round_up
-from dashboard_core.stats.thresholds import Counts
+from dashboard_core.stats.thresholds import Ranking
 from dashboard_core.stats.trial_size import Endpoint
 from dashboard_core.study.study import Study
 from dashboard_core.tables.consensus import consensus_rule
@@ -35,12 +37,13 @@ def _with_limits(name: str, values: Iterable[Any]) -> Row:
     return dict(zip((name, f"{name}_lower", f"{name}_upper"), values, strict=True))
 
 
-def plans(counts: Counts, trial: Recruitment) -> pd.DataFrame:
+def plans(ranking: Ranking, thresholds: Floats, trial: Recruitment) -> pd.DataFrame:
     """A plan invites flagged records until the target is met.
 
     `invitations`, `tests` and `cost` are what that is expected to take. `flagged_records` and `cost_if_all_invited`
     are the most that it can take, and `chance_of_target` is the chance that those records are enough.
     """
+    counts = ranking.counts(thresholds)
     ppv, low, high = screening.ppv_in_records(counts, trial)
     invitations = [trial.invitations(each) for each in (ppv, high, low)]
     flagged = round_up(trial.eligible_records * np.add(*screening.flagged_shares(counts, trial)))
@@ -58,8 +61,8 @@ def plans(counts: Counts, trial: Recruitment) -> pd.DataFrame:
         **_with_limits("yield_if_all_invited", screening.yield_of_all_flagged(counts, trial)),
         "cost_at_random": at_random,
         **_with_limits("saving", [at_random - trial.cost(invitations[each]) for each in (0, 2, 1)]),
-        **_with_limits("sensitivity", wilson(counts.true_positives, counts.events)),
-        "held_out_flagged": counts.flagged,
+        **_with_limits("sensitivity", wilson(*counts.effective("sensitivity"))),
+        "held_out_flagged": ranking.rows(thresholds).flagged,
         "note": np.select(
             [*problems, ~screening.well_estimated(counts)], [NO_ONE, NO_CASE, TOO_FEW_RECORDS, TOO_FEW_FLAGGED], ""
         ),
@@ -71,7 +74,7 @@ def plans(counts: Counts, trial: Recruitment) -> pd.DataFrame:
 class Planner:
     """One model, or the consensus rule, recruiting for one trial. Its risks are sorted once, by `held`."""
 
-    held: HeldOut
+    held: EventRisks
     trial: Recruitment
 
     def __post_init__(self) -> None:
@@ -81,7 +84,7 @@ class Planner:
             raise InputError("A plan needs held-out people both with and without the outcome. Choose another class.")
 
     def at(self, thresholds: Thresholds) -> pd.DataFrame:
-        return plans(self.held.ranking.counts(checked_thresholds(thresholds)), self.trial)
+        return plans(self.held.ranking, checked_thresholds(thresholds), self.trial)
 
     @cached_property
     def curve(self) -> pd.DataFrame:
@@ -140,7 +143,7 @@ class Planner:
         return pd.DataFrame(rows)
 
 
-def screened_by(results: Results, model: str, voters: Sequence[str] = (), at_least: int | None = None) -> HeldOut:
+def screened_by(results: Results, model: str, voters: Sequence[str] = (), at_least: int | None = None) -> EventRisks:
     """A model's held-out risks, or the consensus of the `voters`, who by default are all the task's risk models."""
     if model != "consensus":
         if voters or at_least:

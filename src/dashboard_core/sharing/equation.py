@@ -17,8 +17,7 @@ from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.fitted import FittedRecipe
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.choosing import Models, choose_model
-from dashboard_core.sharing.models import rare_levels
-from dashboard_core.study.model_file import WITHHELD_LEVEL, NamedModel
+from dashboard_core.study.model_file import NamedModel
 
 DIGITS = 8
 NAMES_RARE_LEVELS = "This may name levels that very few people had. To share it, print it from a model file."
@@ -156,14 +155,13 @@ def _conditions(symbol: str, predictor: Input, coding: Coding) -> list[str]:
 def _heading(named: NamedModel) -> list[str]:
     classes = named.model.classes
     risks = {"risk": classes[1]} if len(classes) == 2 else {f"risk{k}": name for k, name in enumerate(classes, 1)}
-    rare = [each.levels[place] for each in named.model.inputs for place in rare_levels(each, named.trained_on)]
     lines = [
         f"{model_label(named.name)} for {named.task.outcome}, {named.origin}.",
         *(f"Included: {each.reason}." for each in named.model.adjustments),
         *([f"It applies where: {'; '.join(named.population)}."] if named.population else []),
         *(f"{symbol} is the probability of {_quoted(name)}." for symbol, name in risks.items()),
         "[name] is a predictor in its own units. A condition in brackets is 1 if true and 0 if not.",
-        *([NAMES_RARE_LEVELS] if any(not level.startswith(WITHHELD_LEVEL) for level in rare) else []),
+        *([NAMES_RARE_LEVELS] if named.names_rare_levels else []),
     ]
     return [f"# {_one_line(line)}" for line in lines]
 

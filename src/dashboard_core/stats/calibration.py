@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import logit
 
-from dashboard_core.arrays import Flags, Floats
+from dashboard_core.arrays import Floats
 from dashboard_core.stats.classes import SMALLEST_PROBABILITY
-from dashboard_core.stats.estimate import Z_95, Estimate, mean_of, one_class_reason, wilson
-from dashboard_core.stats.loess import DEFAULT_SPAN, loess
-from dashboard_core.stats.logistic import fit_logistic
+from dashboard_core.stats.estimate import Influence
+from dashboard_core.stats.held_out import HeldOut, one_class_reason
+from dashboard_core.stats.loess import loess
+from dashboard_core.stats.regression import fit_regression, with_intercept
 
 CLIP = 1e-8
 FEWEST_RISKS_FOR_A_CURVE = 11
@@ -18,7 +19,8 @@ FEWEST_RISKS_FOR_A_CURVE = 11
 
 @dataclass(frozen=True, eq=False)
 class RiskGroups:
-    people: Floats
+    rows: Floats
+    weight: Floats
     mean_risk: Floats
     observed: Floats
     lower: Floats
@@ -35,58 +37,52 @@ def log_odds(risk: Floats) -> Floats:
     return logit(np.where(risk <= 0, CLIP, np.where(risk >= 1, 1 - CLIP, risk)))
 
 
-def calibration_intercept(event: Flags, risk: Floats) -> Estimate:
+def calibration_intercept(held: HeldOut) -> Influence:
     """The intercept of a logistic regression with the log odds as offset. Above 0, the risks are too low."""
-    if reason := one_class_reason(event):
-        return Estimate(note=reason)
-    return _noting_clip(fit_logistic(event, np.ones((risk.size, 1)), log_odds(risk)).estimate(0), risk)
+    if reason := one_class_reason(held.event):
+        return Influence(note=reason)
+    return _last_coefficient(held, np.ones((held.risk.size, 1)), log_odds(held.risk))
 
 
-def calibration_slope(event: Flags, risk: Floats) -> Estimate:
+def calibration_slope(held: HeldOut) -> Influence:
     """The slope of the outcome on the log odds, with a free intercept (Cox 1958). Below 1, risks are too extreme."""
-    if reason := _no_slope_reason(event, risk):
-        return Estimate(note=reason)
-    odds = log_odds(risk)
-    return _noting_clip(
-        fit_logistic(event, np.column_stack([np.ones(risk.size), odds - odds.mean()])).estimate(1), risk
-    )
+    if reason := _no_slope_reason(held):
+        return Influence(note=reason)
+    odds = log_odds(held.risk)
+    return _last_coefficient(held, with_intercept(odds - odds.mean()))
 
 
-def frozen_intercept_slope(event: Flags, risk: Floats) -> Estimate:
+def frozen_intercept_slope(held: HeldOut) -> Influence:
     """The slope with the intercept held at the calibration intercept. For a rare outcome this pulls it towards 1."""
-    if reason := _no_slope_reason(event, risk):
-        return Estimate(note=reason)
-    intercept = calibration_intercept(event, risk)
-    if math.isnan(intercept.value):
+    if reason := _no_slope_reason(held):
+        return Influence(note=reason)
+    if math.isnan((intercept := calibration_intercept(held)).value):
         return intercept
-    return _noting_clip(fit_logistic(event, log_odds(risk)[:, None], intercept.value).estimate(0), risk)
+    return _last_coefficient(held, log_odds(held.risk)[:, None], np.array([intercept.value]))
 
 
-SLOPE_METHODS = {"free_intercept": calibration_slope, "frozen_intercept": frozen_intercept_slope}
-
-
-def observed_expected(event: Flags, risk: Floats) -> Estimate:
-    """Events over the sum of risks. The log's standard error is sqrt((1 - prevalence) / events)."""
-    events, expected = int(event.sum()), float(risk.sum())
-    if not events:
-        return Estimate(note=one_class_reason(event))
+def observed_expected(held: HeldOut) -> Influence:
+    """Events over the sum of risks. For equal, independent rows, the log's variance is (1 - prevalence) / events."""
+    observed, expected = held.sampling.average(held.event), held.sampling.average(held.risk)
+    if not observed:
+        return Influence(note=one_class_reason(held.event))
     if not expected:
-        return Estimate(note="Not estimable: every risk is 0.")
-    value = events / expected
-    if event.all():
-        return Estimate(value, note="No interval: everyone has the outcome.")
-    factor = math.exp(Z_95 * math.sqrt((1 - event.mean()) / events))
-    return Estimate(value, value / factor, value * factor)
+        return Influence(note="Not estimable: every risk is 0.")
+    value = float(observed / expected)
+    if held.event.all():
+        return Influence(value, note="No interval: everyone has the outcome.")
+    found = replace(held.sampling.mean((held.event - value * held.risk) / expected), value=value)
+    return found.with_se(value * math.sqrt((1 - observed) / held.event.sum())) if held.sampling.is_plain else found
 
 
-def brier(event: Flags, risk: Floats) -> Estimate:
+def brier(held: HeldOut) -> Influence:
     """The mean squared difference between risk and outcome."""
-    return mean_of((risk - event) ** 2, within=(0, 1))
+    return held.sampling.mean((held.risk - held.event) ** 2)
 
 
-def binary_log_loss(event: Flags, risk: Floats) -> Estimate:
-    given = np.where(event, risk, 1 - risk)
-    loss = mean_of(-np.log(np.maximum(given, SMALLEST_PROBABILITY)), within=(0, np.inf))
+def binary_log_loss(held: HeldOut) -> Influence:
+    given = np.where(held.event, held.risk, 1 - held.risk)
+    loss = held.sampling.mean(-np.log(np.maximum(given, SMALLEST_PROBABILITY)))
     if impossible := np.count_nonzero(given <= 0):
         return replace(
             loss,
@@ -101,33 +97,38 @@ def has_curve(risk: Floats) -> bool:
     return np.unique(risk).size >= FEWEST_RISKS_FOR_A_CURVE
 
 
-def ici(event: Flags, risk: Floats, span: float = DEFAULT_SPAN) -> Estimate:
+def ici(held: HeldOut) -> Influence:
     """The integrated calibration index: the mean distance from a person's risk to the loess curve at that risk."""
-    if reason := one_class_reason(event):
-        return Estimate(note=reason)
-    if not has_curve(risk):
-        groups = risk_groups(event, risk)
-        value = np.average(np.abs(groups.observed - groups.mean_risk), weights=groups.people)
-        return Estimate(float(value), note="From the observed share at each risk: too few distinct risks for a curve.")
-    ordered = np.sort(risk)
-    return Estimate(float(np.abs(np.clip(loess(risk, event, ordered, span), 0, 1) - ordered).mean()))
-
-
-def risk_groups(event: Flags, risk: Floats, groups: int = 10, repeats: int = 1) -> RiskGroups:
-    """Groups of about equal size that never split a tie; with few distinct risks, one group for each.
-
-    Predictions pooled from `repeats` count as that fraction of a person each. Intervals are Wilson's.
-    """
-    edges = np.quantile(risk, np.arange(1, groups) / groups) if has_curve(risk) else np.unique(risk)
-    group = edges.searchsorted(risk)
-    sizes = np.bincount(group)
-    people, events, risks = (
-        total[sizes > 0] / repeats for total in (sizes, np.bincount(group, event), np.bincount(group, risk))
+    if reason := one_class_reason(held.event):
+        return Influence(note=reason)
+    if not has_curve(held.risk):
+        groups = risk_groups(held)
+        value = np.average(np.abs(groups.observed - groups.mean_risk), weights=groups.weight)
+        return Influence(float(value), note="From the observed share at each risk: too few distinct risks for a curve.")
+    ordered = held.take(np.argsort(held.risk))
+    return Influence(
+        float(ordered.sampling.average(np.abs(np.clip(loess(ordered, ordered.risk), 0, 1) - ordered.risk)))
     )
-    return RiskGroups(people, risks / people, *wilson(events, people))
 
 
-def _no_slope_reason(event: Flags, risk: Floats) -> str:
+def risk_groups(held: HeldOut, groups: int = 10, widening: float = 1.0) -> RiskGroups:
+    """Groups of about equal weight that never split a tie, with Wilson intervals. Few distinct risks get one each."""
+    risk, sampling = held.risk, held.sampling
+    edges = sampling.quantiles(risk, np.arange(1, groups) / groups) if has_curve(risk) else np.unique(risk)
+    group = np.unique(edges.searchsorted(risk), return_inverse=True)[1]
+    weight, members = (
+        np.bincount(group, sampling.weight).astype(float),
+        (group == each for each in range(group.max() + 1)),
+    )
+    shares = [sampling.take(rows).share(held.event[rows]).estimate(widening) for rows in members]
+    observed = np.array([(each.value, each.lower, each.upper) for each in shares]).T
+    return RiskGroups(
+        np.bincount(group).astype(float), weight, np.bincount(group, sampling.weight * risk) / weight, *observed
+    )
+
+
+def _no_slope_reason(held: HeldOut) -> str:
+    event, risk = held.event, held.risk
     if reason := one_class_reason(event):
         return reason
     if np.ptp(risk) == 0:
@@ -137,9 +138,8 @@ def _no_slope_reason(event: Flags, risk: Floats) -> str:
     return "Not estimable: the risks separate the outcome perfectly." if separated else ""
 
 
-def _noting_clip(estimate: Estimate, risk: Floats) -> Estimate:
-    if estimate.note or not (clipped := certain_count(risk)):
-        return estimate
-    return replace(
-        estimate, note=f"Depends on the clip: {clipped:,} risks of exactly 0 or 1 were moved in by {CLIP:g}."
-    )
+def _last_coefficient(held: HeldOut, design: Floats, offset: Floats | None = None) -> Influence:
+    found = fit_regression(design, held.event, held.sampling, offset=offset).influence(-1)
+    if found.note or not (clipped := certain_count(held.risk)):
+        return found
+    return replace(found, note=f"Depends on the clip: {clipped:,} risks of exactly 0 or 1 were moved in by {CLIP:g}.")

@@ -20,15 +20,16 @@ def consensus_score(risks: Sequence[Floats], at_least: int | None = None) -> Flo
 
 def mean_among_flagged(ranking: Ranking, marker: Floats, thresholds: Floats) -> tuple[Floats, Floats, Floats]:
     """The mean marker of the flagged at each threshold, with its t interval. Missing markers are left out."""
-    from_the_top = marker[ranking.order[::-1]]
-    known = ~np.isnan(from_the_top)
-    centre = from_the_top[known].mean() if known.any() else 0.0
-    centred = np.where(known, from_the_top - centre, 0)
-    flagged = ranking.risks.size - ranking.risks.searchsorted(thresholds, "left")
-    people, total, squares = (
-        np.concatenate([[0], each.cumsum()])[flagged] / ranking.repeats for each in (known, centred, centred**2)
+    ranked, places = marker[ranking.order], ranking.places(thresholds)
+    known = ~np.isnan(ranked)
+    centre = ranked[known].mean() if known.any() else 0.0
+    parts = np.column_stack([np.where(known, ranked - centre, 0), known]) * ranking.held.sampling.weight[:, None]
+    total, weight = ranking.running(parts)[places].T
+    mean, people = ratio(total, weight), ranking.people(thresholds, known)
+    residual = np.column_stack([np.ones(mean.size), -mean])
+    squares = np.einsum("ti,tij,tj->t", residual, ranking.running_products(parts)[places], residual)
+    degrees = np.where(people >= 2, people - 1, np.nan)
+    half = stdtrit(degrees, 0.975) * ratio(
+        np.sqrt(np.maximum(squares, 0) * ranking.widening * people / degrees), weight
     )
-    mean = ratio(total, people)
-    freedom = np.where(people >= 2, people - 1, np.nan)
-    half = stdtrit(freedom, 0.975) * np.sqrt(np.maximum(ratio(squares, people) - mean**2, 0) / freedom)
     return centre + mean, centre + mean - half, centre + mean + half

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.stats.estimate import Estimate, ratio
-from dashboard_core.stats.thresholds import Counts
+from dashboard_core.stats.estimate import Influence, ratio
+from dashboard_core.stats.held_out import HeldOut, one_class_reason
+from dashboard_core.stats.thresholds import Counts, Ranking
 
 Curve = tuple[Floats, Floats]
 
 
 def roc(every: Counts) -> Curve:
     """1 - specificity and sensitivity, from the counts at every threshold."""
-    return ratio(every.false_positives, every.people - every.events), ratio(every.true_positives, every.events)
+    return ratio(every.false_positives, every.total - every.events), ratio(every.true_positives, every.events)
 
 
 def mean_roc(curves: Sequence[Curve]) -> Curve:
@@ -30,9 +31,9 @@ def precision_recall(every: Counts) -> Curve:
     return ratio(every.true_positives, every.events), ratio(every.true_positives, every.flagged)
 
 
-def average_precision(every: Counts) -> Estimate:
+def average_precision(held: HeldOut) -> Influence:
     """The mean PPV over the events, each at the threshold that first flags it. There is no interpolation."""
-    if not every.events:
-        return Estimate(note="Not estimable: no one has the outcome.")
-    recall, precision = precision_recall(every)
-    return Estimate(float(np.diff(recall) @ precision[1:]))
+    if not held.event.any():
+        return Influence(note=one_class_reason(held.event))
+    recall, precision = precision_recall(Ranking(held).every_threshold())
+    return Influence(float(np.diff(recall) @ precision[1:]))

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dashboard_core.arrays import Flags, Floats
+from dashboard_core.arrays import Floats
 
 Z_95 = 1.959963984540054
+ANY_NUMBER = (-math.inf, math.inf)
+NO_VARIATION = "No interval: there is no variation to estimate it from."
 
 
 @dataclass(frozen=True)
@@ -24,32 +27,54 @@ class Estimate:
     note: str = ""
 
 
-def one_class_reason(event: Flags) -> str:
-    """Why events cannot be compared with non-events, or nothing if they can."""
-    if not event.any():
-        return "Not estimable: no one has the outcome."
-    return "Not estimable: everyone has the outcome." if event.all() else ""
+@dataclass(frozen=True, eq=False)
+class Influence:
+    """An estimate, and how far each person's rows together move it. That gives every interval and test.
+
+    `a - b` compares two estimates on the same people. Without `by_person` there is no interval. A share also has
+    `trials`: the number of equal, independent people who would make it as precise.
+    """
+
+    value: float = math.nan
+    by_person: Floats | None = None
+    note: str = ""
+    trials: float = 0.0
+
+    def __sub__(self, other: Self) -> Self:
+        if self.by_person is None or other.by_person is None:
+            return type(self)(self.value - other.value, note=self.note if self.by_person is None else other.note)
+        return type(self)(self.value - other.value, self.by_person - other.by_person)
+
+    @property
+    def se(self) -> float:
+        return math.nan if self.by_person is None else math.sqrt(self.by_person @ self.by_person)
+
+    def with_se(self, se: float) -> Self:
+        """For equal, independent rows, where the textbook has its own standard error."""
+        return (
+            replace(self, by_person=self.by_person * (se / self.se)) if self.by_person is not None and self.se else self
+        )
+
+    def estimate(self, widening: float = 1.0, within: tuple[float, float] = ANY_NUMBER, test: bool = False) -> Estimate:
+        """With its variance multiplied by `widening`: Wilson's interval for a share, and otherwise Wald's."""
+        if self.trials:
+            return share_of(self.value * self.trials / widening, self.trials / widening)
+        if self.by_person is None:
+            return Estimate(self.value, note=self.note)
+        found = wald(self.value, self.se * math.sqrt(widening), within, test)
+        return replace(found, note=self.note or found.note)
 
 
-def two_sided_p(z: float) -> float:
-    return math.erfc(abs(z) / math.sqrt(2))
-
-
-def wald(value: float, se: float, *, test: bool = False, within: tuple[float, float] = (-np.inf, np.inf)) -> Estimate:
+def wald(value: float, se: float, within: tuple[float, float] = ANY_NUMBER, test: bool = False) -> Estimate:
     """Value plus or minus 1.96 standard errors; with `test`, the p-value against zero."""
-    value, se = float(value), float(se)
     if not se > 1e-12:
-        return Estimate(value, note="No interval: there is no variation to estimate it from.")
+        return Estimate(value, p_value=1.0 if test and abs(value) < 1e-12 else math.nan, note=NO_VARIATION)
     lower, upper = max(value - Z_95 * se, within[0]), min(value + Z_95 * se, within[1])
     return Estimate(value, lower, upper, se, two_sided_p(value / se) if test else math.nan)
 
 
-def mean_of(values: Floats, *, test: bool = False, within: tuple[float, float] = (-np.inf, np.inf)) -> Estimate:
-    """The mean of one value for each person."""
-    if not values.size:
-        return Estimate(note="Not estimable: there is no one to average over.")
-    se = values.std(ddof=1) / math.sqrt(values.size) if values.size > 1 else math.nan
-    return wald(values.mean(), se, test=test, within=within)
+def two_sided_p(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
@@ -60,9 +85,9 @@ def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
 
 def wilson(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats, Floats]:
     """A share and its Wilson (1927) score interval, without continuity correction."""
-    share, pull = ratio(successes, trials), ratio(Z_95**2, trials)
-    centre = (share + pull / 2) / (1 + pull)
-    half = np.sqrt(share * (1 - share) * pull + pull**2 / 4) / (1 + pull)
+    share, prior_weight = ratio(successes, trials), ratio(Z_95**2, trials)
+    centre = (share + prior_weight / 2) / (1 + prior_weight)
+    half = np.sqrt(share * (1 - share) * prior_weight + prior_weight**2 / 4) / (1 + prior_weight)
     return share, np.clip(centre - half, 0, share), np.clip(centre + half, share, 1)
 
 

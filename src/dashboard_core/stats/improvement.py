@@ -1,36 +1,34 @@
 """How much better one model's risks are than another's, on the same people."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
-from dashboard_core.arrays import Flags, Floats
-from dashboard_core.stats.estimate import Estimate, mean_of, one_class_reason, two_sided_p
+from dashboard_core.arrays import Floats
+from dashboard_core.stats.estimate import Estimate, Influence
+from dashboard_core.stats.held_out import HeldOut, one_class_reason
 
 RESAMPLES = 2_000
 LARGEST_RESAMPLED_GROUP = 1_000
 
 
-def idi(event: Flags, risk: Floats, reference: Floats, seed: int = 0) -> Estimate:
-    """Integrated discrimination improvement: the mean gain in risk among events less that among non-events.
+def discrimination_slope(held: HeldOut) -> Influence:
+    """The mean risk of events less that of non-events. Its gain is the IDI of Pencina and others (2008)."""
+    if reason := one_class_reason(held.event):
+        return Influence(note=reason)
+    return held.sampling.mean(held.risk, held.event) - held.sampling.mean(held.risk, ~held.event)
 
-    The interval is a paired percentile bootstrap within each class; the p-value is the z test of Pencina et al. (2008).
-    Overconfidence alone raises the IDI, so read it beside the Brier difference.
-    """
-    if reason := one_class_reason(event):
-        return Estimate(note=reason)
-    gain = risk - reference
-    events, others = gain[event], gain[~event]
-    value = float(events.mean() - others.mean())
-    if min(events.size, others.size) < 2 or max(np.ptp(events), np.ptp(others)) < 1e-12:
-        return Estimate(value, note="No interval: there is no variation to estimate it from.")
+
+def bootstrap_idi(found: Estimate, model: HeldOut, reference: HeldOut, widening: float, seed: int) -> Estimate:
+    """For equal, independent rows, a paired percentile bootstrap within each class replaces the normal limits."""
+    gain = replace(model, risk=model.risk - reference.risk).without_copies()
+    if math.isnan(found.se) or not gain.sampling.is_plain:
+        return found
     random = np.random.default_rng(seed)
-    lower, upper = np.quantile(_resampled_means(events, random) - _resampled_means(others, random), [0.025, 0.975])
-    se = float(np.hypot(*(group.std(ddof=1) / np.sqrt(group.size) for group in (events, others))))
-    return Estimate(value, float(lower), float(upper), se, two_sided_p(value / se))
-
-
-def brier_difference(event: Flags, risk: Floats, reference: Floats) -> Estimate:
-    """The model's Brier score less the reference's: below 0 is better."""
-    return mean_of((risk - event) ** 2 - (reference - event) ** 2, test=True)
+    means = _resampled_means(gain.risk[gain.event], random) - _resampled_means(gain.risk[~gain.event], random)
+    lower, upper = found.value + (np.quantile(means, [0.025, 0.975]) - found.value) * math.sqrt(widening)
+    return replace(found, lower=float(lower), upper=float(upper))
 
 
 def _resampled_means(values: Floats, random: np.random.Generator) -> Floats:

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from dashboard_core.arrays import Floats, Ints
-from dashboard_core.stats.estimate import Estimate, mean_of
+from dashboard_core.stats.estimate import Estimate
+from dashboard_core.stats.sampling import Sampling
 
 
 def bootstrap_people(person: Ints, random: np.random.Generator) -> Ints:
@@ -28,7 +29,7 @@ def crossing_share(original: Floats, rebuilt: Floats, threshold: float) -> Float
 def optimism(in_sample: Floats, in_original: Floats) -> Estimate:
     """How much better a rebuild scores on its own sample than on the original rows. `se` is the bootstrap's error."""
     gaps = in_sample - in_original
-    found = mean_of(gaps[~np.isnan(gaps)])
+    found = Sampling.of(gaps.size).mean(np.nan_to_num(gaps), ~np.isnan(gaps))
     lost = int(np.isnan(gaps).sum())
     if math.isnan(found.value):
         return Estimate(note="Not estimable in any rebuild.")

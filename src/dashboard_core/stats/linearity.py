@@ -3,8 +3,10 @@
 import numpy as np
 
 from dashboard_core.arrays import Flags, Floats
-from dashboard_core.stats.estimate import Estimate, one_class_reason
-from dashboard_core.stats.logistic import fit_logistic
+from dashboard_core.stats.estimate import Estimate
+from dashboard_core.stats.held_out import one_class_reason
+from dashboard_core.stats.regression import fit_regression, with_intercept
+from dashboard_core.stats.sampling import Sampling
 
 
 def positive_shift(values: Floats) -> float:
@@ -12,7 +14,7 @@ def positive_shift(values: Floats) -> float:
     return 0.0 if values.min() > 0 else float(1 - values.min())
 
 
-def box_tidwell(event: Flags, values: Floats, others: Floats | None = None) -> Estimate:
+def box_tidwell(event: Flags, values: Floats, sampling: Sampling, others: Floats | None = None) -> Estimate:
     """The coefficient of x ln x beside x in a logistic regression, with its Wald test (Box and Tidwell 1962).
 
     `others` are columns to adjust for.
@@ -24,7 +26,5 @@ def box_tidwell(event: Flags, values: Floats, others: Floats | None = None) -> E
     x = values + positive_shift(values)
     # Dividing inside the log moves only the linear term, and keeps the two terms far from collinear.
     curve = x * np.log(x / x.mean()) - x
-    design = np.column_stack(
-        [np.ones(x.size), x - x.mean(), curve - curve.mean(), *(() if others is None else others.T)]
-    )
-    return fit_logistic(event, design).estimate(2, test=True)
+    design = with_intercept(x - x.mean(), curve - curve.mean(), *(() if others is None else others.T))
+    return fit_regression(design, event, sampling).influence(2).estimate(test=True)

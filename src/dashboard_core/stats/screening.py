@@ -12,12 +12,12 @@ from scipy.special import betainc, betaincinv, expit, logit
 from dashboard_core.arrays import Flags, Floats
 from dashboard_core.errors import InputError
 from dashboard_core.stats.estimate import Z_95, ratio, wilson
+from dashboard_core.stats.net_benefit import FEWEST_TRUE_POSITIVES
 from dashboard_core.stats.thresholds import Counts
 
 # Round numbers that a protocol can state: zero, two digits from 0.1% to 10%, then every half per cent.
 THRESHOLDS = np.concatenate([[0], np.arange(10, 100) / 1e4, np.arange(10, 100) / 1e3, np.arange(20, 200) / 200])
 FEWEST_FLAGGED = 30
-FEWEST_TRUE_POSITIVES = 5
 MOST_RECORDS = 10**10
 QUANTILES = (np.arange(250) + 0.5) / 250
 
@@ -75,7 +75,7 @@ def round_up(people: ArrayLike) -> Floats:
 
 
 def prevalence_in_records(counts: Counts, trial: Recruitment) -> float:
-    return trial.prevalence or counts.events / counts.people
+    return trial.prevalence or counts.events / counts.total
 
 
 def flagged_shares(counts: Counts, trial: Recruitment) -> tuple[Floats, Floats]:
@@ -83,26 +83,31 @@ def flagged_shares(counts: Counts, trial: Recruitment) -> tuple[Floats, Floats]:
     prevalence = prevalence_in_records(counts, trial)
     return (
         prevalence * ratio(counts.true_positives, counts.events),
-        (1 - prevalence) * ratio(counts.false_positives, counts.people - counts.events),
+        (1 - prevalence) * ratio(counts.false_positives, counts.total - counts.events),
     )
 
 
 def ppv_in_records(counts: Counts, trial: Recruitment) -> tuple[Floats, Floats, Floats]:
     """With a Wilson interval; at another prevalence, with the log interval of the positive likelihood ratio."""
     if trial.prevalence is None:
-        return wilson(counts.true_positives, counts.flagged)
+        return wilson(*counts.effective("ppv"))
     cases, others = flagged_shares(counts, trial)
     ppv = ratio(cases, cases + others)
-    hits, slips = counts.true_positives + 0.5, counts.false_positives + 0.5
-    events, rest = counts.events + 0.5, counts.people - counts.events + 0.5
+    (hits, events), (spared, rest) = counts.effective("sensitivity"), counts.effective("specificity")
+    hits, slips, events, rest = hits + 0.5, rest - spared + 0.5, events + 0.5, rest + 0.5
     centre = logit(trial.prevalence) + np.log(hits / events) - np.log(slips / rest)
     half = Z_95 * np.sqrt(np.maximum(1 / hits - 1 / events + 1 / slips - 1 / rest, 0))
     return ppv, np.minimum(expit(centre - half), ppv), np.maximum(expit(centre + half), ppv)
 
 
+def _found(counts: Counts, trial: Recruitment) -> tuple[Floats, Floats]:
+    """The flagged cases, among all cases if the prevalence is stated and otherwise among everyone."""
+    return counts.effective("sensitivity" if trial.prevalence else "yield")
+
+
 def yield_of_all_flagged(counts: Counts, trial: Recruitment) -> tuple[Floats, Floats, Floats]:
     """The true cases enrolled, on average, if every flagged record is invited, with a Wilson interval."""
-    share, lower, upper = wilson(counts.true_positives, counts.events if trial.prevalence else counts.people)
+    share, lower, upper = wilson(*_found(counts, trial))
     scale = trial.eligible_records * trial.uptake * (trial.prevalence or 1)
     return share * scale, lower * scale, upper * scale
 
@@ -120,8 +125,8 @@ def chance_of_target(counts: Counts, trial: Recruitment, chosen: bool = False) -
     if trial.target > trial.eligible_records:
         return np.zeros(counts.thresholds.size)
     needed = trial.rates_needed / trial.uptake / (trial.prevalence or 1)
-    hits, place = np.unique(counts.true_positives, return_inverse=True)
-    rest = (counts.events if trial.prevalence else counts.people) - hits
+    distinct, place = np.unique(np.column_stack(_found(counts, trial)), axis=0, return_inverse=True)
+    hits, rest = distinct[:, 0], distinct[:, 1] - distinct[:, 0]
     if chosen:
         first, second = np.maximum(hits, 1e-9), rest + 1
     else:
@@ -135,7 +140,8 @@ def chance_of_target(counts: Counts, trial: Recruitment, chosen: bool = False) -
 
 def well_estimated(counts: Counts) -> Flags:
     """Whether enough held-out people are flagged for the PPV to mean something. Flagging everyone always counts."""
-    enough = (counts.flagged >= FEWEST_FLAGGED) & (counts.true_positives >= FEWEST_TRUE_POSITIVES)
+    cases, flagged = np.round(replace(counts, widening=1).effective("ppv"), 6)
+    enough = (flagged >= FEWEST_FLAGGED) & (cases >= FEWEST_TRUE_POSITIVES)
     return enough | ((counts.thresholds <= 0) & (counts.true_positives > 0))
 
 
@@ -147,11 +153,8 @@ def recommend(counts: Counts, trial: Recruitment, corrected: bool = True) -> int
     """
 
     def too_high(place: int) -> bool:
-        columns = (counts.thresholds, counts.true_positives, counts.false_positives)
-        threshold, hits, slips = (each[place : place + 1] for each in columns)
-        one = Counts(threshold, hits, slips, counts.events, counts.people)
-        ways = {False, corrected and bool(threshold[0] > 0)}
-        return any(chance_of_target(one, trial, chosen)[0] < trial.chance for chosen in ways)
+        ways = {False, corrected and bool(counts.thresholds[place] > 0)}
+        return any(chance_of_target(counts.only(place), trial, chosen)[0] < trial.chance for chosen in ways)
 
     # The chance only falls as the threshold rises.
     likely = bisect_left(range(counts.thresholds.size), True, key=too_high)
@@ -160,7 +163,7 @@ def recommend(counts: Counts, trial: Recruitment, corrected: bool = True) -> int
         return None
     ppv = ppv_in_records(counts, trial)[0][fit]
     # A threshold that leaves out no one is no screening at all, and is called zero.
-    height = np.where(counts.flagged < counts.people, counts.thresholds, -counts.thresholds)[fit]
+    height = np.where(counts.flagged < counts.total * (1 - 1e-12), counts.thresholds, -counts.thresholds)[fit]
     return int(fit[np.lexsort((height, counts.flagged[fit], ppv))[-1]])
 
 

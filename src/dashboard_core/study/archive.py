@@ -85,7 +85,8 @@ def write_archive(
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
 
 
-def read_archive(source: str | Path | bytes, kind: str, shape: type[Content]) -> tuple[Content, dict[str, bytes]]:
+def read_archive(source: str | Path | bytes, kind: str, shape: type[Content]) -> tuple[Content, dict[str, bytes], int]:
+    """The content, its attachments, and the version of the format that it was saved in."""
     name = "The file" if isinstance(source, bytes) else f'"{Path(source).name}"'
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
@@ -93,7 +94,8 @@ def read_archive(source: str | Path | bytes, kind: str, shape: type[Content]) ->
             content = _adapter(shape).validate_python(
                 translated(json.loads(entries.read(manifest["content"])), kind, False), context=entries
             )
-            return content, {suffix: entries.read(entry) for suffix, entry in dict(manifest["attachments"]).items()}
+            attachments = {suffix: entries.read(entry) for suffix, entry in dict(manifest["attachments"]).items()}
+            return content, attachments, manifest["version"]
     except InputError:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:

@@ -13,6 +13,7 @@ from dashboard_core.files import write_atomically
 from dashboard_core.outcomes.task import Task
 from dashboard_core.spec import StudySpec
 from dashboard_core.study.archive import read_archive, write_archive
+from dashboard_core.study.migrations import from_format_1
 from dashboard_core.study.robustness import Provenance
 from dashboard_core.study.study import Failure, Fit, Study
 
@@ -47,7 +48,7 @@ def study_bytes(study: Study) -> bytes:
 
 
 def open_study(source: str | Path | bytes) -> Study:
-    saved, attachments = read_archive(source, "study", _Saved)
+    saved, attachments, version = read_archive(source, "study", _Saved)
     try:
         frame = pd.read_parquet(io.BytesIO(attachments[TABLE]))
     except (KeyError, ValueError, OSError) as error:
@@ -55,7 +56,8 @@ def open_study(source: str | Path | bytes) -> Study:
     # Parquet does not record that a column with no values was a category.
     frame = frame.astype({column.name: "category" for column in saved.columns if column.kind == "category"})
     cohort = Cohort(frame, saved.columns, saved.cohort_name, saved.spec.reading, saved.cohort_notes)
-    return Study(cohort, saved.spec, saved.tasks, saved.fits, saved.failures, saved.versions, saved.provenance)
+    study = Study(cohort, saved.spec, saved.tasks, saved.fits, saved.failures, saved.versions, saved.provenance)
+    return from_format_1(study) if version == 1 else study
 
 
 def _write(study: Study, file: IO[bytes]) -> None:

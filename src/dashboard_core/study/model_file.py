@@ -1,7 +1,7 @@
 """The `.models` file: fitted models and aggregate results, to hand to another site. It has no place for a row."""
 
 import io
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dashboard_core.data.filters import describe
@@ -11,11 +11,12 @@ from dashboard_core.learners.model import Model
 from dashboard_core.outcomes.task import Task
 from dashboard_core.spec import Combination, Reading
 from dashboard_core.study.archive import OtherKindError, read_archive, write_archive
+from dashboard_core.study.disclosure import rare_in_training
 from dashboard_core.study.file import open_study
+from dashboard_core.study.migrations import rare_in_format_1
 from dashboard_core.study.study import Study
 
 KIND = "models"
-WITHHELD_LEVEL = "(withheld level "
 NOTICE = "This file holds fitted models and aggregate results, and no rows of patients."
 PATIENT_NOTICE = "This file holds patient data: training rows inside some models, or the names of rare levels."
 
@@ -47,6 +48,7 @@ class NamedModel:
     population: tuple[str, ...]
     trained_on: int
     results: tuple[Result, ...] = ()
+    names_rare_levels: bool = False
 
     @property
     def origin(self) -> str:
@@ -56,7 +58,11 @@ class NamedModel:
     def of(cls, study: Study, task: Task, name: str) -> "NamedModel":
         spec, model = study.spec, study.fit(task, name).model
         population = tuple(describe(condition) for _, condition in spec.filters(task.key))
-        return cls(task.key, name, model, task.target.ordered, spec.reading, population, task.training_sets[-1].size)
+        people, is_rare = (
+            task.target.observed(task.training_sets[-1]).sampling.people,
+            bool(rare_in_training(study, task)),
+        )
+        return cls(task.key, name, model, task.target.ordered, spec.reading, population, people, (), is_rare)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +112,14 @@ def write_model_file(models: ModelSet, path: str | Path) -> None:
 
 
 def open_models(source: str | Path | bytes) -> ModelSet:
-    return read_archive(source, KIND, ModelSet)[0]
+    models, _, version = read_archive(source, KIND, ModelSet)
+    if version == 1:
+        named = tuple(
+            replace(each, names_rare_levels=bool(rare_in_format_1([each.model], each.trained_on)))
+            for each in models.models
+        )
+        return replace(models, models=named)
+    return models
 
 
 def open_study_or_models(source: str | Path | bytes) -> Study | ModelSet:

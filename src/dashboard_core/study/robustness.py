@@ -1,6 +1,6 @@
 """What a study keeps from refitting its models, and what an external validation keeps of the study behind it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.spec import Combination
@@ -54,6 +54,7 @@ class OriginalScore:
     upper: float
     n: int
     events: int
+    people: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,15 @@ class CaseMixLine:
 
 @dataclass(frozen=True)
 class Provenance:
-    """The study whose frozen models an external validation judges. It holds aggregates, and no one's row."""
+    """The study whose frozen models an external validation judges. It holds aggregates, and no one's row.
+
+    It also says which of the original's columns, and which levels of its predictors, could point to a person.
+    """
 
     cohort_name: str
     fingerprint: str
     versions: dict[str, str]
     scores: tuple[OriginalScore, ...]
     case_mix: tuple[CaseMixLine, ...]
+    identifying: tuple[str, ...] = ()
+    rare_levels: dict[str, tuple[str, ...]] = field(default_factory=dict)

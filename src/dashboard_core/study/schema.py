@@ -14,13 +14,14 @@ RECORDS = {
     "provenance:provenance",
     "column": "name kind label question asks odd_entries note",
     "task": "key target:target predictors rows method splits:split flow:flow_step notes warnings",
-    "target": "classes labels ordered marker_name marker season:season",
+    "target": "classes labels ordered marker_name marker season:season sampling:sampling",
+    "sampling": "weight person",
     "season": "level sine cosine",
     "split": "train test repeat",
     "flow_step": "reason excluded remaining",
     "failure": "task name reason",
     "fit": "task name held_out:predictions candidate developments:development notes seconds key sites:sites "
-    "instability:instability recalibrates",
+    "instability:instability recalibrates training_noise",
     "predictions": "rows labels probabilities is_risk",
     "development": "model:model trials:trial out_of_fold:predictions",
     "trial": "settings score loss seconds generation survived left_out",
@@ -35,11 +36,12 @@ RECORDS = {
     "selection": "predictors decisions importances shadow_max hits",
     "sites": "column names rows site probabilities method",
     "instability": "rows original rebuilt apparent in_sample in_original method",
-    "provenance": "cohort_name fingerprint versions scores:original_score case_mix:case_mix_line",
-    "original_score": "task view model metric estimate lower upper n events",
+    "provenance": "cohort_name fingerprint versions scores:original_score case_mix:case_mix_line "
+    "identifying rare_levels",
+    "original_score": "task view model metric estimate lower upper n events people",
     "case_mix_line": "task variable level original new smd",
     "models": "models:named_model title holds_patient_data notes versions",
-    "named_model": "task name model:model ordered reading population trained_on results:result",
+    "named_model": "task name model:model ordered reading population trained_on results:result names_rare_levels",
     "result": "class_name metric estimate lower upper people",
 }
 

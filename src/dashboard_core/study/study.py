@@ -42,7 +42,8 @@ class Fit:
     `held_out` has an entry for each repeat; all fits of a task share its rows. `developments` line up with the task's
     `training_sets`. An existing risk column has neither developments nor a candidate. `key` is a digest of all that
     decides the result, and `seconds` the workers' time. `sites` and `instability` are later checks, kept once run.
-    A recalibrated model names the one that it `recalibrates`, and is not in the spec.
+    A recalibrated model names the one that it `recalibrates`, and is not in the spec. `training_noise` widens
+    intervals under cross-validation, and is at its most where it was not measured.
     """
 
     task: Combination
@@ -56,6 +57,7 @@ class Fit:
     sites: SiteValidation | None = None
     instability: Instability | None = None
     recalibrates: str = ""
+    training_noise: float = 1.0
 
     @property
     def model(self) -> Model:

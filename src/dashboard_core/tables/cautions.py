@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from dashboard_core.evaluation.results import HeldOut, Results, class_views
-from dashboard_core.stats.auc import delong
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.risks import EventRisks
+from dashboard_core.evaluation.views import class_views
 from dashboard_core.stats.calibration import CLIP, certain_count
-from dashboard_core.stats.estimate import over_repeats
+from dashboard_core.stats.metrics import METRICS
 from dashboard_core.tables.rows import from_rows
+from dashboard_core.tables.tested import about_intervals
 
 ENOUGH_EVENTS = 100
 SUSPICIOUS_AUC = 0.99
@@ -26,12 +28,7 @@ def cautions(results: Results) -> pd.DataFrame:
             rows += [(level, held.name, where + text) for level, text in _about_risks(held, view.name)]
     rows += [("note", "", text) for text in task.notes]
     rows += [("note", fit.name, text) for fit in results.fits for text in fit.notes]
-    if task.method == "cv":
-        rows.append(("note", "", "Intervals and tests on cross-validated risks are approximate."))
-    if study.spec.validation.id_column:
-        rows.append(
-            ("note", "", "Counts and intervals are of rows. Where a person has several, intervals are too narrow.")
-        )
+    rows += [("note", "", text) for text in about_intervals(results)]
     ordered = sorted(dict.fromkeys(rows), key=lambda row: row[0] != "warning")
     return from_rows(
         [dict(zip(("level", "model", "caution"), row, strict=True)) for row in ordered], "level model caution"
@@ -39,7 +36,8 @@ def cautions(results: Results) -> pd.DataFrame:
 
 
 def _about_counts(results: Results) -> Iterator[str]:
-    counts = dict(zip(results.task.target.classes, results.task.class_counts(results.rows), strict=True))
+    observed, classes = results.observed, results.task.target.classes
+    counts = dict(zip(classes, observed.people_by_class, strict=True))
     for name in (name for name, count in counts.items() if not count):
         yield f'No one tested is in the class "{name}", so most statistics are not estimable.'
     if few := [f'{count} in "{name}"' for name, count in counts.items() if 0 < count < ENOUGH_EVENTS]:
@@ -47,10 +45,13 @@ def _about_counts(results: Results) -> Iterator[str]:
             f"Those tested include only {', '.join(few)}. With fewer than {ENOUGH_EVENTS} in a class, estimates are "
             "imprecise and the order of the models can be luck."
         )
+    effective = dict(zip(classes, observed.effective_by_class, strict=True)) if observed.sampling.is_weighted else {}
+    if few := [f'{size:.0f} in "{name}"' for name, size in effective.items() if size < ENOUGH_EVENTS <= counts[name]]:
+        yield f"The weights are so uneven that those tested count as only {', '.join(few)}, so estimates are imprecise."
 
 
-def _about_risks(held: HeldOut, event: str) -> Iterator[tuple[str, str]]:
-    area = over_repeats([delong(placed) for placed in held.placements])
+def _about_risks(held: EventRisks, event: str) -> Iterator[tuple[str, str]]:
+    area = held.measure(METRICS["auc"])
     if area.value < 0.5 and not area.upper >= 0.5:
         yield "warning", f'It ranks people backwards (AUC {area.value:.3f}). Is "{event}" the event that it predicts?'
     elif area.value < 0.5:

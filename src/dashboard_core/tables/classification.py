@@ -1,9 +1,9 @@
 """Who is flagged at a threshold, and how often is that right?"""
 
-import numpy as np
 import pandas as pd
 
-from dashboard_core.evaluation.results import NOT_A_RISK, HeldOut, Results
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.risks import NOT_A_RISK, EventRisks
 from dashboard_core.stats.estimate import Estimate, share_of
 from dashboard_core.stats.net_benefit import highest_useful_threshold, threshold_step
 from dashboard_core.tables.rows import Row, Thresholds, cells, checked_thresholds, from_rows
@@ -30,13 +30,14 @@ def classification(results: Results, thresholds: Thresholds | None = None) -> pd
     return from_rows(rows, f"model threshold metric estimate lower upper {' '.join(CELLS)} note")
 
 
-def _rows(held: HeldOut, threshold: float) -> list[Row]:
+def _rows(held: EventRisks, threshold: float) -> list[Row]:
     shared: Row = {"model": held.name, "threshold": threshold}
     if not held.is_risk:
         return [{**shared, "metric": metric, **cells(Estimate(note=NOT_A_RISK))} for metric in IF_NO_ONE]
     counts = held.ranking.counts(threshold)
-    shared |= {name: getattr(counts, name).item() for name in CELLS}
+    shared |= {name: getattr(held.ranking.rows(threshold), name).item() for name in CELLS}
     return [
-        {**shared, "metric": metric, **cells(share_of(hits.item(), np.asarray(people).item(), IF_NO_ONE[metric]))}
-        for metric, (hits, people) in counts.shares().items()
+        {**shared, "metric": metric, **cells(share_of(hits.item(), trials.item(), why))}
+        for metric, why in IF_NO_ONE.items()
+        for hits, trials in [counts.effective(metric)]
     ]

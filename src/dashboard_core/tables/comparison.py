@@ -2,23 +2,20 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Flags, derive_seed
+from dashboard_core.arrays import derive_seed
 from dashboard_core.errors import one_of, some_of
-from dashboard_core.evaluation.results import NOT_A_RISK, HeldOut, Results, paired
-from dashboard_core.stats.auc import auc_difference
-from dashboard_core.stats.classes import log_losses
-from dashboard_core.stats.estimate import Estimate, holm, mean_of, over_repeats
-from dashboard_core.stats.improvement import brier_difference, idi
-from dashboard_core.study.study import Fit
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.risks import NOT_A_RISK, Repeats, paired
+from dashboard_core.stats.estimate import Estimate, holm, over_repeats
+from dashboard_core.stats.improvement import bootstrap_idi
+from dashboard_core.stats.metrics import DIFFERENCES, Metric
 from dashboard_core.tables.performance import auc_convention
-from dashboard_core.tables.rows import Row, cells, from_rows
-
-EVENT_DIFFERENCES = ("auc_difference", "idi", "brier_difference")
-DIFFERENCES = (*EVENT_DIFFERENCES, "log_loss_difference")
+from dashboard_core.tables.rows import Row, cells, from_rows, sizes
 
 
 def comparison(
@@ -53,48 +50,41 @@ def predictor_set_comparison(
         shared = {"model": name, "reference_set": base.key.predictor_set}
         rows += [{**shared, **row} for row in _differences(results, name, other, name, wanted)]
     return _with_holm(
-        from_rows(rows, "model reference_set metric estimate lower upper p_value p_holm n convention note")
+        from_rows(rows, "model reference_set metric estimate lower upper p_value p_holm n convention note people")
     )
 
 
-def _differences(results: Results, model: str, others: Results, reference: str, metrics: Sequence[str]) -> list[Row]:
-    fit, other = results.study.fit(results.task, model), others.study.fit(others.task, reference)
-    ours, theirs = fit.held_out[0].rows, other.held_out[0].rows
-    in_both, also = np.isin(ours, theirs), np.isin(theirs, ours)
-    wanted = [metric for metric in metrics if (metric in EVENT_DIFFERENCES) == (results.view is not None)]
-    if not in_both.any():
-        estimates = dict.fromkeys(wanted, Estimate(note="Not estimable: no one was tested with both."))
-    elif results.view is None:
-        estimates = {metric: _log_loss_difference(fit, in_both, other, also) for metric in wanted}
-    else:
-        first, second = results.held_out(model), others.held_out(reference)
-        if not (in_both.all() and also.all()):
-            first, second = first.among(in_both), second.among(also)
-        seed = derive_seed(results.study.spec.seed, "bootstrap")
-        estimates = {metric: _difference(metric, first, second, seed) for metric in wanted}
-    conventions = {"auc_difference": auc_convention(results), "idi": "paired bootstrap"}
+def _differences(results: Results, model: str, others: Results, reference: str, keys: Sequence[str]) -> list[Row]:
+    first, second = results.in_view(model), others.in_view(reference)
+    if first.rows is not second.rows:
+        first, second = first.among(np.isin(first.rows, second.rows)), second.among(np.isin(second.rows, first.rows))
+    widening, seed = (
+        max(first.paired_widening, second.paired_widening),
+        derive_seed(results.study.spec.seed, "bootstrap"),
+    )
+    conventions = {
+        "auc_difference": auc_convention(first.sampling, widening),
+        "idi": "paired bootstrap" * first.sampling.is_plain,
+    }
+    shared = sizes(first.sampling)
     return [
-        {"metric": metric, **cells(estimate), "p_value": estimate.p_value, "n": int(in_both.sum())}
-        | {"convention": conventions.get(metric, "")}
-        for metric, estimate in estimates.items()
+        {**shared, "metric": key, **cells(found), "p_value": found.p_value, "convention": conventions.get(key, "")}
+        for key in keys
+        if (DIFFERENCES[key].of_event if results.view else DIFFERENCES[key].of_classes)
+        for found in [_difference(DIFFERENCES[key], first, second, widening, seed)]
     ]
 
 
-def _difference(metric: str, model: HeldOut, reference: HeldOut, seed: int) -> Estimate:
-    if metric == "auc_difference":
-        return over_repeats([auc_difference(*pair) for pair in paired(model.placements, reference.placements)])
-    if not (model.is_risk and reference.is_risk):
+def _difference(metric: Metric, model: Repeats[Any], reference: Repeats[Any], widening: float, seed: int) -> Estimate:
+    if not model.rows.size:
+        return Estimate(note="Not estimable: no one was tested with both.")
+    if metric.needs == "risks" and not (model.is_risk and reference.is_risk):
         return Estimate(note=NOT_A_RISK)
-    pairs = paired(model.risks, reference.risks)
-    if metric == "idi":
-        return over_repeats([idi(model.event, risk, other, seed) for risk, other in pairs])
-    return over_repeats([brier_difference(model.event, risk, other) for risk, other in pairs])
-
-
-def _log_loss_difference(fit: Fit, rows: Flags, other: Fit, other_rows: Flags) -> Estimate:
-    ours = [log_losses(each.labels, each.probabilities)[rows] for each in fit.held_out]
-    theirs = [log_losses(each.labels, each.probabilities)[other_rows] for each in other.held_out]
-    return over_repeats([mean_of(first - second, test=True) for first, second in paired(ours, theirs)])
+    estimates = []
+    for ours, theirs in paired(model.repeats, reference.repeats):
+        found = (metric.influence(ours) - metric.influence(theirs)).estimate(widening, metric.within, test=True)
+        estimates.append(bootstrap_idi(found, ours, theirs, widening, seed) if metric.key == "idi" else found)
+    return over_repeats(estimates)
 
 
 def _with_holm(table: pd.DataFrame) -> pd.DataFrame:

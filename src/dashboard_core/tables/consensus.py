@@ -1,13 +1,15 @@
 """Are those whom several models all flag more surely cases than those whom one model flags?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Floats
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.results import NOT_A_RISK, HeldOut, Results, paired
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.risks import NOT_A_RISK, EventRisks, paired
 from dashboard_core.stats.consensus import consensus_score, mean_among_flagged
 from dashboard_core.stats.estimate import ratio, wilson
 from dashboard_core.tables.net_benefit import decision_thresholds
@@ -16,12 +18,14 @@ from dashboard_core.tables.rows import Row, Thresholds, checked_thresholds, from
 MEASURES = "flagged ppv ppv_lower ppv_upper sensitivity mean_marker mean_marker_lower mean_marker_upper"
 
 
-def consensus_rule(voters: Sequence[HeldOut], at_least: int | None = None) -> HeldOut:
+def consensus_rule(voters: Sequence[EventRisks], at_least: int | None = None) -> EventRisks:
     """The rule as if it were a model: its score reaches a threshold when at least that many voters' risks do."""
     if at_least is not None and not 1 <= at_least <= len(voters):
         raise InputError(f"The consensus has {len(voters)} models, so from 1 to {len(voters)} of them can be required.")
-    scores = tuple(consensus_score(risks, at_least) for risks in paired(*(voter.risks for voter in voters)))
-    return HeldOut("consensus", voters[0].rows, voters[0].event, scores)
+    scores = [consensus_score(risks, at_least) for risks in paired(*(voter.risks for voter in voters))]
+    noisiest = max(voters, key=lambda voter: voter.widening)
+    repeats = tuple(replace(noisiest.repeats[0], risk=each) for each in scores)
+    return EventRisks("consensus", noisiest.rows, repeats, True, noisiest.widening, noisiest.paired_widening)
 
 
 def consensus(results: Results, thresholds: Thresholds | None = None, at_least: int | None = None) -> pd.DataFrame:
@@ -32,10 +36,10 @@ def consensus(results: Results, thresholds: Thresholds | None = None, at_least: 
     if results.models:
         shown += [results.held_out(name) for name in dict.fromkeys((results.reference, *results.models))]
     blocks = [_block(results, held, at) for held in shown]
-    return from_blocks(blocks, f"model threshold {MEASURES} marker note")
+    return from_blocks(blocks, f"model threshold {MEASURES} marker note share_flagged people")
 
 
-def _block(results: Results, held: HeldOut, at: Floats) -> Row:
+def _block(results: Results, held: EventRisks, at: Floats) -> Row:
     target = results.task.target
     shared = {"model": held.name, "threshold": at, "marker": target.marker_name or ""}
     if not held.is_risk:
@@ -44,7 +48,8 @@ def _block(results: Results, held: HeldOut, at: Floats) -> Row:
     means: Sequence[Floats | float] = [np.nan] * 3
     note = "The outcome has no marker to average."
     if target.marker is not None:
-        means, note = mean_among_flagged(held.ranking, np.tile(target.marker[held.rows], held.repeats), at), ""
-    shares = (*wilson(counts.true_positives, counts.flagged), ratio(counts.true_positives, counts.events))
-    measures = dict(zip(MEASURES.split(), (counts.flagged, *shares, *means), strict=True))
+        means, note = mean_among_flagged(held.ranking, np.tile(target.marker[held.rows], len(held.repeats)), at), ""
+    shares = (*wilson(*counts.effective("ppv")), ratio(counts.true_positives, counts.events))
+    measures = dict(zip(MEASURES.split(), (held.ranking.rows(at).flagged, *shares, *means), strict=True))
+    measures |= {"share_flagged": counts.flagged / counts.total, "people": held.ranking.people(at)}
     return {**shared, **measures, "note": np.where(counts.flagged > 0, note, "No one is flagged.")}

@@ -6,9 +6,9 @@ import pandas as pd
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.evaluation.results import Results
 from dashboard_core.stats import curves
-from dashboard_core.stats.auc import delong
-from dashboard_core.stats.estimate import over_repeats
-from dashboard_core.stats.thresholds import rank
+from dashboard_core.stats.held_out import pooled_repeats
+from dashboard_core.stats.metrics import METRICS
+from dashboard_core.stats.thresholds import Ranking
 from dashboard_core.tables.rows import from_blocks, from_rows
 
 PERCENTILES = {"p5": 5, "q1": 25, "median": 50, "q3": 75, "p95": 95}
@@ -18,13 +18,13 @@ def roc(results: Results, points: int | None = None) -> pd.DataFrame:
     """Every corner of the curve, or about `points` of them. The mean curve of several repeats has no thresholds."""
     blocks = []
     for held in results.each():
-        if held.repeats == 1:
+        if len(held.repeats) == 1:
             every = held.ranking.every_threshold()
             (x, y), thresholds = curves.roc(every), np.where(np.isinf(every.thresholds), np.nan, every.thresholds)
         else:
-            x, y = curves.mean_roc([curves.roc(rank(held.event, risk).every_threshold()) for risk in held.risks])
+            x, y = curves.mean_roc([curves.roc(Ranking(each).every_threshold()) for each in held.repeats])
             thresholds = np.full(x.size, np.nan)
-        area = over_repeats([delong(placed) for placed in held.placements]).value
+        area = held.measure(METRICS["auc"]).value
         if not np.isnan(area):
             kept = _evenly_along(x + y, points)
             curve = {"threshold": thresholds[kept], "sensitivity": y[kept], "specificity": 1 - x[kept]}
@@ -38,9 +38,9 @@ def precision_recall(results: Results, points: int | None = None) -> pd.DataFram
         if held.event.any():
             every = held.ranking.every_threshold()
             recall, precision = curves.precision_recall(every)
-            kept = 1 + _evenly_along((recall + every.flagged / every.people)[1:], points)
+            kept = 1 + _evenly_along((recall + every.flagged / every.total)[1:], points)
             curve = {"threshold": every.thresholds[kept], "sensitivity": recall[kept], "ppv": precision[kept]}
-            blocks.append({"model": held.name, **curve, "observed_share": held.event.mean()})
+            blocks.append({"model": held.name, **curve, "observed_share": results.prevalence})
     return from_blocks(blocks, "model threshold sensitivity ppv observed_share")
 
 
@@ -48,12 +48,16 @@ def risk_spread(results: Results) -> pd.DataFrame:
     """Percentiles of risk among those with the outcome and those without."""
     rows = []
     for held in results.each():
-        event, risk = held.pooled
-        for group, members in {"With the outcome": event, "Without": ~event}.items():
+        pooled, repeats = pooled_repeats(held.repeats), len(held.repeats)
+        for group, members in {"With the outcome": pooled.event, "Without": ~pooled.event}.items():
             if held.is_risk and members.any():
-                spread = dict(zip(PERCENTILES, np.percentile(risk[members], list(PERCENTILES.values())), strict=True))
-                rows.append({"model": held.name, "group": group, "n": members.sum() // held.repeats, **spread})
-    return from_rows(rows, "model group n p5 q1 median q3 p95")
+                part = pooled.take(members)
+                spread = part.sampling.quantiles(part.risk, np.array(list(PERCENTILES.values())) / 100)
+                counts = {"n": members.sum() // repeats, "people": part.sampling.people // repeats}
+                rows.append(
+                    {"model": held.name, "group": group, **counts, **dict(zip(PERCENTILES, spread, strict=True))}
+                )
+    return from_rows(rows, "model group n p5 q1 median q3 p95 people")
 
 
 def _evenly_along(distance: Floats, points: int | None) -> Ints:

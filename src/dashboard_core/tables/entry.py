@@ -8,9 +8,11 @@ from typing import Any, Literal
 import pandas as pd
 
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.results import Results, class_views
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.views import class_views
 from dashboard_core.study.study import Study
 from dashboard_core.tables.readable import TASK_COLUMNS
+from dashboard_core.tables.tested import weighting
 
 COMMON_OPTIONS = ("models", "class_name")
 
@@ -41,6 +43,8 @@ class TableEntry:
             results = Results.of(results.study, results.task, results.models)
         frame = self.build(results, **options)
         names = {**dict(results.task.key), "class": results.view.name if results.view else ""}
+        if words := weighting(results.study.spec, results.task.key.outcome):
+            names["weighting"] = words
         frame = frame.assign(**{name: value for name, value in names.items() if name not in frame})
         return frame[[*TASK_COLUMNS, *(name for name in frame if name not in TASK_COLUMNS)]]
 

@@ -14,5 +14,14 @@ def flow(results: Results) -> pd.DataFrame:
         parts |= {"Of these, used for training": task.splits[0].train, "Of these, held out for testing": results.rows}
     for step, members in parts.items():
         events = results.view.event(task.target.labels[members]).sum() if results.view else None
-        rows.append({"step": step, "remaining": members.size, "events": events})
-    return from_rows(rows, "step excluded remaining events").astype({"excluded": "Int64", "events": "Int64"})
+        rows.append(
+            {
+                "step": step,
+                "remaining": members.size,
+                "events": events,
+                "people": task.target.observed(members).sampling.people,
+            }
+        )
+    return from_rows(rows, "step excluded remaining events people").astype(
+        dict.fromkeys(("excluded", "events", "people"), "Int64")
+    )

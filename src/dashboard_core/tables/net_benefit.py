@@ -1,12 +1,17 @@
 """Would acting on a model do more good than acting on everyone, on no one, or on another model?"""
 
+import math
+
 import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Floats
-from dashboard_core.evaluation.results import NOT_A_RISK, HeldOut, Results, paired
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.risks import NOT_A_RISK, EventRisks, paired
 from dashboard_core.stats import net_benefit as benefit
-from dashboard_core.stats.thresholds import Counts, rank
+from dashboard_core.stats.estimate import Z_95
+from dashboard_core.stats.held_out import pooled_repeats
+from dashboard_core.stats.thresholds import Counts
 from dashboard_core.tables.rows import Row, Thresholds, checked_thresholds, from_blocks
 
 NO_DISAGREEMENT = "No interval: the two models flag the same people."
@@ -52,13 +57,13 @@ def _block(name: str, counts: Counts, is_risk: bool = True) -> Row:
     return {"model": name, "threshold": counts.thresholds, **values, "note": note}
 
 
-def _difference(model: HeldOut, reference: HeldOut, at: Floats) -> Row:
+def _difference(model: EventRisks, reference: EventRisks, at: Floats) -> Row:
     shared = {"model": model.name, "reference": reference.name, "threshold": at}
     if not (model.is_risk and reference.is_risk):
         return {**shared, "difference": np.nan, "lower": np.nan, "upper": np.nan, "note": NOT_A_RISK}
-    lowest = [np.minimum(*pair) for pair in paired(model.risks, reference.risks)]
-    both = rank(np.tile(model.event, len(lowest)), np.concatenate(lowest), len(lowest))
-    counts = [ranking.counts(at) for ranking in (model.ranking, reference.ranking, both)]
-    difference, lower, upper = benefit.net_benefit_difference(*counts)
+    ours, theirs = zip(*paired(model.repeats, reference.repeats), strict=True)
+    difference, se = benefit.net_benefit_difference(pooled_repeats(ours), pooled_repeats(theirs), at, len(ours))
+    half = Z_95 * se * math.sqrt(max(model.paired_widening, reference.paired_widening))
+    lower, upper = difference - half, difference + half
     note = np.where(np.isnan(lower), NO_DISAGREEMENT, "")
     return {**shared, "difference": difference, "lower": lower, "upper": upper, "note": note}

@@ -19,6 +19,7 @@ def readable(table: pd.DataFrame, notes: bool = True) -> pd.DataFrame:
     """
     dull = [name for name in TASK_COLUMNS if name in table and name not in varying_task_columns(table)]
     table = table.drop(columns=[*dull, *(name for name in table if name.startswith(SETTING))]).reset_index(drop=True)
+    table = _with_telling_sizes(table.drop(columns="weighting", errors="ignore"))
     if not notes:
         table = table.drop(columns=["convention", "note"], errors="ignore")
     if {"variable", "group", "summary"} <= set(table):
@@ -38,7 +39,9 @@ def varying_task_columns(table: pd.DataFrame) -> list[str]:
 
 def footnotes(table: pd.DataFrame) -> list[str]:
     """The table's conventions, then each distinct note with the models that it is about."""
-    lines = []
+    lines = [
+        f"Estimates are {words}; counts are not." for words in table.get("weighting", pd.Series()).dropna().unique()
+    ]
     if {"metric", "convention"} <= set(table):
         used = table.loc[table["convention"].fillna("") != "", ["metric", "convention"]].drop_duplicates()
         lines += [f"{word(metric).label}: {convention}." for metric, convention in used.itertuples(index=False)]
@@ -47,6 +50,18 @@ def footnotes(table: pd.DataFrame) -> list[str]:
             some = "model" in table and rows["model"].nunique() < table["model"].nunique()
             lines.append(f"{', '.join(map(label_of, rows['model'].unique()))}. {note}" if some else str(note))
     return lines
+
+
+def _with_telling_sizes(table: pd.DataFrame) -> pd.DataFrame:
+    """`people` and `effective_n` are shown only beside a count of rows, and only where they differ from it."""
+    if "people" not in table or not (
+        counts := [name for name in ("n", "flagged", "remaining", "count") if name in table]
+    ):
+        return table.drop(columns=["people", "effective_n"] if "effective_n" in table else [], errors="ignore")
+    if "effective_n" in table and table["effective_n"].equals(table["people"]):
+        table = table.drop(columns="effective_n")
+    has_repeats = (table["people"].astype(float) < table[counts[0]].astype(float)).any()
+    return table.rename(columns={"n": "rows"}) if has_repeats else table.drop(columns="people")
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,16 +6,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Floats
+from dashboard_core.arrays import Flags, Floats
 from dashboard_core.errors import InputError
 from dashboard_core.stats.estimate import Estimate
+from dashboard_core.stats.sampling import Sampling
 
 Row = dict[str, Any]
+SIZES = "people effective_n"
 Thresholds = float | Sequence[float] | Floats
 
 
 def cells(estimate: Estimate) -> Row:
     return {"estimate": estimate.value, "lower": estimate.lower, "upper": estimate.upper, "note": estimate.note}
+
+
+def sizes(sampling: Sampling, event: Flags | None = None) -> Row:
+    """`n` and `events` count rows, unweighted."""
+    events = np.nan if event is None else int(event.sum())
+    return {
+        "n": sampling.weight.size,
+        "events": events,
+        "people": sampling.people,
+        "effective_n": round(sampling.effective_size()),
+    }
 
 
 def from_rows(rows: Iterable[Row], columns: str) -> pd.DataFrame:
@@ -25,7 +38,7 @@ def from_rows(rows: Iterable[Row], columns: str) -> pd.DataFrame:
 
 def from_blocks(blocks: Iterable[Row], columns: str) -> pd.DataFrame:
     """The same from blocks of rows, each holding arrays and the single values that they share."""
-    parts = [pd.DataFrame(block, columns=columns.split()) for block in blocks]
+    parts = [pd.DataFrame({name: block.get(name, np.nan) for name in columns.split()}) for block in blocks]
     return pd.concat(parts, ignore_index=True) if parts else from_rows([], columns)
 
 

@@ -8,7 +8,6 @@ from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import learner
-from dashboard_core.outcomes.splits import people_of
 from dashboard_core.outcomes.task import Task
 from dashboard_core.recipes.fitting import fit_recipe
 from dashboard_core.spec import Recipe, StudySpec
@@ -39,7 +38,7 @@ def parameter_count(cohort: Cohort, spec: StudySpec, task: Task) -> int:
     rows = task.training_sets[-1]
     rows = rows[:: math.ceil(rows.size / MOST_ROWS_READ)]
     frame = cohort.frame[list(task.predictors)].take(rows)
-    return len(fit_recipe(recipe, frame, task.target.labels[rows], len(task.target.classes), 0).terms)
+    return len(fit_recipe(recipe, frame, task.target.observed(rows), 0).terms)
 
 
 def sample_size_line(cohort: Cohort, spec: StudySpec, task: Task, auc: float = ANTICIPATED_AUC) -> str:
@@ -48,18 +47,23 @@ def sample_size_line(cohort: Cohort, spec: StudySpec, task: Task, auc: float = A
         parameters = parameter_count(cohort, spec, task)
     except InputError as error:
         return str(error)
-    shares = (task.class_counts() / task.rows.size).tolist()
+    effective = task.target.observed(task.rows).effective_by_class
+    shares = (effective / effective.sum()).tolist()
     needed = people_needed(parameters, shares, auc)
-    training = pd.unique(people_of(cohort, spec.validation)[task.training_sets[-1]]).size
+    trained = task.target.observed(task.training_sets[-1])
+    training, is_weighted = round(trained.effective_by_class.sum()), trained.sampling.is_weighted
+    who = (
+        f"{trained.sampling.people:,} train the model" + f" and count as {training:,} with their weights" * is_weighted
+    )
     outcome = (
-        f"a prevalence of {shares[1]:.1%} and an anticipated AUC of {auc:g}"
+        f"a prevalence of {shares[1]:.1%}{' in the sample' * is_weighted} and an anticipated AUC of {auc:g}"
         if len(shares) == 2
         else f"{len(shares)} classes (the rarest {min(shares):.1%}) and an anticipated AUC of {auc:g} between any two"
     )
     verdict = "which is enough" if training >= needed else "so expect some overfitting"
     return (
         f"Riley's criteria ask for {needed:,} people, given {parameters:,} parameter{'s' * (parameters != 1)}, "
-        f"{outcome}; {training:,} train the model, {verdict}."
+        f"{outcome}; {who}, {verdict}."
     )
 
 

@@ -5,12 +5,11 @@ import pandas as pd
 
 from dashboard_core.evaluation.results import Results
 from dashboard_core.outcomes.season import amplitude, day_of_year, peak_day, wave
-from dashboard_core.stats.estimate import mean_of
-from dashboard_core.tables.rows import from_rows
+from dashboard_core.tables.rows import from_rows, sizes
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 MONTH_ENDS = np.cumsum([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 32])
-COLUMNS = "marker month day n mean lower upper fitted adjusted_mean level amplitude peak_day"
+COLUMNS = "marker month day n mean lower upper fitted adjusted_mean level amplitude peak_day people"
 
 
 def season(results: Results) -> pd.DataFrame:
@@ -20,15 +19,17 @@ def season(results: Results) -> pd.DataFrame:
         return from_rows([], COLUMNS)
     frame, fitted = results.study.cohort.frame, target.season
     measured, days = frame[outcome.column].to_numpy(), day_of_year(frame[outcome.season_column])
-    months = np.where(np.isnan(measured + days), -1, MONTH_ENDS.searchsorted(days))
+    sampling = target.everyone.sampling
+    months = np.where(np.isnan(measured + days) | (sampling.weight == 0), -1, MONTH_ENDS.searchsorted(days))
     shape = {"level": fitted.level, "amplitude": amplitude(fitted), "peak_day": peak_day(fitted)}
     rows = []
     for index in np.unique(months[months >= 0]):
         inside = months == index
-        mean = mean_of(measured[inside])
+        part = sampling.take(inside)
+        mean = part.mean(measured[inside]).estimate()
         rows.append(
-            {"marker": outcome.column, "month": MONTHS[index], "day": days[inside].mean(), "n": inside.sum()}
+            {"marker": outcome.column, "month": MONTHS[index], "day": part.average(days[inside]), **sizes(part)}
             | {"mean": mean.value, "lower": mean.lower, "upper": mean.upper, **shape}
-            | {"fitted": wave(fitted, days[inside]).mean(), "adjusted_mean": target.marker[inside].mean()}
+            | {"fitted": part.average(wave(fitted, days[inside])), "adjusted_mean": part.average(target.marker[inside])}
         )
     return from_rows(rows, COLUMNS)

@@ -9,7 +9,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import learner
 from dashboard_core.learners.tuning.trial import Settings, Trial
 from dashboard_core.spec import Candidate
-from dashboard_core.stats.classes import log_loss
+from dashboard_core.stats.metrics import METRICS
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.rows import from_rows
 
@@ -55,7 +55,7 @@ def tuners(results: Results) -> pd.DataFrame:
                 "tuned_on": candidate.tuner.metric,
                 "score": best.score,
             }
-            | {"test_log_loss": np.mean([log_loss(each.labels, each.probabilities) for each in fit.held_out])}
+            | {"test_log_loss": results.all_classes(fit.name).measure(METRICS["log_loss"]).value}
             | {"trials": len(tried), "fits": len(tried) * folds, "seconds": sum(trial.seconds for trial in tried)}
             | {"settings": _in_words(candidate, fit.model.settings)}
         )

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dashboard_core.evaluation.results import HeldOut, Results, class_views
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.risks import EventRisks
+from dashboard_core.evaluation.views import class_views
 from dashboard_core.learners import model_label
 from dashboard_core.phrases import listed
-from dashboard_core.stats.calibration import calibration_intercept, calibration_slope
+from dashboard_core.stats.metrics import METRICS
 from dashboard_core.tables.comparison import comparison
 from dashboard_core.tables.performance import performance
 from dashboard_core.tables.rows import Row, from_rows
@@ -22,16 +24,23 @@ class Yardstick:
     metric: str
     difference: str
     best: str
-    higher_is_better: bool
+
+    @property
+    def higher_is_better(self) -> bool:
+        return METRICS[self.metric].better == "higher"
 
 
-BY_AUC = Yardstick("auc", "auc_difference", "the highest AUC", True)
-BY_LOG_LOSS = Yardstick("log_loss", "log_loss_difference", "the lowest log loss over all classes", False)
+BY_AUC = Yardstick("auc", "auc_difference", "the highest AUC")
+BY_LOG_LOSS = Yardstick("log_loss", "log_loss_difference", "the lowest log loss over all classes")
+
+
+def yardstick_of(results: Results) -> Yardstick:
+    """One event is judged by AUC and all classes together by log loss; never by accuracy."""
+    return BY_AUC if results.view else BY_LOG_LOSS
 
 
 def verdict(results: Results) -> pd.DataFrame:
-    """One event is judged by AUC and all classes together by log loss; never by accuracy."""
-    yardstick = BY_AUC if results.view else BY_LOG_LOSS
+    yardstick = yardstick_of(results)
     scores = performance(results, [yardstick.metric]).dropna(subset="estimate")
     scores = scores.sort_values("estimate", ascending=not yardstick.higher_is_better, kind="stable")
     if scores.empty:
@@ -91,7 +100,7 @@ def _calibration(results: Results) -> Row:
         found = {}
         for view in views:
             held = results.viewing(view).held_out(name)
-            judged |= pd.notna(held.measure(calibration_intercept).lower)
+            judged |= pd.notna(held.measure(METRICS["calibration_intercept"]).lower)
             if flaws := _flaws(held):
                 found[view.name] = flaws
         if found and results.view:
@@ -107,9 +116,9 @@ def _calibration(results: Results) -> Row:
     return _line("calibration", "", f"{who} miscalibrated", " ".join(faults.values()))
 
 
-def _flaws(held: HeldOut) -> list[str]:
+def _flaws(held: EventRisks) -> list[str]:
     """The slope has a free intercept whatever the study's convention, since freezing it hides flaws."""
-    intercept, slope = held.measure(calibration_intercept), held.measure(calibration_slope)
+    intercept, slope = held.measure(METRICS["calibration_intercept"]), held.measure(METRICS["calibration_slope"])
     flaws = []
     if abs(intercept.value) > LEAST_FLAW and (intercept.lower > 0 or intercept.upper < 0):
         flaws.append(f"too {'low' if intercept.value > 0 else 'high'} (intercept {intercept.value:.2f})")

@@ -16,7 +16,7 @@ from dashboard_core.learners.tuning.folds import FoldResult
 from dashboard_core.learners.tuning.genetic import genetic_search
 from dashboard_core.learners.tuning.search import Search, grid_search, random_search
 from dashboard_core.learners.tuning.trial import Trial
-from dashboard_core.outcomes.splits import Splitter, people_of
+from dashboard_core.outcomes.splits import Splitter
 from dashboard_core.outcomes.task import Split, Task
 from dashboard_core.spec import Candidate, Recipe, StudySpec
 from dashboard_core.study.study import Development, Predictions
@@ -57,7 +57,6 @@ class DevelopingJob(Job):
             pool, units.WorkerData(cohort.frame[predictors], {task.key.outcome: task.target for task in tasks})
         )
         self.spec = spec
-        self._people = people_of(cohort, spec.validation)
         self._folds: dict[Hashable, asyncio.Future[list[units.Fold]]] = {}
         self._fold_keys = itertools.count()
 
@@ -94,7 +93,7 @@ class DevelopingJob(Job):
         return self._developed(request, model, stack.splits, best, tested)
 
     def _splitter(self, request: Request) -> Splitter:
-        return Splitter(request.task.target.labels, self._people, self.spec.seed)
+        return Splitter(request.task.target, self.spec.seed)
 
     async def _unit(self, request: Request, function: Callable[..., Any], *arguments: Any) -> Any:
         return (await self._timed_unit(request, function, *arguments))[0]

@@ -35,7 +35,7 @@ class Preset:
             bands={name: cuts for each in recipes for name, cuts in each.bands.items()},
         )
         tuner = Tuner(effort=spec.candidates[0].tuner.effort) if spec.candidates else Tuner()
-        columns = {"id_column": spec.validation.id_column, "split_column": spec.validation.split_column}
+        columns = spec.validation.model_dump(include={"split_column", "id_column", "independent_rows", "weight_column"})
         return spec.changed(
             candidates=self.candidates(recipe, tuner),
             reference="logistic",

@@ -18,7 +18,7 @@ def fit_key(study: Study, task: Task, candidate: Candidate, members: Sequence[Fi
     spec = study.spec
     parts = (study.cohort.fingerprint, study.versions, spec.seed, spec.validation, task.key, task.target.classes)
     digest = hashlib.sha256(repr((*parts, task.predictors, candidate, [member.key for member in members])).encode())
-    digest.update(task.target.labels.tobytes())
+    digest.update(task.target.everyone.digest)
     for split in task.splits:
         digest.update(split.train.tobytes() + b"|" + split.test.tobytes())
     return digest.hexdigest()

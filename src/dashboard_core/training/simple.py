@@ -34,6 +34,9 @@ def simple_spec(
     validation: str = "auto",
     split_column: str | None = None,
     id_column: str | None = None,
+    independent_rows: bool = False,
+    weights: str | None = None,
+    prevalence: float | None = None,
     seed: int = 1,
     protocol: str | None = None,
 ) -> StudySpec:
@@ -43,11 +46,25 @@ def simple_spec(
     """
     rule: dict[str, Any] = {"event": event, "below": below, "at_least": at_least, "cuts": cuts}
     spec = StudySpec.checked(
-        outcomes=[{"name": default_name(outcome, **rule), "column": outcome, "classes": grades, **rule}],
+        outcomes=[
+            {
+                "name": default_name(outcome, **rule),
+                "column": outcome,
+                "classes": grades,
+                "prevalence": prevalence,
+                **rule,
+            }
+        ],
         predictor_sets=[{"name": "Chosen predictors", "columns": predictors} if predictors else {}],
         candidates=candidates_for(algorithms, tuner=Tuner.checked(effort=effort)),
         risk_columns=risks,
-        validation={"method": validation, "split_column": split_column, "id_column": id_column},
+        validation={
+            "method": validation,
+            "split_column": split_column,
+            "id_column": id_column,
+            "independent_rows": independent_rows,
+            "weight_column": weights,
+        },
         seed=seed,
     )
     return PROTOCOLS[one_of("protocol", protocol, PROTOCOLS)].apply(spec) if protocol else spec

@@ -1,6 +1,7 @@
 """Training a whole study. Each fit joins the study as it finishes, and one that fails loses nothing else."""
 
 import asyncio
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +12,13 @@ from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
 from dashboard_core.learners import learner
 from dashboard_core.learners.candidates import is_ensemble, members_of
+from dashboard_core.learners.probabilities import log_probabilities
 from dashboard_core.learners.tuning.space import planned_trials
 from dashboard_core.learners.tuning.trial import Trial
 from dashboard_core.outcomes.given import given_risks
 from dashboard_core.outcomes.task import Split, Task
 from dashboard_core.spec import Candidate, Combination, StudySpec
+from dashboard_core.stats.cross_validation import PEOPLE_SCORED_BY_EVERY_FOLD, training_noise
 from dashboard_core.study.study import Failure, Fit, Predictions, Study
 from dashboard_core.training.developing import Developed, DevelopingJob, Request, pooled
 from dashboard_core.training.plan import plan_study
@@ -137,7 +140,7 @@ class TrainingJob(DevelopingJob):
         finally:
             for each in pending:
                 each.cancel()
-        fit = _assemble(requests, developed)
+        fit = _assemble(requests, developed, members)
         if requests[0].stop_searching.is_set():
             return replace(fit, notes=(*fit.notes, STOPPED_EARLY))
         return await asyncio.to_thread(self._finished_fits.keep, replace(fit, key=key))
@@ -152,7 +155,13 @@ class TrainingJob(DevelopingJob):
 
 
 def _requests(task: Task, candidate: Candidate, priority: int) -> list[Request]:
-    splits = (*task.splits, Split(task.rows, task.rows[:0]))[: len(task.training_sets)]
+    splits = task.splits
+    if task.method == "cv":
+        # After its own test rows, each fold's model scores some people whom they all score, to show how they differ.
+        people = task.rows[task.target.observed(task.rows).sampling.first_rows]
+        common = people[:: math.ceil(people.size / PEOPLE_SCORED_BY_EVERY_FOLD)]
+        splits = tuple(each if each.repeat else replace(each, test=np.append(each.test, common)) for each in splits)
+        splits += (Split(task.rows, task.rows[:0]),)
     return [Request(task, candidate, split, index, priority) for index, split in enumerate(splits)]
 
 
@@ -165,15 +174,21 @@ def _developed(task: Task, fit: Fit, index: int) -> Developed:
     return Developed(fit.developments[index], held_out.probabilities[np.searchsorted(held_out.rows, split.test)])
 
 
-def _assemble(requests: list[Request], developed: list[Developed]) -> Fit:
+def _assemble(requests: list[Request], developed: list[Developed], members: list[Fit]) -> Fit:
     task, candidate = requests[0].task, requests[0].candidate
     held_out = []
     for repeat in range(task.splits[-1].repeat + 1):
         own = [index for index, split in enumerate(task.splits) if split.repeat == repeat]
-        probabilities = np.vstack([developed[index].tested for index in own])
+        probabilities = np.vstack([developed[index].tested[: task.splits[index].test.size] for index in own])
         held_out.append(pooled(task, [task.splits[index].test for index in own], probabilities))
     developments = tuple(each.development for each in developed)
     recipes = [each.model.recipe for each in developments if each.model.recipe]
     notes = dict.fromkeys([*developments[-1].model.notes, *(note for recipe in recipes for note in recipe.notes)])
     seconds = sum(request.seconds for request in requests)
-    return Fit(task.key, candidate.name, tuple(held_out), candidate, developments, tuple(notes), seconds)
+    fit = Fit(task.key, candidate.name, tuple(held_out), candidate, developments, tuple(notes), seconds)
+    if members or task.method != "cv":
+        return replace(fit, training_noise=max((member.training_noise for member in members), default=1.0))
+    common = [
+        each.tested[split.test.size :] for each, split in zip(developed, task.splits, strict=False) if not split.repeat
+    ]
+    return replace(fit, training_noise=training_noise(log_probabilities(np.array(common))))

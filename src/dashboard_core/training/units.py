@@ -15,10 +15,12 @@ from dashboard_core.learners.base import Training
 from dashboard_core.learners.model import Adjustment, Model
 from dashboard_core.learners.tuning.folds import FoldResult, try_on_folds
 from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.outcomes.observed import Observed
 from dashboard_core.outcomes.task import Split, Target
 from dashboard_core.recipes.fitted import FittedRecipe
 from dashboard_core.recipes.fitting import fit_recipe, training_matrix
 from dashboard_core.spec import DEFAULT_ALGORITHMS, Candidate, Recipe
+from dashboard_core.stats.metrics import METRICS
 
 CACHED_BYTES = 600_000_000
 
@@ -69,18 +71,16 @@ class Fold:
             ),
         )
 
-    def training_rows(self, data: WorkerData) -> tuple[pd.DataFrame, Ints, int]:
-        target = data.targets[self.outcome]
+    def training_rows(self, data: WorkerData) -> tuple[pd.DataFrame, Observed]:
         rows = self.split.train
-        return data.frame[list(self.predictors)].take(rows), target.labels[rows], len(target.classes)
+        return data.targets[self.outcome].observed(rows).without_copies(data.frame[list(self.predictors)].take(rows))
 
     def _prepare(self, data: WorkerData) -> tuple[Training, Floats]:
         assert self.fitted is not None
-        frame, labels, class_count = self.training_rows(data)
-        x, labels = training_matrix(self.recipe, self.fitted, frame, labels, class_count, self.seed)
+        x, observed = training_matrix(self.recipe, self.fitted, *self.training_rows(data), self.seed)
         sources = np.array([term.source for term in self.fitted.terms])
         held_out = self.fitted.matrix(data.frame[list(self.predictors)].take(self.split.test))
-        return Training(x, labels, class_count, sources, self.predictors, self.seed), held_out
+        return Training(x, observed, sources, self.predictors, self.seed), held_out
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ class Stack:
     def training(self, data: WorkerData, rows: Ints) -> Training:
         target = data.targets[self.outcome]
         sources = np.repeat(np.arange(len(self.members)), len(target.classes))
-        return Training(self.of(rows), target.labels[rows], len(target.classes), sources, self.members, self.seed)
+        return Training(self.of(rows), target.observed(rows), sources, self.members, self.seed)
 
     def of(self, rows: Ints) -> Floats:
         return self.probabilities[np.searchsorted(self.rows, rows)]
@@ -115,18 +115,20 @@ def prepare(data: WorkerData, fold: Fold) -> FittedRecipe:
 def try_settings(
     data: WorkerData, candidate: Candidate, folds: list[Fold], settings: Settings, left_out: tuple[str, ...]
 ) -> FoldResult:
-    labels = data.targets[folds[0].outcome].labels
+    target = data.targets[folds[0].outcome]
     matrices = [fold.matrices(data, fold.columns(candidate, left_out)) for fold in folds]
-    held_out = labels[np.concatenate([fold.split.test for fold in folds])]
-    adjustments = undo_balancing(candidate.recipe, labels[np.concatenate([folds[0].split.train, folds[0].split.test])])
-    return try_on_folds(learner(candidate.algorithm), settings, matrices, held_out, candidate.tuner.metric, adjustments)
+    held_out = target.observed(np.concatenate([fold.split.test for fold in folds]))
+    adjustments = undo_balancing(candidate.recipe, target, np.concatenate([folds[0].split.train, folds[0].split.test]))
+    return try_on_folds(
+        learner(candidate.algorithm), settings, matrices, held_out, METRICS[candidate.tuner.metric], adjustments
+    )
 
 
-def undo_balancing(recipe: Recipe, labels: Ints) -> tuple[Adjustment, ...]:
+def undo_balancing(recipe: Recipe, target: Target, rows: Ints) -> tuple[Adjustment, ...]:
     if recipe.balance == "none" or not recipe.correct_balance:
         return ()
-    counts = np.bincount(labels)
-    return (Adjustment("Correction for oversampling", np.eye(len(counts)), np.log(counts / len(labels))),)
+    shares = target.observed(rows).class_shares
+    return (Adjustment("Correction for oversampling", np.eye(len(shares)), np.log(shares)),)
 
 
 def fit_model(
@@ -151,8 +153,8 @@ def try_stack(
     data: WorkerData, candidate: Candidate, stack: Stack, settings: Settings, left_out: tuple[str, ...]
 ) -> FoldResult:
     matrices = [(stack.training(data, split.train), stack.of(split.test)) for split in stack.splits]
-    held_out = data.targets[stack.outcome].labels[np.concatenate([split.test for split in stack.splits])]
-    return try_on_folds(learner(candidate.algorithm), settings, matrices, held_out, candidate.tuner.metric)
+    held_out = data.targets[stack.outcome].observed(np.concatenate([split.test for split in stack.splits]))
+    return try_on_folds(learner(candidate.algorithm), settings, matrices, held_out, METRICS[candidate.tuner.metric])
 
 
 def fit_stack(

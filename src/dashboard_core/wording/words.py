@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from dashboard_core.learners import model_label
+from dashboard_core.stats.metrics import DIFFERENCES, METRICS
 
 PERCENT, COUNT, P_VALUE, SIGNIFICANT = ".1%", "count", "p", "significant"
 
@@ -17,30 +18,20 @@ class Word(NamedTuple):
 
 # Columns and metrics share one list. A key that is not here reads as itself, with spaces for underscores.
 WORDS = {
-    "auc": Word("AUC"),
+    **{key: Word(metric.label, metric.style) for key, metric in (METRICS | DIFFERENCES).items()},
     "tuning_auc": Word("Tuning-fold AUC"),
-    "auc_difference": Word("AUC difference"),
-    "idi": Word("IDI"),
-    "brier": Word("Brier score"),
-    "brier_difference": Word("Brier difference", ".4f"),
-    "log_loss_difference": Word("Log loss difference", ".4f"),
     "test_log_loss": Word("Held-out log loss", ".4f"),
-    "observed_share": Word("Observed", PERCENT),
-    "mean_risk": Word("Mean predicted", PERCENT),
-    "observed_expected": Word("O:E ratio", ".2f"),
-    "calibration_intercept": Word("Calibration intercept", ".2f"),
-    "calibration_slope": Word("Calibration slope", ".2f"),
-    "ici": Word("ICI"),
     "f1": Word("F1"),
-    "macro_f1": Word("Macro F1"),
-    "macro_precision": Word("Macro precision", PERCENT),
-    "macro_recall": Word("Macro recall", PERCENT),
-    **{key: Word(key.capitalize(), PERCENT) for key in ("sensitivity", "specificity", "accuracy", "precision")},
+    **{key: Word(key.capitalize(), PERCENT) for key in ("sensitivity", "specificity", "precision")},
     **{key: Word(key.capitalize(), PERCENT) for key in ("recall", "share", "risk")},
     "threshold": Word("Threshold", "threshold"),
     "ppv": Word("PPV", PERCENT),
     "npv": Word("NPV", PERCENT),
     "n": Word("People", COUNT),
+    "people": Word("People", COUNT),
+    "rows": Word("Rows", COUNT),
+    "effective_n": Word("Effective size", COUNT),
+    "share_flagged": Word("Share flagged", PERCENT),
     **{
         key: Word(key.capitalize(), COUNT) for key in ("events", "flagged", "count", "excluded", "remaining", "missing")
     },
@@ -98,6 +89,11 @@ STRATEGIES = {"all": "Act on everyone", "none": "Act on no one", "consensus": "C
 def word(key: str) -> Word:
     spaced = key.replace("_", " ")
     return WORDS.get(key) or Word(spaced[:1].upper() + spaced[1:])
+
+
+def in_a_sentence(label: str) -> str:
+    """Without its capital, unless it starts with an abbreviation."""
+    return label[0].lower() + label[1:] if label[1:2].islower() else label
 
 
 def label_of(model: str) -> str:

@@ -10,7 +10,7 @@ import click
 
 from dashboard_core import api
 from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, given, note, show, task_options
-from dashboard_ui.cli.training import READING, out_option, reading_options
+from dashboard_ui.cli.training import READING, out_option, people_options, reading_options
 
 if TYPE_CHECKING:
     from dashboard_core.api import RefittingJob, Study
@@ -33,6 +33,7 @@ def sample_size(parameters: int, prevalence: float, r2: float | None, auc: float
 @click.argument("study", type=FILE)
 @click.argument("file", type=FILE)
 @task_options
+@people_options
 @reading_options
 @out_option
 def validate(study: Path, file: Path, out: Path, **options: Any) -> None:

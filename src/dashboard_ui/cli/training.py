@@ -30,6 +30,12 @@ outcome_options = options(
     click.option("--cuts", type=Listed(click.FLOAT), help="Cut a measurement into grades, the lowest being worst."),
     click.option("--grades", type=Listed(), help="The outcome's levels, from best to worst."),
 )
+people_options = options(
+    click.option("--id", "id_column", metavar="COLUMN", help="Names each row's person, where people have several."),
+    click.option("--independent-rows", is_flag=True, help="Every row is a different person, whatever repeats."),
+    click.option("--weights", metavar="COLUMN", help="Sampling weights: how many people each row stands for."),
+    click.option("--prevalence", type=float, help="For a case-control sample, the population's, such as 0.02."),
+)
 out_option = click.option("--out", type=FILE, required=True, help="The study file to write. It holds patient data.")
 READING = ("sheet", "header_row", "missing")
 
@@ -52,7 +58,7 @@ def inspect(file: Path, spec: Path | None, **reading: Any) -> None:
 @click.option("--effort", type=click.Choice(["quick", "standard", "thorough"]), help="How widely to tune.")
 @click.option("--validation", type=click.Choice(["auto", "holdout", "cv"]))
 @click.option("--split-column", metavar="COLUMN", help='A column of "train" and "test".')
-@click.option("--id", "id_column", metavar="COLUMN", help="Keeps each person's rows on one side of every split.")
+@people_options
 @click.option("--seed", type=int)
 @click.option("--protocol", help="A paper's models and validation: vitamin_d, preterm or cnn_bilstm.")
 @click.option("--spec", type=FILE, help="A whole design as TOML, in place of the options above.")
@@ -80,6 +86,7 @@ def run(file: Path, spec: Path | None, workers: int | None, scheduler: str | Non
 @click.argument("file", type=FILE)
 @outcome_options
 @click.option("--risks", type=Listed(), required=True, help="Columns of risks. The first is the reference.")
+@people_options
 @reading_options
 @out_option
 def evaluate(file: Path, out: Path, **design: Any) -> None:

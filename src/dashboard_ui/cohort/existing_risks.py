@@ -3,10 +3,11 @@
 import streamlit as st
 
 from dashboard_core.data.cohort import Cohort
-from dashboard_core.spec import PredictorSet, Validation
+from dashboard_core.spec import PredictorSet
 from dashboard_ui import workspace
-from dashboard_ui.design import outcomes, validation
+from dashboard_ui.design import outcomes, people, validation
 from dashboard_ui.training.starting import train_then_show_results
+from dashboard_ui.widgets.text import literal
 
 
 def show(_: Cohort) -> None:
@@ -16,6 +17,10 @@ def show(_: Cohort) -> None:
     if (spec := mine.draft) is None:
         return
     validation.risk_columns("Risk columns")
+    with st.expander("People and weights", type="compact", key="cohort.people"):
+        people.show()
+    if rows := people.summary():
+        st.caption(literal(rows))
     with st.container(horizontal=True, vertical_alignment="center"):
         asked = st.button("Judge these risks", type="primary", disabled=not spec.risk_columns or mine.is_training)
         if mine.study and mine.study.fits:
@@ -26,6 +31,6 @@ def show(_: Cohort) -> None:
             "candidates": (),
             "predictor_sets": [PredictorSet()],
             "combinations": (),
-            "validation": Validation(),
+            "validation": spec.validation.changed(split_column=None),
         }
         train_then_show_results(spec.changed(reference=reference, **untrained))

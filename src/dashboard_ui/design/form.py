@@ -3,10 +3,23 @@
 import streamlit as st
 
 from dashboard_ui import workspace
-from dashboard_ui.design import cohorts, draft, exchange, models, outcomes, predictors, recipes, tuning, validation
+from dashboard_ui.design import (
+    cohorts,
+    draft,
+    exchange,
+    models,
+    outcomes,
+    people,
+    predictors,
+    recipes,
+    tuning,
+    validation,
+)
+from dashboard_ui.widgets.text import literal
 
 FURTHER_OPTIONS = {
     "Cohorts": cohorts.show,
+    "People and weights": people.show,
     "Validation": validation.validation,
     "Preparation": recipes.show,
     "Tuning": tuning.show,
@@ -29,6 +42,8 @@ def show() -> None:
         predictors.show()
     with st.card("3 · Which algorithms to compare", height="content"):
         models.algorithms()
+    if rows := people.summary():
+        st.caption(f"{literal(rows)} To change this, see People and weights under More options.")
     more = st.expander("More options", icon=":material/tune:", key="design.more", on_change="rerun")
     if more.open:
         with more:

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard_core.checks import usable
+from dashboard_core.data.people import with_identifier
 from dashboard_core.errors import InputError
 from dashboard_core.phrases import counted
 from dashboard_core.spec import StudySpec
@@ -27,7 +28,9 @@ def show() -> None:
     spec, part = draft.spec(), draft.Part.at("predictor_sets", index)
     entry = spec.predictor_sets[index]
     reasons = _left_out(spec)
-    refused = set.intersection(*(usable.refused(spec, outcome) for outcome in spec.outcomes))
+    refused = set.intersection(
+        *(set(usable.refused(with_identifier(draft.cohort(), spec), outcome)) for outcome in spec.outcomes)
+    )
     by_default = [name for name in draft.columns() if name not in reasons]
     chosen = [] if is_emptied() and st.session_state[EMPTIED][1] == index else list(entry.columns or by_default)
 
@@ -78,7 +81,7 @@ def _left_out(spec: StudySpec) -> dict[str, str]:
             try:
                 reasons = usable.left_out(draft.cohort(), spec, outcome) | reasons
             except InputError:
-                reasons = dict.fromkeys(usable.refused(spec, outcome), "it defines the outcome") | reasons
+                reasons = usable.refused(spec, outcome) | reasons
         return reasons
 
     return workspace.current().memo(("left_out", spec.outcomes, spec.validation, spec.risk_columns), find)

@@ -1,12 +1,15 @@
 """How each model's settings are searched."""
 
+from typing import get_args
+
 import streamlit as st
 
+from dashboard_core.spec import TuningMetric
+from dashboard_core.stats.metrics import METRICS
 from dashboard_ui.design import models
 
 METHODS = {"grid": "Grid search", "random": "Random search", "genetic": "Genetic search"}
 EFFORTS = {"quick": "Quick", "standard": "Standard", "thorough": "Thorough"}
-METRICS = {"log_loss": "Log loss", "auc": "AUC", "accuracy": "Accuracy", "macro_f1": "Macro F1"}
 
 
 def show() -> None:
@@ -17,7 +20,7 @@ def show() -> None:
         tip = "Quick tries each algorithm's default settings. Thorough searches every setting."
         part.choice("effort", "Effort", EFFORTS, help=tip)
         tip = "Log loss rewards risks that are both well ranked and well calibrated. The others ignore calibration."
-        part.choice("metric", "Tune for", METRICS, help=tip)
+        part.choice("metric", "Tune for", {key: METRICS[key].label for key in get_args(TuningMetric)}, help=tip)
         if method == "random":
             part.number("trials", "Trials", value=None, placeholder="Set by the effort")
         if method == "genetic":

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from dashboard_core.learners import model_label
+from dashboard_core.stats.metrics import AUC_INTERVALS, SLOPE_METHODS
 from dashboard_ui.design import draft
+from dashboard_ui.results import conventions
 from dashboard_ui.widgets.bound import bound
 
 METHODS = {"auto": "Automatic", "holdout": "Hold-out", "cv": "Nested cross-validation"}
-INTERVALS = {"delong": "DeLong", "hanley_mcneil": "Hanley and McNeil"}
-SLOPES = {"free_intercept": "With a free intercept", "frozen_intercept": "With the intercept frozen"}
 
 
 def validation() -> None:
@@ -19,8 +19,6 @@ def validation() -> None:
         part.choice("method", "Validation", METHODS, help=tip)
         tip = 'A column that holds "train" and "test". It fixes who is held out.'
         part.optional("split_column", "Split column", draft.columns("category"), "None: split at random", help=tip)
-        tip = "Where people have several rows, all of one person's rows stay on one side of every split."
-        part.optional("id_column", "Person identifier", draft.columns(), "None: one row a person", help=tip)
         if not given.split_column and given.method != "cv":
             part.number("test_share", "Share held out", 0.05)
         if not given.split_column and given.method != "holdout":
@@ -46,5 +44,5 @@ def comparison() -> None:
         tip = "The model that the others are tested against."
         study.optional("reference", "Reference model", spec.model_names, unset, format_func=model_label, help=tip)
         risk_columns("Existing risks to compare with")
-        study.choice("auc_interval", "Interval of the AUC", INTERVALS)
-        study.choice("slope_method", "Calibration slope", SLOPES)
+        study.choice("auc_interval", "Interval of the AUC", conventions.labels(AUC_INTERVALS))
+        study.choice("slope_method", "Calibration slope", conventions.labels(SLOPE_METHODS))

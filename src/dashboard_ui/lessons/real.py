@@ -36,7 +36,7 @@ def show() -> None:
     source = "Numbers therefore differ from your study's." if name in own else "Data: NHANES 2017-2018, CDC/NCHS."
     drawing.footer(
         f"The plots show {halves.judged.event.size:,} held-out people, and the repair is learnt from "
-        f"{halves.spare_event.size:,} others. {source}",
+        f"{halves.spare.event.size:,} others. {source}",
         exhibit,
     )
 

@@ -6,23 +6,18 @@ from typing import Any
 import streamlit as st
 
 from dashboard_core.api import Study
-from dashboard_core.evaluation.results import Results, class_views
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.views import class_views
 from dashboard_core.outcomes.task import Task
-from dashboard_core.phrases import counted
 from dashboard_core.stats.net_benefit import highest_useful_threshold, threshold_grid
 from dashboard_core.tables.classification import usual_threshold
+from dashboard_core.tables.tested import event_words, tested_words, weighting
 from dashboard_core.wording.words import label_of, number_words
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.widgets.text import literal
 
 TASK_PARTS = {"outcome": "Outcome", "predictor_set": "Predictors", "cohort": "Cohort"}
-VALIDATION = {
-    "holdout": "held out from training",
-    "cv": "tested by cross-validation",
-    "given": "with existing risks",
-    "external": "in the external cohort",
-}
 CHOOSER_WIDTH = 250
 
 
@@ -121,13 +116,16 @@ def remembered(
 
 
 def who_was_tested(results: Results) -> str:
-    task, people = results.task, results.rows.size
-    tested = f"**{literal(task.key.outcome)}** · {counted(people, 'person', 'people')} {VALIDATION[task.method]}"
+    task = results.task
+    parts = [f"**{literal(task.key.outcome)}**", tested_words(results)]
     if results.view is None:
         counts = zip(task.target.classes, task.class_counts(results.rows), strict=True)
-        return f"{tested} · {', '.join(f'{literal(name)} {count:,}' for name, count in counts)}"
-    share = results.prevalence
-    return f"{tested} · event: **{literal(results.view.name)}**, in {round(share * people):,} ({share:.1%})"
+        parts.append(", ".join(f"{literal(name)} {count:,}" for name, count in counts))
+    else:
+        parts.append(f"event: **{literal(results.view.name)}**, in {event_words(results)}")
+    if words := weighting(results.study.spec, task.key.outcome):
+        parts.append(f"{literal(words)}, effective size {results.observed.sampling.effective_size():,.0f}")
+    return " · ".join(parts)
 
 
 def _choose_models(results: Results) -> Results:

@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.data.groups import column_groups
+from dashboard_core.data.people import identifier_of, people_of, weights_of
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
+from dashboard_core.spec import Validation
+from dashboard_core.stats.sampling import Sampling
 from dashboard_core.tables.table_one import MAX_GROUPS, describe_groups
 from dashboard_ui import workspace
 from dashboard_ui.results import show
@@ -31,10 +36,18 @@ def table_one(cohort: Cohort) -> None:
         style = _style()
     chosen = st.multiselect("Columns to describe", usable, placeholder="All of them")
     columns = tuple(name for name in chosen or usable if name != by)
-    table = workspace.current().memo(
-        ("table one", by, bands, columns, *style.values()),
-        lambda: describe_groups(cohort, columns, column_groups(cohort.values(by), bands) if by else None, **style),
-    )
+    mine = workspace.current()
+    validation = mine.draft.validation if mine.draft else Validation()
+    person, weights = identifier_of(cohort, validation), validation.weight_column
+
+    def describe() -> pd.DataFrame:
+        weight, groups = weights_of(cohort, weights), column_groups(cohort.values(by), bands) if by else None
+        sampling = Sampling.of(len(cohort), weight, people_of(cohort, person))
+        described = [name for name in columns if chosen or name not in (person, weights)]
+        table = describe_groups(cohort, described, groups, np.flatnonzero(weight), **style, sampling=sampling)
+        return table.assign(weighting=f"weighted by {weights}") if weights else table
+
+    table = mine.memo(("table one", by, bands, columns, bool(chosen), person, weights, *style.values()), describe)
     st.caption(READING)
     show.frame(table, "table_one")
 

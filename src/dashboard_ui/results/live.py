@@ -4,12 +4,10 @@ import streamlit as st
 
 from dashboard_core.api import Study
 from dashboard_core.evaluation.results import Results
+from dashboard_core.stats.metrics import metrics_in
+from dashboard_core.tables.verdict import yardstick_of
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_class, choose_task, who_was_tested
-
-# The first of each orders the models.
-EVENT_METRICS = ("auc", "brier", "calibration_intercept", "calibration_slope")
-OVERALL_METRICS = ("log_loss", "auc", "accuracy", "macro_f1")
 
 
 def leaderboard(study: Study) -> None:
@@ -31,9 +29,10 @@ def leaderboard(study: Study) -> None:
 def ranking(results: Results, columns: int = 4) -> None:
     """A binary outcome is ranked by AUC, and several classes by log loss."""
     whole = Results.of(results.study, results.task, results.models)
-    metrics = (EVENT_METRICS if whole.view else OVERALL_METRICS)[:columns]
+    ranked_by = yardstick_of(whole)
+    metrics = tuple(dict.fromkeys([ranked_by.metric, *metrics_in("leaderboard", whole.view is None)]))[:columns]
     table = show.numbers("performance", whole, metrics=metrics)
     first = table[table["metric"] == metrics[0]].set_index("model")["estimate"]
-    order = table["model"].map(first.rank(ascending=whole.view is None, method="first", na_option="bottom"))
+    order = table["model"].map(first.rank(ascending=not ranked_by.higher_is_better, method="first", na_option="bottom"))
     title = "Leaderboard" if whole.view else "Leaderboard, over all classes"
     show.frame(table.iloc[order.argsort(kind="stable")], "leaderboard", title, without=("n", "events"))

@@ -1,6 +1,7 @@
 """The tab for another cohort: external validation, then recalibration."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -11,11 +12,12 @@ from dashboard_core.robustness.recalibration import recalibrated_name
 from dashboard_core.stats.groups import NOTABLE_SMD
 from dashboard_core.study.robustness import Provenance
 from dashboard_ui import workspace
+from dashboard_ui.design import people
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_model, remembered
 from dashboard_ui.robustness.background import Check
-from dashboard_ui.widgets.bound import attempt
+from dashboard_ui.widgets.bound import attempt, bound, including
 from dashboard_ui.widgets.text import literal
 from dashboard_ui.widgets.uploads import take_file
 
@@ -35,7 +37,7 @@ def another_cohort(results: Results) -> None:
     if workspace.current().is_training:
         st.info("This can start once training has finished.", icon=":material/hourglass:")
         return
-    take_file("Second cohort file", partial(_validate, results.study), key="external")
+    take_file("Second cohort file", partial(_validate, results.study, _people_and_weights(results)), key="external")
     st.caption(literal(f"It needs these columns: {', '.join(columns_needed(results.study, results.task))}."))
     _offer_switch("Open the last validation", VALIDATION, ORIGINAL)
 
@@ -96,8 +98,38 @@ def _case_mix(results: Results) -> None:
     show.frame(table, "case_mix")
 
 
-def _validate(study: Study, content: bytes, name: str) -> None:
-    _open_keeping(validate(study, content, name), ORIGINAL)
+def _people_and_weights(results: Results) -> dict[str, Any]:
+    """Asked before the file arrives, so a column is one of this study's or a name that is typed."""
+    study, chosen = results.study, st.session_state.setdefault("external.people", {})
+    asked = {
+        "id_column": ("Person identifier", study.spec.validation.id_column, people.PERSON),
+        "weights": ("Sampling weights", study.spec.validation.weight_column, people.WEIGHTS),
+    }
+    with st.expander("People and weights in the second file", type="compact"), st.grid(3):
+        for name, (label, before, about) in asked.items():
+            unset = f"{before}, if the file has it" if before else "Choose a column, or type its name"
+            how = {"options": including(study.cohort.frame, chosen.get(name)), "index": None, "placeholder": unset}
+            save = partial(chosen.__setitem__, name)
+            bound(
+                st.selectbox,
+                label,
+                f"external.{name}",
+                chosen.get(name),
+                save,
+                accept_new_options=True,
+                help=about,
+                **how,
+            )
+        if is_binary := len(results.task.target.classes) == 2:
+            people.ask_prevalence(
+                "", "external.prevalence", chosen.get("prevalence"), partial(chosen.__setitem__, "prevalence")
+            )
+    stated = {"outcome": results.task.key.outcome} if is_binary and chosen.get("prevalence") else {"prevalence": None}
+    return chosen | stated
+
+
+def _validate(study: Study, options: dict[str, Any], content: bytes, name: str) -> None:
+    _open_keeping(validate(study, content, name, **options), ORIGINAL)
 
 
 def _offer_switch(label: str, kept: str, keep_as: str) -> None:

@@ -70,7 +70,7 @@ def sites(results: Results) -> None:
         st.caption(literal(found.method))
         numbers = show.numbers("sites", results.only(model))
         pooled = numbers[numbers["part"] != "site"]
-        show.frame(pooled, "sites_pooled", "Pooled over the sites", without=("model", "part", "n", "events"))
+        show.frame(pooled, "sites_pooled", "Pooled over the sites", without=("model", "part", "n", "events", "pooled"))
         show.chart("sites", results, numbers, metric=metric)
         with st.expander("Every site in numbers"):
             show.frame(numbers[numbers["part"] == "site"], "sites", without=("model", "part"))

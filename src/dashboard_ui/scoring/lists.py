@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard_core.api import column_warning
-from dashboard_core.evaluation.results import ClassView
+from dashboard_core.evaluation.views import ClassView
 from dashboard_core.phrases import counted
 from dashboard_core.scoring.case_mix import mix_of, problems_of
 from dashboard_core.scoring.risks import Scored, predictors_of

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard_core.charts import screening as charts
-from dashboard_core.evaluation.results import ClassView
+from dashboard_core.evaluation.views import ClassView
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.calculator import Person, choices, in_words
 from dashboard_core.study.model_file import NamedModel

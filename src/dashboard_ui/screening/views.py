@@ -11,7 +11,8 @@ from dashboard_core.charts.theme import Palette
 from dashboard_core.evaluation.results import Results
 from dashboard_core.screening.answer import amount, chance_words
 from dashboard_core.screening.planner import TOO_FEW_FLAGGED, Planner, side_by_side
-from dashboard_core.stats.screening import FEWEST_FLAGGED, FEWEST_TRUE_POSITIVES, Recruitment
+from dashboard_core.stats.net_benefit import FEWEST_TRUE_POSITIVES
+from dashboard_core.stats.screening import FEWEST_FLAGGED, Recruitment
 from dashboard_core.wording.words import number_words
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
@@ -46,7 +47,9 @@ def choose_threshold(planner: Planner, key: Hashable) -> float | None:
 
     chosen, steps = own.get(key), planner.curve["threshold"]
     # Thresholds far below the prevalence flag nearly everyone, and would take up much of the slider.
-    options = sorted({0.0, usual, chosen or 0.0, *steps[steps >= planner.held.event.mean() / 5]})
+    options = sorted(
+        {0.0, usual, chosen or 0.0, *steps[steps >= planner.held.sampling.average(planner.held.event) / 5]}
+    )
     slider, reset = st.columns([4, 1], vertical_alignment="center")
     with slider:
         bound(

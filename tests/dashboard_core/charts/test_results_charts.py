@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from dashboard_core import InputError, chart, run_study, simple_spec, table
+from dashboard_core import CHARTS, InputError, chart, leave_sites_out, rebuild, run_study, simple_spec, table, validate
 from dashboard_core.charts.forest import forest
 from dashboard_core.charts.theme import Palette
 from dashboard_core.learners import all_learners
+from dashboard_core.spec import StudySpec
 from tests.cohorts import cohort_from, simulated_frame
 from tests.dashboard_core.tables.given import study_of, true_odds
 
@@ -29,7 +30,7 @@ EVENT, ODDS = true_odds(600)
 
 
 @pytest.mark.parametrize("name", [*OF_RISKS, *OF_MODELS])
-def test_every_chart_draws_binary_graded_and_cross_validated_studies(binary_study, graded_study, cv_study, name):
+def test_charts_of_results_draw_binary_graded_and_cross_validated_studies(binary_study, graded_study, cv_study, name):
     for study, class_name in ((binary_study, None), (graded_study, "Severe"), (cv_study, None)):
         assert chart(study, name, class_name=class_name, models=["logistic", "lasso"]).data
 
@@ -86,3 +87,44 @@ def test_a_forest_keeps_a_line_for_what_is_not_estimable():
 def test_a_chart_of_one_class_asks_which(graded_study):
     with pytest.raises(InputError, match='"Moderate or worse"'):
         chart(graded_study, "roc")
+
+
+@pytest.fixture(scope="module")
+def with_everything(pool):
+    """A weighted study of repeated rows on which every analysis has been run, and its external validation."""
+    frame = simulated_frame(500).assign(
+        person=np.arange(500) * 4 // 5, w=[1, 2, 3, 5] * 125, month=np.arange(500) % 12 + 1
+    )
+    spec = StudySpec(
+        outcomes=[{"name": "Low", "column": "marker", "below": 45, "season_column": "month"}],
+        predictor_sets=[{"name": "Few", "columns": ["age"]}, {"name": "More", "columns": ["age", "bmi", "smoker"]}],
+        candidates=[
+            {"algorithm": "logistic", "recipe": {"select": "boruta", "boruta_rounds": 10}},
+            {"algorithm": "elastic_net", "tuner": {"method": "genetic", "population": 4, "generations": 1}},
+        ],
+        validation={"method": "holdout", "tuning_folds": 2, "id_column": "person", "weight_column": "w"},
+    )
+    study = run_study(cohort_from(frame), spec, pool=pool)
+    study = rebuild(
+        leave_sites_out(study, "site", pool=pool, predictor_set="More"), rebuilds=10, pool=pool, predictor_set="More"
+    )
+    return study, validate(study, frame.to_csv(index=False).encode())
+
+
+@pytest.mark.parametrize("name", CHARTS)
+def test_every_chart_draws_numbers(with_everything, name):
+    options = (
+        {"by": "smoker"}
+        if name.startswith("subgroup")
+        else {"model": "elastic_net"}
+        if name == "trial_settings"
+        else {}
+    )
+    drawn = chart(with_everything[name == "external"], name, predictor_set="More", **options)
+    numbers = [
+        np.asarray(trace[part])
+        for trace in drawn.data
+        for part in ("x", "y", "z", "median")
+        if part in trace and trace[part] is not None
+    ]
+    assert sum(np.isfinite(each).sum() for each in numbers if each.dtype.kind == "f") > 0

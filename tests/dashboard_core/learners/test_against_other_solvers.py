@@ -12,15 +12,22 @@ from statsmodels.discrete.discrete_model import MNLogit
 from dashboard_core.learners import learner
 from dashboard_core.learners.base import Training
 from dashboard_core.learners.probabilities import softmax
+from tests.cohorts import observed
 
 
-def training(class_count, rows=300, x=None, labels=None):
+def training(class_count, rows=300, x=None, labels=None, **sampling):
     random = np.random.default_rng(3)
     x = random.normal(size=(rows, 6)) if x is None else x
     if labels is None:
         scores = x[:, :3] @ random.normal(size=(3, class_count))
         labels = (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
-    return Training(x, labels, class_count, np.arange(x.shape[1]), tuple(f"x{j}" for j in range(x.shape[1])), 0)
+    return Training(
+        x,
+        observed(labels, class_count, **sampling),
+        np.arange(x.shape[1]),
+        tuple(f"x{j}" for j in range(x.shape[1])),
+        0,
+    )
 
 
 def test_softmax_of_the_cnn_papers_worked_example():
@@ -33,7 +40,7 @@ def test_softmax_of_the_cnn_papers_worked_example():
 def test_logistic_estimates_and_covariance_match_statsmodels(class_count):
     data = training(class_count)
     weights = learner("logistic").fit(data, {}).parameters
-    expected = MNLogit(data.labels, np.column_stack([np.ones(300), data.x])).fit(disp=False, tol=1e-12)
+    expected = MNLogit(data.observed.labels, np.column_stack([np.ones(300), data.x])).fit(disp=False, tol=1e-12)
     table = np.vstack([weights["intercept"], weights["coefficients"]])
     np.testing.assert_allclose(table[:, 1:], expected.params, atol=1e-6)
     np.testing.assert_allclose(weights["covariance"], expected.cov_params(), atol=1e-5)
@@ -41,7 +48,7 @@ def test_logistic_estimates_and_covariance_match_statsmodels(class_count):
 
 def test_separation_is_named_and_leaves_finite_risks():
     data = training(2)
-    data.x[:, 5] = (data.labels == 1) & (np.arange(300) < 30)
+    data.x[:, 5] = (data.observed.labels == 1) & (np.arange(300) < 30)
     learned = learner("logistic").fit(data, {})
     assert '"x5"' in learned.notes[0]
     assert '"x0"' not in learned.notes[0]
@@ -51,7 +58,7 @@ def test_separation_is_named_and_leaves_finite_risks():
 
 def test_a_repeated_column_changes_no_risk():
     data = training(2)
-    doubled = training(2, x=np.column_stack([data.x, 2 * data.x[:, 0] - data.x[:, 1]]), labels=data.labels)
+    doubled = training(2, x=np.column_stack([data.x, 2 * data.x[:, 0] - data.x[:, 1]]), labels=data.observed.labels)
     logistic = learner("logistic")
     learned = logistic.fit(doubled, {})
     assert '"x6"' in learned.notes[0]
@@ -70,7 +77,7 @@ def test_penalised_fits_match_saga(name, mix, class_count):
     data, penalty = training(class_count), 0.03
     weights = learner(name).fit(data, {"penalty": penalty, "mix": mix}).parameters
     saga = LogisticRegression(C=1 / (300 * penalty), l1_ratio=mix, solver="saga", tol=1e-10, max_iter=50_000)
-    expected = saga.fit(data.x, data.labels).predict_proba(data.x)
+    expected = saga.fit(data.x, data.observed.labels).predict_proba(data.x)
     np.testing.assert_allclose(learner(name).predict(weights, data.x), expected, atol=1e-4)
 
 
@@ -89,7 +96,7 @@ def test_svm_matches_liblinear_on_the_exact_kernel():
     weights = learner("svm").fit(data, {"cost": 1.0, "kernel_width": 1.0}).parameters
     strengths, directions = np.linalg.eigh(rbf_kernel(data.x, gamma=1 / data.x.var(axis=0).sum()))
     features = directions * np.sqrt(strengths)
-    machine = LinearSVC(C=1000 / 120, intercept_scaling=100, tol=1e-10, dual=False).fit(features, data.labels)
+    machine = LinearSVC(C=1000 / 120, intercept_scaling=100, tol=1e-10, dual=False).fit(features, data.observed.labels)
     ours = np.log(learner("svm").predict(weights, data.x)) @ [-1, 1]
     np.testing.assert_allclose(ours, machine.decision_function(features), atol=1e-3)
 
@@ -97,6 +104,31 @@ def test_svm_matches_liblinear_on_the_exact_kernel():
 def test_knn_matches_scikit_learn_plus_one_average_neighbour():
     data = training(3, x=np.random.default_rng(1).integers(-900, 900, (200, 4)) / 256)
     people = np.random.default_rng(2).integers(-900, 900, (30, 4)) / 256
-    votes = 7 * KNeighborsClassifier(7).fit(data.x, data.labels).predict_proba(people)
+    votes = 7 * KNeighborsClassifier(7).fit(data.x, data.observed.labels).predict_proba(people)
     weights = learner("knn").fit(data, {"neighbours": 7}).parameters
     np.testing.assert_allclose(learner("knn").predict(weights, people), (votes + data.class_shares) / 8)
+
+
+WEIGHT = np.random.default_rng(8).lognormal(size=300)
+
+
+@pytest.mark.parametrize("class_count", [2, 3])
+@pytest.mark.parametrize(("name", "mix", "penalty"), [("logistic", 0, 1e-9), ("lasso", 1, 0.03), ("ridge", 0, 0.03)])
+def test_weighted_regressions_match_saga(name, mix, penalty, class_count):
+    data = training(class_count, weight=WEIGHT)
+    parameters = learner(name).fit(data, {"penalty": penalty}).parameters
+    saga = LogisticRegression(
+        C=1 / (WEIGHT.sum() * penalty), l1_ratio=mix, solver="saga" if mix else "lbfgs", tol=1e-10, max_iter=50_000
+    )
+    expected = saga.fit(data.x, data.observed.labels, WEIGHT).predict_proba(data.x)
+    np.testing.assert_allclose(learner(name).predict(parameters, data.x), expected, atol=1e-4)
+
+
+def test_the_weighted_svm_matches_liblinear():
+    data = training(2, rows=120, weight=WEIGHT[:120])
+    parameters = learner("svm").fit(data, {"cost": 1.0, "kernel_width": 1.0}).parameters
+    eigenvalues, eigenvectors = np.linalg.eigh(rbf_kernel(data.x, gamma=1 / data.x.var(axis=0).sum()))
+    features = eigenvectors * np.sqrt(eigenvalues)
+    machine = LinearSVC(C=1000 / 120, intercept_scaling=100, tol=1e-10, dual=False)
+    expected = machine.fit(features, data.observed.labels, data.observed.weight).decision_function(features)
+    np.testing.assert_allclose(np.log(learner("svm").predict(parameters, data.x)) @ [-1, 1], expected, atol=1e-3)

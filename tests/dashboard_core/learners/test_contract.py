@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dashboard_core import open_study, run_study, simple_spec
+from dashboard_core import open_study, run_study, simple_spec, table
 from dashboard_core.learners import all_learners
-from dashboard_core.stats.classes import log_loss
+from dashboard_core.stats.classes import log_losses
 from dashboard_core.study.file import study_bytes
 from tests.cohorts import PREDICTORS, cohort_from, simulated_frame
 
@@ -51,7 +51,7 @@ class TestContract:
         np.testing.assert_allclose(held_out.probabilities.sum(axis=1), 1)
         assert held_out.probabilities.min() > 0
         shares = np.bincount(held_out.labels) / len(held_out.labels)
-        assert log_loss(held_out.labels, held_out.probabilities) < -shares @ np.log(shares) - 0.02
+        assert log_losses(held_out.labels, held_out.probabilities).mean() < -shares @ np.log(shares) - 0.02
 
     def test_an_opened_model_gives_the_held_out_risks_alone_and_in_a_batch(self, study, reopened, name):
         held_out = study.fit(study.task(), name).held_out[0]
@@ -81,3 +81,17 @@ def test_models_that_hold_rows_say_so(study):
     assert {fit.name for fit in study.fits if fit.model.holds_rows} == {"svm", "knn", "soft_voting", "stacking"}
     stacking = study.fit(study.task(), "stacking").model
     assert not replace(stacking, members=stacking.members[:2]).holds_rows
+
+
+@pytest.fixture(scope="module")
+def with_events_weighted_down(pool):
+    frame, spec = split_frame(), design("event")
+    spec = spec.changed(validation=spec.validation.changed(weight_column="w"))
+    return run_study(cohort_from(frame.assign(w=np.where(frame["event"], 1, 5))), spec, pool=pool)
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_weights_move_the_risks_to_the_weighted_prevalence(with_events_weighted_down, name):
+    found = table(with_events_weighted_down, "calibration", models=[name]).set_index("metric")["estimate"]
+    assert found["observed_share"] < split_frame()["event"].mean() / 3
+    assert found["mean_risk"] == pytest.approx(found["observed_share"], abs=0.04)

@@ -7,6 +7,8 @@ from dashboard_core.learners.base import Training
 from dashboard_core.learners.networks import loop, sequence
 from dashboard_core.learners.networks.architecture import Predicting
 from dashboard_core.stats.auc import auc
+from dashboard_core.stats.held_out import HeldOut
+from tests.cohorts import observed
 
 
 def defaults(name, **changes):
@@ -15,14 +17,14 @@ def defaults(name, **changes):
 
 def interaction(rows=1500):
     x = np.random.default_rng(0).normal(size=(rows, 5))
-    return Training(x, (x[:, 0] * x[:, 1] > 0).astype(int), 2, np.arange(5), tuple("abcde"), 0)
+    return Training(x, observed((x[:, 0] * x[:, 1] > 0).astype(int)), np.arange(5), tuple("abcde"), 0)
 
 
 @pytest.mark.parametrize("name", ["neural_net", "cnn_bilstm"])
 def test_networks_learn_an_interaction_that_no_line_can(name):
     data = interaction()
     weights = learner(name).fit(data, defaults(name, epochs=30, ridge=1.0)).parameters
-    assert auc(data.labels == 1, learner(name).predict(weights, data.x)[:, 1]) > 0.95
+    assert auc(HeldOut.of(data.observed.labels == 1, learner(name).predict(weights, data.x)[:, 1])).value > 0.95
 
 
 def test_other_settings_and_rows_compile_nothing_new():

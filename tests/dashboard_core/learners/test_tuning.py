@@ -11,7 +11,6 @@ from dashboard_core.learners.tuning.genetic import cross, genetic_search, wheel
 from dashboard_core.learners.tuning.search import Search, grid_search, random_search
 from dashboard_core.learners.tuning.space import planned_trials, search_space
 from dashboard_core.spec import Candidate
-from dashboard_ui.design.draft import cohort
 
 WIDE = {"depth": list(range(1, 11)), "child_weight": list(range(1, 11)), "minimum_gain": list(range(10))}
 FIXED = {"shrinkage": 0.1, "row_share": 1, "column_share": 1}

@@ -6,17 +6,18 @@ import pytest
 from dashboard_core.errors import InputError
 from dashboard_core.lessons.people import draw_people
 from dashboard_core.lessons.real import NO_REPAIR, Halves, choices, spoil_and_mend
+from dashboard_core.stats.held_out import HeldOut
 
 
 @pytest.fixture(scope="module")
 def halves():
     people = draw_people(6000, 0.3, seed=2)
-    return Halves.of(people.event, people.true_risk(0.8))
+    return Halves.of(HeldOut.of(people.event, people.true_risk(0.8)))
 
 
 def test_the_halves_share_no_one_and_split_the_events_evenly(halves):
-    assert not np.intersect1d(halves.judged.risk, halves.spare_risk).size
-    assert abs(halves.judged.event.sum() - halves.spare_event.sum()) <= 1
+    assert not np.intersect1d(halves.judged.risk, halves.spare.risk).size
+    assert abs(halves.judged.event.sum() - halves.spare.event.sum()) <= 1
 
 
 def test_the_repair_undoes_the_distortion(halves):
@@ -38,10 +39,10 @@ def test_no_repair_brings_back_a_lost_ranking(halves):
 
 
 def test_too_few_events_are_explained(halves):
-    eventless = replace(halves, spare_event=np.zeros_like(halves.spare_event))
+    eventless = replace(halves, spare=replace(halves.spare, event=np.zeros_like(halves.spare.event)))
     assert NO_REPAIR in spoil_and_mend(eventless, 1, 1, 0.3, repair=True).notes
     with pytest.raises(InputError, match="too few held-out people"):
-        Halves.of(np.zeros(40, dtype=bool), np.linspace(0.1, 0.2, 40))
+        Halves.of(HeldOut.of(np.zeros(40, dtype=bool), np.linspace(0.1, 0.2, 40)))
 
 
 def test_a_studys_models_are_offered_with_their_held_out_risks(binary_study):
@@ -49,7 +50,7 @@ def test_a_studys_models_are_offered_with_their_held_out_risks(binary_study):
     assert len(offered) == len(binary_study.fits)
     halves = next(iter(offered.values())).halves()
     held_out = binary_study.fits[0].held_out[0].probabilities[:, 1]
-    np.testing.assert_array_equal(np.sort([*halves.judged.risk, *halves.spare_risk]), np.sort(held_out))
+    np.testing.assert_array_equal(np.sort([*halves.judged.risk, *halves.spare.risk]), np.sort(held_out))
 
 
 def test_a_graded_study_offers_each_grade(graded_study):

@@ -7,11 +7,12 @@ from dashboard_core import InputError
 from dashboard_core.recipes.coding import bend, yeo_johnson
 from dashboard_core.recipes.fitting import fit_recipe, training_matrix
 from dashboard_core.spec import Recipe
+from tests.cohorts import observed
 
 
 def fitted(frame, labels=None, **steps):
     labels = np.arange(len(frame)) % 2 if labels is None else labels
-    return fit_recipe(Recipe(**steps), frame, labels, 2, 0)
+    return fit_recipe(Recipe(**steps), frame, observed(labels), 0)
 
 
 def unscaled(recipe, frame):
@@ -83,7 +84,7 @@ def test_modelled_imputation_uses_the_other_predictors(method):
 def test_carrying_forward_is_for_training_rows_only():
     frame, labels = pd.DataFrame({"x": [1.0, 9, np.nan, 2, 3, 4]}), np.arange(6) % 2
     recipe = fitted(frame, impute="carry_forward")
-    learned, _ = training_matrix(Recipe(impute="carry_forward"), recipe, frame, labels, 2, 0)
+    learned, _ = training_matrix(Recipe(impute="carry_forward"), recipe, frame, observed(labels), 0)
     assert learned[2] == learned[1]
     assert unscaled(recipe, frame)[2, 0] == pytest.approx(3)
 
@@ -93,15 +94,15 @@ def test_a_training_rows_encoding_does_not_reveal_its_outcome(encode):
     random = np.random.default_rng(0)
     frame, labels = pd.DataFrame({"c": random.integers(500, size=2000).astype(str)}), random.integers(2, size=2000)
     recipe = fitted(frame, labels, encode=encode)
-    learned, _ = training_matrix(Recipe(encode=encode), recipe, frame, labels, 2, 0)
+    learned, _ = training_matrix(Recipe(encode=encode), recipe, frame, observed(labels), 0)
     assert abs(np.corrcoef(learned[:, 0], labels)[0, 1]) < 0.08
     assert np.corrcoef(recipe.matrix(frame)[:, 0], labels)[0, 1] > 0.4
 
 
 def test_oversampling_evens_the_classes():
     frame, labels = pd.DataFrame({"x": np.arange(50.0)}), (np.arange(50) < 5).astype(int)
-    _, balanced = training_matrix(Recipe(balance="oversample"), fitted(frame), frame, labels, 2, 0)
-    assert np.bincount(balanced).tolist() == [45, 45]
+    _, balanced = training_matrix(Recipe(balance="oversample"), fitted(frame), frame, observed(labels), 0)
+    assert np.bincount(balanced.labels).tolist() == [45, 45]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -123,3 +124,30 @@ def test_constant_and_empty_predictors_get_a_note_and_the_rest_keep_their_names(
     assert len(recipe.notes) == 2
     with pytest.raises(InputError, match="Every predictor"):
         fitted(pd.DataFrame({"same": [1.0] * 4}))
+
+
+def test_weights_count_in_filling_gaps_and_scaling():
+    frame = pd.DataFrame({"x": [1.0, 2, 9, np.nan], "c": pd.Categorical(["a", "a", "b", None])})
+    weight = np.array([1.0, 1, 6, 2])
+    recipe = fit_recipe(Recipe(), frame, observed(np.array([0, 1, 0, 1]), weight=weight), 0)
+    assert [each.typical for each in recipe.inputs] == [9, "b"]
+    np.testing.assert_allclose(weight @ recipe.matrix(frame), 0, atol=1e-12)
+
+
+def test_a_level_of_one_person_is_pooled_however_many_rows_they_have():
+    person = np.arange(22).repeat(8)
+    frame = pd.DataFrame({"c": pd.Categorical(np.array([*"ab" * 10, "c", "d"])[person])})
+    recipe = fit_recipe(Recipe(), frame, observed(person % 2, person=person), 0)
+    assert [term.name for term in recipe.terms] == ["c: b", "c: other (rare levels)"]
+
+
+@pytest.mark.parametrize("encode", ["target", "leave_one_out"])
+def test_a_persons_other_rows_do_not_give_their_outcome_away(encode):
+    person = np.arange(300).repeat(8)
+    frame, known = (
+        pd.DataFrame({"c": pd.Categorical((person // 2).astype(str))}),
+        observed(np.random.default_rng(0).integers(2, size=300)[person], person=person),
+    )
+    recipe = Recipe(encode=encode)
+    rates, _ = training_matrix(recipe, fit_recipe(recipe, frame, known, 0), frame, known, 0)
+    assert abs(np.corrcoef(rates[:, 0], known.labels)[0, 1]) < 0.15

@@ -4,7 +4,17 @@ import pytest
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from dashboard_core import InputError, open_study, recalibrate, run_study, score, simple_spec, table, validate
+from dashboard_core import (
+    InputError,
+    leave_sites_out,
+    open_study,
+    recalibrate,
+    run_study,
+    score,
+    simple_spec,
+    table,
+    validate,
+)
 from dashboard_core.catalogue import TABLES
 from dashboard_core.study.file import study_bytes
 from tests.cohorts import simulated_frame
@@ -45,10 +55,34 @@ def test_the_case_mix_and_results_stand_beside_the_originals(binary_study, exter
     assert areas.tolist() == [found["estimate"].item() for found in each]
 
 
-@pytest.mark.parametrize("name", sorted(set(TABLES) - {"shap", "importance", "predictor_set_comparison"}))
-def test_every_table_answers_for_an_external_study(external, name):
-    found = table(external, name, **({"by": "site"} if name.startswith("subgroup") else {}))
-    assert list(found)[:4] == ["outcome", "predictor_set", "cohort", "class"]
+WITH_NOTHING_TO_SAY = {
+    "cautions",
+    "season",
+    "boruta",
+    "generations",
+    "sample_size",
+    "predictor_set_comparison",
+    "instability",
+    "instability_people",
+    "optimism",
+}
+
+
+@pytest.fixture(scope="module")
+def checked(external, pool):
+    return recalibrate(leave_sites_out(external, "site", pool=pool), "logistic")
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_table_answers_for_an_external_study(checked, name):
+    options = {"by": "site"} if name.startswith("subgroup") else {"methods": ["gain"]} if name == "importance" else {}
+    found = table(checked, name, models=["logistic", "boosting"], **options)
+    assert found.empty == (name in WITH_NOTHING_TO_SAY)
+    assert found.empty or found.select_dtypes(object, exclude="str").columns.tolist() == []
+    for column in {"estimate", "risk", "net_benefit", "sensitivity", "importance", "count", "score"} & set(found):
+        assert found.empty or np.isfinite(found[column]).any()
+    if name in ("performance", "auc", "calibration", "recalibration"):
+        assert set(found["n"]) == {500}
 
 
 def test_no_row_of_the_original_is_carried(cohort, frame, pool):
@@ -95,10 +129,12 @@ def test_a_row_is_judged_by_a_recalibration_that_did_not_see_it(external, monkey
     monkeypatch.setattr(recalibration, "fit_recalibration", lambda *given: fitted_on.append(given) or fit(*given))
     judged = recalibrate(external, "logistic").fits[-1].held_out[0].probabilities[:, 1]
     before = external.fits[0].held_out[0].probabilities[:, 1]
-    for logs, labels, _ in fitted_on[1:]:
+    for logs, labels, sampling, _ in fitted_on[1:]:
         unseen = ~np.isin(np.log(before), logs[:, 1])
         assert unseen.sum() == 50
-        np.testing.assert_allclose(judged[unseen], expit(logit(before[unseen]) + fit(logs, labels, False)[1][1]))
+        np.testing.assert_allclose(
+            judged[unseen], expit(logit(before[unseen]) + fit(logs, labels, sampling, False)[1][1])
+        )
     assert len(fitted_on) == 11
 
 

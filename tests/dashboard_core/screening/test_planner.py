@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from dashboard_core import InputError, evaluate, screen
-from dashboard_core.evaluation.results import HeldOut, Results
+from dashboard_core.evaluation.results import Results
+from dashboard_core.evaluation.risks import EventRisks
 from dashboard_core.screening.answer import plan_in_words
 from dashboard_core.screening.planner import Planner, planner_for, side_by_side
 from dashboard_core.stats.screening import Recruitment
@@ -58,14 +59,14 @@ def test_a_threshold_that_flags_no_one_has_no_plan(worked):
 
 def test_repeats_are_not_more_people(worked):
     once = Results.of(worked, worked.task()).held_out("old")
-    repeated = HeldOut("old", once.rows, once.event, once.risks * 5)
+    repeated = EventRisks("old", once.rows, once.repeats * 5)
     pd.testing.assert_frame_equal(*(Planner(held, Recruitment(**TRIAL)).curve for held in (once, repeated)))
 
 
 def test_moving_the_threshold_sorts_no_risks(binary_study, monkeypatch):
     planner = planner_for(binary_study, "consensus", **TRIAL)
     planner.plan()
-    monkeypatch.setattr("dashboard_core.evaluation.results.rank", lambda *_: pytest.fail("sorted again"))
+    monkeypatch.setattr("dashboard_core.evaluation.risks.Ranking", lambda *_: pytest.fail("sorted again"))
     assert planner.plan(0.2)["flagged_records"].item() > planner.plan(0.4)["flagged_records"].item()
 
 

@@ -6,8 +6,9 @@ import pytest
 from benchmarks.recruitment import Setting, coverage
 from dashboard_core.errors import InputError
 from dashboard_core.stats import screening, trial_size
+from dashboard_core.stats.held_out import HeldOut
 from dashboard_core.stats.screening import THRESHOLDS, Recruitment
-from dashboard_core.stats.thresholds import Counts, rank
+from dashboard_core.stats.thresholds import Counts, Ranking
 from dashboard_core.stats.trial_size import Endpoint
 
 WORKED = Counts(np.array([0.1]), np.array([16.0]), np.array([114.0]), 32, 1787)
@@ -47,7 +48,10 @@ def test_the_chance_agrees_with_drawing_cells_and_yields(change):
 def test_the_recommendation_is_the_cheapest_that_is_likely_and_well_estimated():
     random = np.random.default_rng(1)
     risk = random.beta(1, 12, 1500)
-    counts, trial = rank(random.random(1500) < risk, risk).counts(THRESHOLDS), replace(TRIAL, target=1500)
+    counts, trial = (
+        Ranking(HeldOut.of(random.random(1500) < risk, risk)).counts(THRESHOLDS),
+        replace(TRIAL, target=1500),
+    )
     place = screening.recommend(counts, trial)
     cost = trial.cost(trial.invitations(screening.ppv_in_records(counts, trial)[0]))
     likely = screening.chance_of_target(counts, trial, chosen=True) >= 0.8

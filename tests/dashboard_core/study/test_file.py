@@ -3,17 +3,20 @@ import io
 import json
 import os
 import zipfile
+from dataclasses import is_dataclass
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from dashboard_core import InputError, open_models, open_study, save_study, score, table
+from dashboard_core import InputError, ModelSet, open_models, open_study, save_study, score, table
 from dashboard_core.learners import all_learners
 from dashboard_core.study import archive
-from dashboard_core.study.file import study_bytes
+from dashboard_core.study.file import _Saved, study_bytes
+from dashboard_core.study.schema import FORMAT_VERSION, fields_of
 
 FIXTURES = Path(__file__).with_name("formats")
 
@@ -46,7 +49,7 @@ def test_the_file_is_data_only_and_says_that_it_holds_patient_data(saved):
         assert "patient data" in json.loads(file.read("manifest.json"))["notice"]
 
 
-@pytest.mark.parametrize("version", range(1, 2))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_every_released_format_opens_and_its_models_give_the_risks_that_they_gave_then(version):
     study = open_study(FIXTURES / f"version_{version}.study")
     assert len({fit.model.algorithm for fit in study.fits} & set(all_learners())) >= 14
@@ -60,7 +63,7 @@ def test_every_released_format_opens_and_its_models_give_the_risks_that_they_gav
     assert not table(study, "optimism").empty
 
 
-@pytest.mark.parametrize("version", range(1, 2))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_every_released_model_file_scores_as_its_study_did(version):
     study, models = (
         open_study(FIXTURES / f"version_{version}.study"),
@@ -111,3 +114,38 @@ def test_a_full_disk_leaves_the_earlier_file_whole(cv_study, tmp_path, monkeypat
     with pytest.raises(InputError, match="No space left"):
         save_study(cv_study, path)
     assert [(each, each.read_bytes()) for each in tmp_path.iterdir()] == [(path, b"earlier")]
+
+
+def test_format_1_gains_its_people_and_says_what_needs_training_again():
+    study = open_study(study_bytes(open_study(FIXTURES / "version_1_visits.study")))
+    assert table(study, "performance")[["n", "people"]].iloc[0].tolist() == [180, 30]
+    cautions = " ".join(table(study, "cautions")["caution"])
+    assert 'did not notice that "record_no"' in cautions and "odds ratios were saved" in cautions
+
+
+def test_the_schema_has_a_place_for_every_field_that_is_saved():
+    def check(shape, record):
+        (kind,) = [each for each in classes_in(shape) if is_dataclass(each)]
+        hints = get_type_hints(kind)
+        assert {own for _, own, _ in fields_of(record)} == set(hints), record
+        for _, own, inner in fields_of(record):
+            assert bool(inner) == any(map(is_dataclass, classes_in(hints[own]))), own
+            if inner and inner != record:
+                check(hints[own], inner)
+
+    def classes_in(shape):
+        return [shape, *(each for part in get_args(shape) for each in classes_in(part))]
+
+    check(_Saved, "study")
+    check(ModelSet, "models")
+
+
+def test_what_is_saved_now_has_the_names_of_its_formats_fixture():
+    def names(source):
+        with zipfile.ZipFile(source) as file:
+            content, found = file.read(json.loads(file.read("manifest.json"))["content"]), set()
+        json.loads(content, object_hook=found.update)
+        return found
+
+    fixture = FIXTURES / f"version_{FORMAT_VERSION}.study"
+    assert names(io.BytesIO(study_bytes(open_study(fixture)))) == names(fixture)

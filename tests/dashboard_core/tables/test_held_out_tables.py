@@ -78,7 +78,7 @@ def test_repeats_are_averaged_and_never_counted_as_people(cv_study):
     areas = [metrics.roc_auc_score(each["observed"], each["risk"]) for _, each in risks.groupby("repeat")]
     area = line(table(cv_study, "performance"), model="logistic", metric="auc")
     assert (area["estimate"], area["n"]) == (pytest.approx(np.mean(areas)), 600)
-    assert "approximate" in area["convention"]
+    assert "widened for cross-validation" in area["convention"]
     curve = table(cv_study, "roc", models="logistic")
     assert np.trapezoid(curve["sensitivity"], 1 - curve["specificity"]) == pytest.approx(np.mean(areas))
     assert set(table(cv_study, "consensus", thresholds=0)["flagged"]) == {600}
@@ -173,3 +173,8 @@ def test_a_study_with_no_finished_model_has_empty_tables(binary_study):
     waiting = replace(binary_study, fits=())
     assert all(table(waiting, name).empty for name in PROMISED)
     assert table(waiting, "verdict")["headline"].tolist() == ["No verdict"]
+
+
+def test_a_calibration_curve_has_number_columns(binary_study):
+    found = table(binary_study, "calibration_curve")
+    assert set(found[["risk", "observed", "lower", "upper", "n"]].dtypes) == {np.dtype(float)}

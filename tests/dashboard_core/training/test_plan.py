@@ -8,7 +8,9 @@ from dashboard_core.checks.usable import left_out
 from dashboard_core.outcomes.season import amplitude, day_of_year, peak_day
 from dashboard_core.outcomes.splits import Splitter
 from dashboard_core.outcomes.targets import make_target
+from dashboard_core.outcomes.task import Target
 from dashboard_core.spec import Outcome
+from dashboard_core.stats.sampling import Sampling
 from dashboard_core.training.plan import plan_study
 from tests.cohorts import PREDICTORS, cohort_from, simulated_frame
 
@@ -81,7 +83,7 @@ def test_folds_test_everyone_once_and_keep_people_together(seed, count, repeated
     random = np.random.default_rng(seed)
     labels, rows = random.choice(3, 200, p=[0.1, 0.3, 0.6]), np.arange(200)
     people = random.integers(80, size=200) if repeated else rows
-    splitter = Splitter(labels, people, seed)
+    splitter = Splitter(Target(("a", "b", "c"), labels, sampling=Sampling.of(labels.size, person=people)), seed)
     folds = splitter.folds(rows, count)
     assert sorted(np.concatenate([fold.test for fold in folds])) == rows.tolist()
     for split in (*folds, splitter.hold_out(rows, 0.35)):

@@ -8,6 +8,7 @@ from hypothesis import given, settings, strategies as st
 from dashboard_core import InputError, evaluate, run_study, simple_spec
 from dashboard_core.learners.candidates import candidates_for
 from dashboard_core.stats.auc import auc
+from dashboard_core.stats.held_out import HeldOut
 from dashboard_core.training.training import STOPPED_EARLY, start_training
 from tests.cohorts import PREDICTORS, cohort_from, simulated_frame
 
@@ -34,9 +35,9 @@ def test_noise_stays_at_chance_under_every_encoder_selector_and_balancer(pool):
     assert len(study.fits) == 11
     for fit in study.fits:
         for predictions in (fit.held_out[0], fit.developments[0].out_of_fold):
-            assert auc(predictions.labels == 1, predictions.probabilities[:, 1]) == pytest.approx(0.5, abs=0.06), (
-                fit.name
-            )
+            assert auc(HeldOut.of(predictions.labels == 1, predictions.probabilities[:, 1])).value == pytest.approx(
+                0.5, abs=0.06
+            ), fit.name
 
 
 def test_oversampling_is_corrected_unless_declined(cohort, pool):

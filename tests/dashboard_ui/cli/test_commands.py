@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 from sklearn.metrics import roc_auc_score
 
-from dashboard_core import open_study, save_study
+from dashboard_core import TABLES, open_study, save_study
 from dashboard_ui.cli import main
 from tests.cohorts import simulated_frame
 
@@ -91,3 +91,27 @@ def test_commands_that_do_not_train_load_no_training_library(binary_study, line)
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
+
+
+def test_the_table_command_has_every_option_of_every_table():
+    offered = {parameter.name for parameter in main.commands["table"].params}
+    assert {option for entry in TABLES.values() for option in entry.options} <= offered
+
+
+def test_evaluate_and_validate_take_people_and_weights():
+    frame = pd.read_csv("cohort.csv").assign(w=[1, 2, 6] * 200, family=list(range(300)) * 2)
+    frame.to_csv("cohort.csv", index=False)
+    command("evaluate cohort.csv --outcome event --risks old --id family --weights w --out a.study")
+    command('validate a.study cohort.csv --weights "" --out b.study')
+    weighted, plain = (printed(f"table {name}.study auc").iloc[0] for name in "ab")
+    assert weighted["estimate"] == pytest.approx(roc_auc_score(frame["event"], frame["old"], sample_weight=frame["w"]))
+    assert plain["estimate"] == pytest.approx(roc_auc_score(frame["event"], frame["old"]))
+    assert (weighted["weighting"], weighted["people"], plain["people"]) == ("weighted by w", 300, 300)
+
+
+def test_a_papers_protocol_runs_from_the_prompt():
+    command("run cohort.csv --outcome event --predictors age,bmi --protocol vitamin_d --effort quick --out a.study")
+    assert [each.recipe.curvature for each in open_study("a.study").spec.candidates[:2]] == ["none", "squares"]
+    assert (
+        command("run cohort.csv --outcome event --protocol vitamin_d --algorithms ridge --out b.study").exit_code == 2
+    )

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from dashboard_core import save_study
-from tests.cohorts import simulated_frame
+from tests.cohorts import PREDICTORS, simulated_frame
 from tests.dashboard_ui.cli.test_commands import command, printed
 
 PLAN = "--records 50000 --target 2000 --uptake 0.25 --invite-cost 2 --test-cost 40"
@@ -79,3 +79,29 @@ def test_scoring_with_a_regression_loads_no_library_that_it_does_not_need():
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "pandas" in loaded
     assert not loaded & {"sklearn", "xgboost", "jax", "streamlit", "plotly", "statsmodels", "scipy.stats", "shap"}
+
+
+def test_one_person_gets_the_risk_that_a_file_gives_them():
+    row = simulated_frame().dropna().iloc[0]
+    values = " ".join(f"--value {name} {str(row[name]).lower()}" for name in PREDICTORS)
+    found = printed(f"person first.study --model boosting {values}")
+    assert found["risk"].iloc[0] == pytest.approx(
+        printed("score first.study people.csv --model boosting")["risk"][row.name]
+    )
+    assert found["change"].sum() == pytest.approx(found["risk"].iloc[0] - found["typical_risk"].iloc[0])
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [("height 3", "no predictor"), ("age old", "takes a number"), ("region Mars", "does not have")],
+)
+def test_an_answer_that_cannot_be_used_is_refused(value, message):
+    refused = command(f"person first.study --model logistic --value {value}")
+    assert refused.exit_code == 2 and message in refused.stderr
+
+
+def test_the_case_mix_of_a_file_leads_with_what_moved():
+    frame = simulated_frame()
+    frame.assign(bmi=frame["bmi"] + 4).to_csv("people.csv", index=False)
+    first = printed("case-mix first.study people.csv --model logistic").iloc[0]
+    assert (first["predictor"], first["smd"]) == ("bmi", pytest.approx(1, abs=0.1))

@@ -1,10 +1,13 @@
 import os
+import shutil
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from dashboard_core import open_study
 from dashboard_core.errors import InputError
 from dashboard_core.spec import Reading
 from dashboard_core.workers.job import start_call
@@ -120,3 +123,18 @@ def test_answers_are_bounded(mine):
     for number in range(view.MEMO_BYTES // view.LEAST_BYTES + 1):
         mine.memo(number, lambda: "first")
     assert mine.memo(0, lambda: "again") == "again"
+
+
+def test_a_workspace_of_format_1_opens_whole_and_resumes_its_training(start_server, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("version_1_workspace.zip"), tmp_path / "workspaces" / KEY)
+    mine = start_server().open(KEY)
+    assert (mine.notice, mine.cohort.name, mine.draft.validation.id_column) == ("", "visits.csv", "record_no")
+    assert mine.cohort.reading.columns["age"].missing == ("60",)
+    saved, resumed = open_study(mine.folder / "results.study"), finish(mine)
+    assert [fit.name for fit in resumed.fits] == ["logistic", "ridge"]
+    np.testing.assert_array_equal(resumed.fits[0].held_out[0].rows, saved.fits[0].held_out[0].rows)
+    held_out = saved.fits[0].held_out[0]
+    np.testing.assert_allclose(
+        saved.fits[0].model.predict(mine.cohort.frame.take(held_out.rows)), held_out.probabilities
+    )
+    assert saved.task().target.sampling.people == 30

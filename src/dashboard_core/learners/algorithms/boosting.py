@@ -26,12 +26,14 @@ def _boost(training: Training, settings: Settings, rounds: int, booster: Booster
     import xgboost
 
     if "boosting" not in training.reusable:
-        training.reusable["boosting"] = forest.binned(training.x, training.labels, BINS)
+        training.reusable["boosting"] = forest.binned(
+            training.x, training.observed.labels, training.observed.weight, BINS
+        )
     data = training.reusable["boosting"]
     if booster is None:
-        classes = {"objective": "multi:softprob", "num_class": training.class_count}
+        classes = {"objective": "multi:softprob", "num_class": training.observed.class_count}
         parameters = {
-            **({"objective": "binary:logistic"} if training.class_count == 2 else classes),
+            **({"objective": "binary:logistic"} if training.observed.class_count == 2 else classes),
             "max_depth": settings["depth"],
             "eta": settings["shrinkage"],
             "gamma": settings["minimum_gain"],

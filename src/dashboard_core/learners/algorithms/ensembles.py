@@ -19,12 +19,12 @@ from dashboard_core.learners.tuning.trial import Settings
 
 def _averaging(training: Training) -> Floats:
     members = len(training.predictors)
-    return np.tile(np.eye(training.class_count), (members, 1)) / members
+    return np.tile(np.eye(training.observed.class_count), (members, 1)) / members
 
 
 def _start_from_average(training: Training, settings: Settings, random: np.random.Generator) -> Parameters:
     start = dense.start(1, training, settings, random)
-    return start | {"direct": _averaging(training), "output_bias": np.zeros(training.class_count)}
+    return start | {"direct": _averaging(training), "output_bias": np.zeros(training.observed.class_count)}
 
 
 STACKER = Network(Architecture(_start_from_average, dense.room, dense.forward), view=log_probabilities)

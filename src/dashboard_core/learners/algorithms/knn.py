@@ -18,21 +18,21 @@ def _on_grid(x: Floats) -> Floats:
     return np.rint(np.clip(x, -30, 30) * STEPS_A_UNIT)
 
 
-def _neighbours_classes(parameters: Parameters, x: Floats, count: int) -> Ints:
+def _neighbours(parameters: Parameters, x: Floats, count: int) -> Ints:
     from sklearn.neighbors import NearestNeighbors
 
     known = len(parameters["labels"])
     tie_break = np.sqrt(np.arange(known) / known)
     search = NearestNeighbors(n_neighbors=min(count, known), algorithm="brute")
     search.fit(np.column_stack([parameters["rows"], tie_break]))
-    return parameters["labels"][
-        search.kneighbors(np.column_stack([_on_grid(x), np.zeros(len(x))]), return_distance=False)
-    ]
+    return search.kneighbors(np.column_stack([_on_grid(x), np.zeros(len(x))]), return_distance=False)
 
 
-def _shares(parameters: Parameters, classes: Ints) -> Floats:
-    counts = np.column_stack([(classes == each).sum(axis=1) for each in range(len(parameters["shares"]))])
-    return (counts + parameters["shares"]) / (classes.shape[1] + 1)
+def _shares(parameters: Parameters, nearest: Ints) -> Floats:
+    classes = parameters["labels"][nearest]
+    weight = parameters["weight"][nearest] if "weight" in parameters else 1  # Format 1 had no weights.
+    votes = np.column_stack([(weight * (classes == each)).sum(axis=1) for each in range(len(parameters["shares"]))])
+    return (votes + parameters["shares"]) / (votes.sum(axis=1, keepdims=True) + 1)
 
 
 def fit(training: Training, settings: Settings) -> Learned:
@@ -40,7 +40,8 @@ def fit(training: Training, settings: Settings) -> Learned:
     return Learned(
         {
             "rows": _on_grid(training.x[order]).astype(np.int16),
-            "labels": training.labels[order].astype(np.int8),
+            "labels": training.observed.labels[order].astype(np.int8),
+            "weight": training.observed.weight[order],
             "shares": training.class_shares,
             "count": np.array([settings["neighbours"]]),
         }
@@ -48,14 +49,14 @@ def fit(training: Training, settings: Settings) -> Learned:
 
 
 def predict(parameters: Parameters, x: Floats) -> Floats:
-    return _shares(parameters, _neighbours_classes(parameters, x, int(parameters["count"][0])))
+    return _shares(parameters, _neighbours(parameters, x, int(parameters["count"][0])))
 
 
 def walk(training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[int, Floats]]:
     parameters = fit(training, {"neighbours": COUNTS[-1]}).parameters
-    classes = _neighbours_classes(parameters, held_out, COUNTS[-1])
+    nearest = _neighbours(parameters, held_out, COUNTS[-1])
     for count in reversed(COUNTS):
-        yield count, _shares(parameters, classes[:, :count])
+        yield count, _shares(parameters, nearest[:, :count])
 
 
 LEARNERS = [

@@ -4,29 +4,25 @@ import numpy as np
 
 from dashboard_core.arrays import Flags
 from dashboard_core.learners.base import Learned, Learner, Training
-from dashboard_core.learners.linear import (
-    coefficient_sizes,
-    independent_columns,
-    linear_contributions,
-    maximise_likelihood,
-    predict_linear,
-)
+from dashboard_core.learners.linear import coefficient_sizes, independent_columns, linear_contributions, predict_linear
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.phrases import quoted
+from dashboard_core.stats.regression import RUNAWAY_ERROR, fit_regression, with_intercept
 
-# On scaled columns, only an estimate that is running off to infinity has a standard error this large.
-RUNAWAY_ERROR = 200
 MOST_NAMED = 5
 
 
 def fit(training: Training, settings: Settings) -> Learned:
-    x, class_count = training.x, training.class_count
+    x, observed, class_count = training.x, training.observed, training.observed.class_count
     too_wide = x.shape[1] >= len(x) - 1
     used = np.ones(x.shape[1], dtype=bool) if too_wide else independent_columns(x)
-    kept, held_back = x[:, used], np.full(used.sum(), too_wide)
+    design, held_back = with_intercept(x[:, used]), np.full(used.sum(), too_wide)
     for _ in range(3):
-        estimates = maximise_likelihood(kept, training.labels, class_count, held_back * 1.0)
-        variances = np.diag(estimates.covariance).reshape(class_count - 1, -1)[:, 1:]
+        penalty = np.append(0.0, held_back)
+        estimates = fit_regression(
+            design, observed.labels, observed.sampling, class_count, penalty=penalty, tolerance=1e-8
+        )
+        variances = np.diag(estimates.inverse_information).reshape(class_count - 1, -1)[:, 1:]
         runaway = ~held_back & (np.abs(variances).max(axis=0) > RUNAWAY_ERROR**2)
         if not runaway.any():
             break
@@ -34,7 +30,7 @@ def fit(training: Training, settings: Settings) -> Learned:
     separated = np.zeros_like(used)
     separated[used] = held_back
     table = np.zeros((x.shape[1] + 1, class_count))
-    table[np.append(True, used)] = estimates.table
+    table[np.append(True, used)] = estimates.coefficients
     fitted, sound = (np.tile(np.append(True, flags), class_count - 1) for flags in (used, used & ~separated))
     covariance = np.full((fitted.size, fitted.size), np.nan)
     covariance[np.ix_(sound, sound)] = estimates.covariance[np.ix_(sound[fitted], sound[fitted])]

@@ -26,16 +26,16 @@ LARGEST_TYPICAL_MOVE = 1.0
 
 class _Descent:
     def __init__(self, training: Training, mix: float) -> None:
-        self.x, self.mix = training.x, mix
+        self.x, self.weight, self.mix = training.x, training.observed.weight, mix
         self.single = np.asfortranarray(training.x, dtype=np.float32)
-        self.truth = np.eye(training.class_count)[training.labels].T.copy()
+        self.truth = np.eye(training.observed.class_count)[training.observed.labels].T.copy()
         shares = training.class_shares
         self.intercept = np.log(shares / shares[0])
-        self.coefficients = np.zeros((training.class_count, self.x.shape[1]))
+        self.coefficients = np.zeros((training.observed.class_count, self.x.shape[1]))
         self.scores = np.repeat(self.intercept[:, None], len(self.x), axis=1)
-        self.free_classes = [1] if training.class_count == 2 else range(training.class_count)
+        self.free_classes = [1] if training.observed.class_count == 2 else range(training.observed.class_count)
         self.penalty_that_zeroes_all = (
-            np.abs((self.truth - shares[:, None]) @ self.x).max() / len(self.x) / max(mix, 1e-9)
+            np.abs((self.truth - shares[:, None]) * self.weight @ self.x).max() / len(self.x) / max(mix, 1e-9)
         )
 
     @property
@@ -50,7 +50,8 @@ class _Descent:
     def _step(self, each: int, penalty: float, tolerance: float) -> float:
         """One Newton step for one class, with the intercept profiled out."""
         risk = softmax(self.scores.T)[:, each]
-        weight, residual, old = np.maximum(risk * (1 - risk), 1e-5), self.truth[each] - risk, self.coefficients[each]
+        weight = self.weight * np.maximum(risk * (1 - risk), 1e-5)
+        residual, old = self.weight * (self.truth[each] - risk), self.coefficients[each]
         means = weight @ self.x / weight.sum()
         scaled = self.single - means.astype(np.float32)
         scaled *= np.sqrt(weight, dtype=np.float32)[:, None]

@@ -24,9 +24,7 @@ MOST_ROWS_A_TREE = 4_000
 def _grow(training: Training, settings: Settings, trees: int) -> Booster:
     rows, columns = training.x.shape
     if "forest" not in training.reusable:
-        training.reusable["forest"] = forest.binned(
-            training.x, forest.indicators(training.labels, training.class_count)
-        )
+        training.reusable["forest"] = forest.binned(training.x, training.observed.indicators, training.observed.weight)
     return forest.grow_forest(
         training.reusable["forest"],
         trees,

@@ -11,7 +11,6 @@ from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Parameters, SettingPath, Training
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.recipes.forest import indicators
 
 COST = Hyperparameter("Cost (C, for 1,000 rows)", 1.0, 1e-4, 1e4)
 COSTS = (0.1, 0.4, 1.6, 6.4, 25.6, 102.4)
@@ -36,8 +35,11 @@ class _Machine:
         eigenvalues, eigenvectors = np.linalg.eigh(_kernel(self.landmarks, self.landmarks, self.gamma))
         kept = eigenvalues > 1e-8 * eigenvalues.max()
         self.whitening = eigenvectors[:, kept] / np.sqrt(eigenvalues[kept])
+        # Weighted least squares is plain least squares on rows scaled by the root of their weight.
+        self.root = np.sqrt(training.observed.weight)
         self.features = np.column_stack([_kernel(x, self.landmarks, self.gamma) @ self.whitening, np.ones(len(x))])
-        self.signs = 2 * indicators(training.labels, training.class_count).T - 1
+        self.features *= self.root[:, None]
+        self.signs = 2 * training.observed.indicators.T - 1
         self.solutions = np.zeros((len(self.signs), self.features.shape[1]))
         self.inside = np.ones(self.signs.shape, dtype=bool)
         self.products = np.repeat((self.features.T @ self.features)[None], len(self.signs), axis=0)
@@ -51,9 +53,9 @@ class _Machine:
             for _ in range(MOST_STEPS):
                 was_inside = self.inside[each].copy()
                 self.solutions[each] = np.linalg.solve(
-                    self.products[each] + penalty, (signs * was_inside) @ self.features
+                    self.products[each] + penalty, (signs * self.root * was_inside) @ self.features
                 )
-                inside = self.inside[each] = signs * (self.features @ self.solutions[each]) < 1
+                inside = self.inside[each] = signs * (self.features @ self.solutions[each]) < self.root
                 joined, left = self.features[inside & ~was_inside], self.features[was_inside & ~inside]
                 self.products[each] += joined.T @ joined - left.T @ left
                 if len(joined) + len(left) <= len(signs) // 1_000:

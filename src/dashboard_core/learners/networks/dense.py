@@ -16,8 +16,8 @@ from dashboard_core.learners.tuning.trial import Settings
 def start(hidden_layers: int, training: Training, settings: Settings, random: np.random.Generator) -> Parameters:
     columns, width = training.x.shape[1], int(settings["width"])
     parameters = {
-        "direct": np.zeros((columns, training.class_count)),
-        "output": np.zeros((width, training.class_count)),
+        "direct": np.zeros((columns, training.observed.class_count)),
+        "output": np.zeros((width, training.observed.class_count)),
         "output_bias": np.log(training.class_shares),
     }
     for layer in range(hidden_layers):

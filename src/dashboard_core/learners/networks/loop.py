@@ -80,18 +80,18 @@ def _unpack(vector: Any, shapes: Shapes) -> Parameters:
 def _compiled(forward: Callable[..., Any], layout: tuple[tuple[str, tuple[int, ...]], ...]) -> Callable[..., Any]:
     shapes = dict(layout)
 
-    def loss(parameters: Parameters, x: Any, labels: Any, mode: _Learning) -> tuple[Any, dict[str, Any]]:
+    def loss(parameters: Parameters, x: Any, truth: Any, mode: _Learning) -> tuple[Any, dict[str, Any]]:
         scores = jax.nn.log_softmax(forward(parameters, x, mode))
-        return -(scores * jax.nn.one_hot(labels, scores.shape[1])).sum() / len(labels), mode.statistics
+        return -(scores * truth).sum() / len(truth), mode.statistics
 
-    def advance(state: Any, fixed: Any, x: Any, labels: Any, offsets: Any, steps: Any, rates: Any) -> Any:
+    def advance(state: Any, fixed: Any, x: Any, truth: Any, offsets: Any, steps: Any, rates: Any) -> Any:
         learned, ridge, noise = fixed
         rate, dropout, memory = rates
 
         def step(index: Any, state: Any) -> Any:
             vector, average, moments = state
             parameters, mode = _unpack(vector, shapes), _Learning(noise, offsets[index], dropout)
-            gradients, statistics = jax.grad(loss, has_aux=True)(parameters, x[index], labels[index], mode)
+            gradients, statistics = jax.grad(loss, has_aux=True)(parameters, x[index], truth[index], mode)
             gradient = jnp.concatenate([gradients[name].ravel() for name in shapes])
             update, moments = ADAM.update(gradient * learned + ridge * vector, moments)
             vector = (
@@ -113,7 +113,8 @@ def train(architecture: Architecture, training: Training, settings: Settings) ->
     (rows, columns), batch = training.x.shape, int(settings["batch_size"])
     x = np.zeros((rows, roomy_columns(columns)), dtype=np.float32)
     x[:, :columns] = np.clip(training.x, -FARTHEST_INPUT, FARTHEST_INPUT)
-    labels = training.labels.astype(np.int32)
+    observed = training.observed
+    truth = (np.eye(observed.class_count)[observed.labels] * observed.weight[:, None]).astype(np.float32)
 
     def marking(left_out: tuple[str, ...]) -> Floats:
         return _pack({name: np.full(each.shape, not name.endswith(left_out)) for name, each in first.items()}, shapes)
@@ -130,7 +131,7 @@ def train(architecture: Architecture, training: Training, settings: Settings) ->
         for done in range(0, steps, STEPS_A_CALL):
             chosen = order.take(np.arange(done * batch, (done + STEPS_A_CALL) * batch), mode="wrap").reshape(-1, batch)
             offsets = random.integers(NOISE_VALUES, size=STEPS_A_CALL, dtype=np.int32)
-            state = advance(state, fixed, x[chosen], labels[chosen], offsets, min(STEPS_A_CALL, steps - done), rates)
+            state = advance(state, fixed, x[chosen], truth[chosen], offsets, min(STEPS_A_CALL, steps - done), rates)
         epochs += 1
         averaged = _unpack(np.asarray(state[1], dtype=np.float64), shapes)
         yield epochs, {name: averaged[name][tuple(map(slice, each.shape))] for name, each in first.items()}

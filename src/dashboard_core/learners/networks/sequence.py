@@ -33,7 +33,7 @@ def start(training: Training, settings: Settings, random: np.random.Generator) -
         parameters["lstm_state"] = glorot(random, units, DIRECTIONS, GATES, units) / 2
         parameters["lstm_bias"] = np.zeros((DIRECTIONS, GATES, units))
         directions, width = DIRECTIONS, units
-    parameters["output"] = random.normal(0, 0.02, (length, directions, width, training.class_count))
+    parameters["output"] = random.normal(0, 0.02, (length, directions, width, training.observed.class_count))
     parameters["output_bias"] = np.log(training.class_shares)
     return parameters
 

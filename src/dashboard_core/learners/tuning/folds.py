@@ -1,38 +1,21 @@
 """Trying one choice of settings on the tuning folds, with early stopping written once for every algorithm."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from dashboard_core.arrays import Floats, Ints
+from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import Learner, Training
-from dashboard_core.learners.linear import maximise_likelihood
 from dashboard_core.learners.model import Adjustment
 from dashboard_core.learners.probabilities import log_probabilities
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.stats.auc import auc
-from dashboard_core.stats.classes import accuracy, log_loss, macro_f1
+from dashboard_core.outcomes.observed import Observed
+from dashboard_core.stats.metrics import Metric
+from dashboard_core.stats.regression import fit_regression, with_intercept
 
 # A longer path must gain this much to be worth following.
 SMALLEST_GAIN = 2e-5
-
-
-def _mean_auc(labels: Ints, probabilities: Floats) -> float:
-    classes = range(1 if probabilities.shape[1] == 2 else 0, probabilities.shape[1])
-    return float(np.mean([auc(labels == each, probabilities[:, each]) for each in classes]))
-
-
-METRICS: dict[str, Callable[[Ints, Floats], float]] = {
-    "log_loss": log_loss,
-    "auc": _mean_auc,
-    "accuracy": accuracy,
-    "macro_f1": macro_f1,
-}
-
-
-def as_loss(metric: str, score: float) -> float:
-    return score if metric == "log_loss" else -score
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +32,8 @@ def try_on_folds(
     learner: Learner,
     settings: Settings,
     folds: Sequence[tuple[Training, Floats]],
-    labels: Ints,
-    metric: str,
+    observed: Observed,
+    metric: Metric,
     adjustments: tuple[Adjustment, ...] = (),
 ) -> FoldResult:
     """The folds advance together, so the step is chosen on their pooled predictions."""
@@ -58,11 +41,11 @@ def try_on_folds(
     stalled = 0
     for steps in zip(*(_steps(learner, training, held_out, settings) for training, held_out in folds), strict=True):
         probabilities = np.vstack([fold_probabilities for _, fold_probabilities in steps])
-        applied = (_platt_scaling(probabilities, labels),) if learner.platt else adjustments
+        applied = (_platt_scaling(probabilities, observed),) if learner.platt else adjustments
         for adjustment in applied:
             probabilities = adjustment.apply(probabilities)
-        score = METRICS[metric](labels, probabilities)
-        gain = as_loss(metric, best.score) - as_loss(metric, score) if best else np.inf
+        score = metric.influence(observed.beside(probabilities)).value
+        gain = metric.as_loss(best.score) - metric.as_loss(score) if best else np.inf
         if gain > SMALLEST_GAIN:
             best, stalled = FoldResult(steps[0][0], score, probabilities, applied), 0
         elif gain != 0 and best is not None and not _is_still_starting(best, score):
@@ -89,8 +72,14 @@ def _steps(
             yield {**settings, path.setting: value}, probabilities
 
 
-def _platt_scaling(uncalibrated: Floats, labels: Ints) -> Adjustment:
+def _platt_scaling(uncalibrated: Floats, observed: Observed) -> Adjustment:
     class_count = uncalibrated.shape[1]
     against_first = np.vstack([-np.ones(class_count - 1), np.eye(class_count - 1)])
-    table = maximise_likelihood(log_probabilities(uncalibrated) @ against_first, labels, class_count, 0.01).table
+    design, penalty = (
+        with_intercept(log_probabilities(uncalibrated) @ against_first),
+        0.01 * (np.arange(class_count) > 0),
+    )
+    table = fit_regression(
+        design, observed.labels, observed.sampling, class_count, penalty=penalty, tolerance=1e-8
+    ).coefficients
     return Adjustment("Platt scaling", against_first @ table[1:], table[0])

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.tuning.folds import as_loss
 from dashboard_core.learners.tuning.search import Genes, Search
+from dashboard_core.stats.metrics import METRICS
 
 ATTEMPTS_A_CHILD = 30
 SHARE_OF_PREDICTORS_AT_FIRST = 0.8
@@ -19,7 +19,7 @@ async def genetic_search(search: Search) -> None:
     await search.try_all(population)
     for generation in range(1, tuner.generations + 1):
         losses = np.array([search.trial(genes).loss for genes in population])
-        if tuner.target is not None and losses.min() <= as_loss(tuner.metric, tuner.target):
+        if tuner.target is not None and losses.min() <= METRICS[tuner.metric].as_loss(tuner.target):
             return
         children = _breed(search, population, wheel(losses), tuner.population // 2)
         if not children:

@@ -7,10 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from dashboard_core.learners.tuning.folds import FoldResult, as_loss
+from dashboard_core.learners.tuning.folds import FoldResult
 from dashboard_core.learners.tuning.space import Space, planned_trials, search_space
 from dashboard_core.learners.tuning.trial import Settings, Trial
 from dashboard_core.spec import Candidate
+from dashboard_core.stats.metrics import METRICS
 
 Genes = tuple[int, ...]
 Evaluate = Callable[[Settings, tuple[str, ...]], Awaitable[tuple[FoldResult, float]]]
@@ -64,7 +65,7 @@ class Search:
         settings = {name: values[gene] for (name, values), gene in zip(self.space.items(), genes, strict=False)}
         left_out = tuple(name for name, gene in zip(self.switchable, genes[len(settings) :], strict=True) if not gene)
         result, seconds = await self.evaluate(settings, left_out)
-        loss = as_loss(self.candidate.tuner.metric, result.score)
+        loss = METRICS[self.candidate.tuner.metric].as_loss(result.score)
         trial = self.results[genes] = Trial(
             result.settings, result.score, loss, seconds, generation, generation, left_out
         )

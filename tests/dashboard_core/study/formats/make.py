@@ -30,9 +30,10 @@ spec = cb.StudySpec(
     ],
     predictor_sets=[{"columns": PREDICTORS}],
     candidates=[{"algorithm": name, "tuner": {"effort": "quick"}, **CHANGES.get(name, {})} for name in all_learners()],
-    validation={"method": "holdout", "tuning_folds": 2},
+    validation={"method": "holdout", "tuning_folds": 2, "id_column": "person", "weight_column": "w"},
 )
-study = cb.run_study(cohort_from(simulated_frame(120)), spec)
+frame = simulated_frame(120).assign(person=[f"P{row * 5 // 6:03}" for row in range(120)], w=[1, 2, 4] * 40)
+study = cb.run_study(cohort_from(frame), spec)
 study = cb.rebuild(cb.leave_sites_out(study, "site", outcome="Low marker"), rebuilds=20, outcome="Low marker")
 cb.save_study(study, Path(__file__).with_name(f"version_{FORMAT_VERSION}.study"))
 cb.save_models(study, Path(__file__).with_name(f"version_{FORMAT_VERSION}.models"))

@@ -1,0 +1,74 @@
+"""What was observed of some rows: all that a learner or a recipe is told besides the predictors."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Flags, Floats, Ints
+from dashboard_core.stats.held_out import HeldOutClasses
+from dashboard_core.stats.sampling import Sampling
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """Each row's class, weight and person."""
+
+    labels: Ints
+    class_count: int
+    sampling: Sampling
+
+    def take(self, rows: Ints | Flags) -> Self:
+        return replace(self, labels=self.labels[rows], sampling=self.sampling.take(rows))
+
+    def beside(self, probabilities: Floats) -> HeldOutClasses:
+        return HeldOutClasses(self.labels, probabilities, self.sampling)
+
+    @property
+    def weight(self) -> Floats:
+        return self.sampling.weight
+
+    @property
+    def indicators(self) -> Floats:
+        """A column for the event, or one for each of several classes."""
+        return np.eye(self.class_count)[self.labels][:, 1 if self.class_count == 2 else 0 :]
+
+    @property
+    def class_shares(self) -> Floats:
+        return np.bincount(self.labels, self.weight, self.class_count) / self.labels.size
+
+    @property
+    def people_by_class(self) -> Ints:
+        """Someone with rows in several classes counts in each."""
+        return self.sampling.count_by(self.labels, self.class_count)
+
+    @property
+    def effective_by_class(self) -> Floats:
+        """Class by class, since weights that only set one class against another lose no information."""
+        return np.array([self.sampling.effective_size(self.labels == each) for each in range(self.class_count)])
+
+    @property
+    def strata(self) -> Ints:
+        """For each person, the rarest class that they have a row in: 0 is the rarest of all."""
+        commonness = np.argsort(np.argsort(np.bincount(self.labels), kind="stable"))[self.labels]
+        strata = np.full(self.sampling.people, commonness.max())
+        np.minimum.at(strata, self.sampling.person, commonness)
+        return strata
+
+    @property
+    def digest(self) -> bytes:
+        return hashlib.sha256(
+            b"|".join(each.tobytes() for each in (self.labels, self.weight, self.sampling.person))
+        ).digest()
+
+    def without_copies(self, predictors: pd.DataFrame) -> tuple[pd.DataFrame, Self]:
+        """A person's identical rows say no more than one of them that has all their weight."""
+        if not self.sampling.has_repeats:
+            return predictors, self
+        person, values = self.sampling.person, pd.util.hash_pandas_object(predictors, index=False).to_numpy()
+        same = pd.Series(values).groupby([person, self.labels, values], sort=False).ngroup().to_numpy()
+        first = np.unique(same, return_index=True)[1]
+        sampling = Sampling.of(first.size, np.bincount(same, self.weight).astype(float), person[first])
+        return predictors.take(first), replace(self, labels=self.labels[first], sampling=sampling)
