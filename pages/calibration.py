@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard_core.evaluation.results import Results
 from dashboard_core.stats.loess import DEFAULT_SPAN
 from dashboard_core.stats.metrics import metrics_in
+from dashboard_core.tables.rows import COUNTS
 from dashboard_ui.results import conventions, show
 from dashboard_ui.results.choosers import choose_results, require_risks
 
@@ -29,9 +30,9 @@ def curves(results: Results) -> None:
 def statistics(results: Results) -> None:
     table = show.numbers("calibration", results, slope_method=conventions.slope_method(results))
     st.caption(READING)
-    show.frame(table, "calibration", without=("n", "events"))
+    show.frame(table, "calibration", without=COUNTS)
     st.caption(ERROR_READING)
-    show.frame(show.numbers("performance", results, metrics=metrics_in("errors")), "errors", without=("n", "events"))
+    show.frame(show.numbers("performance", results, metrics=metrics_in("errors")), "errors", without=COUNTS)
 
 
 st.title("Calibration")

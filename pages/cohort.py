@@ -20,7 +20,7 @@ VIEWS = {
 st.title("Cohort", anchor=False)
 cohort = workspace.current().cohort
 if cohort is None:
-    st.write("Upload a table with one row for each person and one column for each measurement, the outcome included.")
+    st.write("Upload a table with a row for each person or visit and a column for each measurement and the outcome.")
     take_cohort()
     navigation.link("start", "No file at hand? Start from a sample →")
 else:

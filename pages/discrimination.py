@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard_core import api
 from dashboard_core.charts import THINNED
 from dashboard_core.evaluation.results import Results
+from dashboard_core.tables.rows import COUNTS
 from dashboard_ui import workspace
 from dashboard_ui.results import conventions, show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_results, choose_threshold, remembered
@@ -15,7 +16,7 @@ IDI_READING = (
     "IDI is how much further apart the model pushes the mean risks of events and non-events. Overconfidence alone "
     "raises it, so trust a gain only if the Brier difference is below zero too."
 )
-COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+CELLS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
 
 
 def curves(results: Results) -> None:
@@ -55,22 +56,22 @@ def predictor_sets(results: Results) -> None:
     )
     table = table[table["model"].isin(results.models)]
     show.chart("predictor_set_comparison", results, table)
-    show.frame(table, "predictor_set_comparison", "Paired tests", without=("p_holm", "reference_set", "n"))
+    show.frame(table, "predictor_set_comparison", "Paired tests", without=("p_holm", "reference_set", *COUNTS))
 
 
 def at_a_threshold(results: Results) -> None:
     table = show.numbers("classification", results, thresholds=choose_threshold(results))
-    show.frame(table[table["metric"] != "accuracy"], "classification", without=("threshold", *COUNTS))
+    show.frame(table[table["metric"] != "accuracy"], "classification", without=("threshold", *CELLS))
     left, right = st.columns(2, gap="medium")
     with left:
         show.chart("roc", results, show.numbers("roc", results, **THINNED), marks=table)
     with right:
-        show.frame(table.drop_duplicates("model")[["model", "threshold", *COUNTS]], "counts", "Counts", ("threshold",))
+        show.frame(table.drop_duplicates("model")[["model", "threshold", *CELLS]], "counts", "Counts", ("threshold",))
 
 
 def all_classes(results: Results) -> None:
     show.chart("confusion", results)
-    show.frame(show.numbers("class_metrics", results), "class_metrics", "Precision, recall and F1", ("n", "events"))
+    show.frame(show.numbers("class_metrics", results), "class_metrics", "Precision, recall and F1", COUNTS)
     if len(results.models) > 1:
         show.table(
             "comparison", Results.of(results.study, results.task, results.models), "Paired tests over all classes"

@@ -6,6 +6,7 @@ from dashboard_core import api
 from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import counted
 from dashboard_core.stats.metrics import METRICS, metrics_in
+from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import label_of, word
 from dashboard_ui import workspace
 from dashboard_ui.results import cohort_views, live, show
@@ -64,11 +65,11 @@ def whole_study(results: Results) -> None:
 def every_measure(results: Results) -> None:
     whole = Results.of(results.study, results.task, results.models)
     if whole.view is None:
-        show.frame(show.numbers("performance", whole), "overall", "All classes together", without=("n", "events"))
+        show.frame(show.numbers("performance", whole), "overall", "All classes together", without=COUNTS)
     table = show.numbers("performance", results)
     is_calibration = table["metric"].isin(metrics_in("means") + metrics_in("calibration"))
-    show.frame(table[~is_calibration], "performance", "Ranking and error", without=("n", "events"))
-    show.frame(table[is_calibration], "calibration", "Calibration", without=("n", "events"))
+    show.frame(table[~is_calibration], "performance", "Ranking and error", without=COUNTS)
+    show.frame(table[is_calibration], "calibration", "Calibration", without=COUNTS)
     st.caption("Each person's held-out risk, by their row in the file. This is patient data.")
     show.download(lambda: api.TABLES["predictions"].over([whole]), "predictions", "Held-out risks", key="predictions")
 

@@ -18,7 +18,7 @@ example, own, saved = st.columns(3)
 with example, st.card("See it work", icon=":material/play_circle:"):
     start.first_study()
 with own, st.card("Use your own cohort", icon=":material/upload_file:"):
-    st.write("A CSV, Excel, SPSS, Stata, SAS or Parquet file, with one row for each person.")
+    st.write("A CSV, Excel, SPSS, Stata, SAS or Parquet file, with a row for each person or visit.")
     if take_cohort():
         navigation.go("cohort")
 with saved, st.card("Open a saved study", icon=":material/folder_open:"):

@@ -39,8 +39,9 @@ class Repeats(Generic[Each]):
         """It is remembered, so that showing another model never repeats this one's work."""
         if metric.needs == "risks" and not self.is_risk:
             return Estimate(note=NOT_A_RISK)
+        widening = self.paired_widening if metric.follows_training else self.widening
         return remembered_for(
-            self, metric, lambda: over_repeats([metric.estimate(each, self.widening) for each in self.repeats])
+            self, metric, lambda: over_repeats([metric.estimate(each, widening) for each in self.repeats])
         )
 
     def among(self, keep: Flags) -> Self:

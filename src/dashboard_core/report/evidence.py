@@ -7,6 +7,7 @@ from dashboard_core.report.privacy import SMALL_GROUPS
 from dashboard_core.report.source import IF_NOT_PEOPLE, ReportSource, main_views
 from dashboard_core.robustness.subgroups import MAIN_METRICS
 from dashboard_core.stats.metrics import metrics_in
+from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import label_of
 
 MOST_LINES = 36
@@ -38,7 +39,7 @@ def _external(report: Report, source: ReportSource, results: Results) -> None:
     for name in ("external", "recalibration"):
         table = source.table(name, results)
         shown = table[table["metric"].isin(set(metrics_in("external")) - {"brier"})]
-        report.add_table(name, source.titled(TABLES[name].title, results), shown, ("n", "events"))
+        report.add_table(name, source.titled(TABLES[name].title, results), shown, COUNTS)
     source.draw(report, "external", results)
 
 

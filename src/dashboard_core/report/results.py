@@ -16,12 +16,12 @@ from dashboard_core.report.flow import flow_diagram
 from dashboard_core.report.source import ReportSource, main_views
 from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.tables.readable import readable
+from dashboard_core.tables.rows import COUNTS
 from dashboard_core.tables.tested import event_words, tested_words
 from dashboard_core.wording.words import label_of, number_words
 
 Item = TypeVar("Item")
 
-COUNTS = ("n", "events")
 AT_A_THRESHOLD = ("sensitivity", "specificity", "ppv", "npv")
 CELLS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
 LINES_IN_A_FOREST = 36
@@ -103,7 +103,7 @@ def _comparisons(report: Report, source: ReportSource, results: Results) -> None
             table = table.assign(**{p: table[p].where(tested) for p in ("p_value", "p_holm")})
             other = label_of(table[against].iloc[0])
             note = f"Each model less {other}." if against == "reference" else f'Each model less itself with "{other}".'
-            report.add_table(name, source.titled(TABLES[name].title, results), table, (against, "n"), note)
+            report.add_table(name, source.titled(TABLES[name].title, results), table, (against, *COUNTS), note)
 
 
 def _curves(report: Report, source: ReportSource, results: Results, level: int) -> None:

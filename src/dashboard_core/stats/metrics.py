@@ -58,7 +58,7 @@ class Metric:
     """It is of one event, of all the classes together, or both. `needs` is what it asks of the model or the outcome.
 
     `style` rounds it for reading, and sites are pooled on `pooled_on`. A ratio, pooled on the log scale, has its
-    interval there too.
+    interval there too. One that `follows_training` moves with the training rows however stable the risks are.
     """
 
     key: str
@@ -72,6 +72,7 @@ class Metric:
     pooled_on: Scale | None = None
     needs: Literal["nothing", "ranks", "risks", "grades"] = "risks"
     shown_in: tuple[Place, ...] = ()
+    follows_training: bool = False
 
     def influence(self, held: Held) -> Influence:
         if isinstance(held, HeldOut):
@@ -172,6 +173,7 @@ METRICS = {
             style=".2f",
             ideal=1,
             pooled_on=LINEAR,
+            follows_training=True,
             shown_in=("leaderboard", "calibration", "means", "groups", "external", "model file"),
         ),
         Metric("ici", "ICI", ici, better="lower", shown_in=("calibration", "errors")),

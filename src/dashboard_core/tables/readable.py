@@ -53,11 +53,9 @@ def footnotes(table: pd.DataFrame) -> list[str]:
 
 
 def _with_telling_sizes(table: pd.DataFrame) -> pd.DataFrame:
-    """`people` and `effective_n` are shown only beside a count of rows, and only where they differ from it."""
-    if "people" not in table or not (
-        counts := [name for name in ("n", "flagged", "remaining", "count") if name in table]
-    ):
-        return table.drop(columns=["people", "effective_n"] if "effective_n" in table else [], errors="ignore")
+    """`people` and `effective_n` are shown only where they differ from the count of rows."""
+    if "people" not in table or not (counts := [name for name in ("n", "flagged", "remaining") if name in table]):
+        return table
     if "effective_n" in table and table["effective_n"].equals(table["people"]):
         table = table.drop(columns="effective_n")
     has_repeats = (table["people"].astype(float) < table[counts[0]].astype(float)).any()

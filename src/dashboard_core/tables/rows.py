@@ -13,6 +13,7 @@ from dashboard_core.stats.sampling import Sampling
 
 Row = dict[str, Any]
 SIZES = "people effective_n"
+COUNTS = ("n", "events", *SIZES.split())
 Thresholds = float | Sequence[float] | Floats
 
 

@@ -56,7 +56,7 @@ def sample_size_line(cohort: Cohort, spec: StudySpec, task: Task, auc: float = A
         f"{trained.sampling.people:,} train the model" + f" and count as {training:,} with their weights" * is_weighted
     )
     outcome = (
-        f"a prevalence of {shares[1]:.1%}{' in the sample' * is_weighted} and an anticipated AUC of {auc:g}"
+        f"{'an effective' if is_weighted else 'a'} prevalence of {shares[1]:.1%} and an anticipated AUC of {auc:g}"
         if len(shares) == 2
         else f"{len(shares)} classes (the rarest {min(shares):.1%}) and an anticipated AUC of {auc:g} between any two"
     )

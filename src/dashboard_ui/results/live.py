@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard_core.api import Study
 from dashboard_core.evaluation.results import Results
 from dashboard_core.stats.metrics import metrics_in
+from dashboard_core.tables.rows import COUNTS
 from dashboard_core.tables.verdict import yardstick_of
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_class, choose_task, who_was_tested
@@ -35,4 +36,4 @@ def ranking(results: Results, columns: int = 4) -> None:
     first = table[table["metric"] == metrics[0]].set_index("model")["estimate"]
     order = table["model"].map(first.rank(ascending=not ranked_by.higher_is_better, method="first", na_option="bottom"))
     title = "Leaderboard" if whole.view else "Leaderboard, over all classes"
-    show.frame(table.iloc[order.argsort(kind="stable")], "leaderboard", title, without=("n", "events"))
+    show.frame(table.iloc[order.argsort(kind="stable")], "leaderboard", title, without=COUNTS)

@@ -11,6 +11,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.robustness.recalibration import recalibrated_name
 from dashboard_core.stats.groups import NOTABLE_SMD
 from dashboard_core.study.robustness import Provenance
+from dashboard_core.tables.rows import COUNTS
 from dashboard_ui import workspace
 from dashboard_ui.design import people
 from dashboard_ui.frame import navigation
@@ -67,7 +68,7 @@ def recalibration(results: Results) -> None:
     # The preview is no part of the open study, so its answers are remembered under keys of their own.
     key = (results.task.key, results.view, model, how)
     numbers = mine.memo(("before and after", key), lambda: TABLES["recalibration"].of(both))
-    show.frame(numbers, "recalibration", "Before and after", without=("n", "events"))
+    show.frame(numbers, "recalibration", "Before and after", without=COUNTS)
     curves = mine.memo(("recalibrated curves", key), lambda: TABLES["calibration_curve"].of(both))
     with st.container(width=680):
         show.chart("calibration", both, curves)
@@ -81,7 +82,7 @@ def _validation(results: Results, provenance: Provenance) -> None:
         navigation.link("overview", "See its results")
     if results.task.warnings:
         st.warning("  \n".join(map(literal, results.task.warnings)), icon=":material/warning:")
-    show.frame(show.numbers("external", results), "external", "Original and new results", without=("n", "events"))
+    show.frame(show.numbers("external", results), "external", "Original and new results", without=COUNTS)
     _case_mix(results)
 
 

@@ -11,6 +11,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.robustness.site_tables import SCALES
 from dashboard_core.robustness.sites import MOST_SITES
 from dashboard_core.robustness.subgroups import MAIN_METRICS, MOST_CURVES, MOST_GROUPS
+from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import word
 from dashboard_ui import workspace
 from dashboard_ui.results import show
@@ -70,7 +71,7 @@ def sites(results: Results) -> None:
         st.caption(literal(found.method))
         numbers = show.numbers("sites", results.only(model))
         pooled = numbers[numbers["part"] != "site"]
-        show.frame(pooled, "sites_pooled", "Pooled over the sites", without=("model", "part", "n", "events", "pooled"))
+        show.frame(pooled, "sites_pooled", "Pooled over the sites", without=("model", "part", *COUNTS, "pooled"))
         show.chart("sites", results, numbers, metric=metric)
         with st.expander("Every site in numbers"):
             show.frame(numbers[numbers["part"] == "site"], "sites", without=("model", "part"))

@@ -9,7 +9,7 @@ from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Param
 from dashboard_core.learners.tuning.trial import Settings
 
 NEIGHBOURS = Hyperparameter("Neighbours", 25, 1, 2_000)
-COUNTS = (5, 9, 15, 25, 40, 65, 100, 160)
+NEIGHBOUR_COUNTS = (5, 9, 15, 25, 40, 65, 100, 160)
 STEPS_A_UNIT = 256
 
 
@@ -53,9 +53,9 @@ def predict(parameters: Parameters, x: Floats) -> Floats:
 
 
 def walk(training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[int, Floats]]:
-    parameters = fit(training, {"neighbours": COUNTS[-1]}).parameters
-    nearest = _neighbours(parameters, held_out, COUNTS[-1])
-    for count in reversed(COUNTS):
+    parameters = fit(training, {"neighbours": NEIGHBOUR_COUNTS[-1]}).parameters
+    nearest = _neighbours(parameters, held_out, NEIGHBOUR_COUNTS[-1])
+    for count in reversed(NEIGHBOUR_COUNTS):
         yield count, _shares(parameters, nearest[:, :count])
 
 
@@ -69,7 +69,7 @@ LEARNERS = [
         fit=fit,
         predict=predict,
         cost=0.02,
-        path=SettingPath("neighbours", NEIGHBOURS, walk, patience=len(COUNTS)),
+        path=SettingPath("neighbours", NEIGHBOURS, walk, patience=len(NEIGHBOUR_COUNTS)),
         holds_rows=True,
     )
 ]
