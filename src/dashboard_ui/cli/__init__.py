@@ -5,7 +5,7 @@ import sys
 import click
 
 from dashboard_core.errors import InputError
-from dashboard_ui.cli import evidence, report, results, training, use
+from dashboard_ui.cli import evidence, reading, report, results, training, use
 
 BAD_INPUT = 2
 
@@ -33,7 +33,7 @@ def main(context: click.Context, port: int | None, no_browser: bool) -> None:
 
 
 for command in (
-    training.inspect,
+    reading.inspect,
     training.run,
     training.evaluate,
     results.table,

@@ -1,4 +1,4 @@
-"""Commands that read a cohort: inspect, run and evaluate."""
+"""Commands that make a study from a cohort."""
 
 from __future__ import annotations
 
@@ -10,18 +10,13 @@ import click
 
 from dashboard_core import api
 from dashboard_core.errors import InputError
-from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, given, note, options, show
+from dashboard_ui.cli.reading import READING, load_spec, read, reading_options
+from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, given, note, options
 
 if TYPE_CHECKING:
     from dashboard_core.api import Study, TrainingJob
-    from dashboard_core.data.cohort import Cohort
     from dashboard_core.spec import StudySpec
 
-reading_options = options(
-    click.option("--sheet", help="The workbook's sheet to read."),
-    click.option("--header-row", type=int, help="The row that holds the column names, counted from 1."),
-    click.option("--missing", type=Listed(), help="More codes that mean missing, such as -99."),
-)
 outcome_options = options(
     click.option("--outcome", metavar="COLUMN", help="The column to predict."),
     click.option("--event", metavar="LEVEL", help="The level that counts as the event."),
@@ -37,16 +32,6 @@ people_options = options(
     click.option("--prevalence", type=float, help="For a case-control sample, the population's, such as 0.02."),
 )
 out_option = click.option("--out", type=FILE, required=True, help="The study file to write. It holds patient data.")
-READING = ("sheet", "header_row", "missing")
-
-
-@click.command()
-@click.argument("file", type=FILE)
-@click.option("--spec", type=FILE, help="Read the file with this design's corrections.")
-@reading_options
-def inspect(file: Path, spec: Path | None, **reading: Any) -> None:
-    """Show how each column of FILE was read."""
-    show(api.profile(_read(file, _load_spec(spec) if spec else None, reading)))
 
 
 @click.command()
@@ -76,7 +61,7 @@ def run(file: Path, spec: Path | None, workers: int | None, scheduler: str | Non
         api.warm_up(pool, [candidate.algorithm for candidate in chosen.candidates])
         partial = out.with_name(out.name + ".partial")
         study = api.run_study(
-            _read(file, chosen, reading), chosen, pool=pool, resume_folder=partial, on_progress=_Progress()
+            read(file, chosen, reading), chosen, pool=pool, resume_folder=partial, on_progress=_Progress()
         )
     _save(study, out)
     shutil.rmtree(partial, ignore_errors=True)
@@ -94,17 +79,7 @@ def evaluate(file: Path, out: Path, **design: Any) -> None:
     check_output(out, file)
     reading = {name: design.pop(name) for name in READING}
     spec = _design(None, {**given(design), "algorithms": ()})
-    _save(api.run_study(_read(file, spec, reading), spec), out)
-
-
-def _load_spec(path: Path) -> StudySpec:
-    from dashboard_core.spec import MAX_SPEC_BYTES, StudySpec
-
-    try:
-        with path.open("rb") as file:
-            return StudySpec.from_toml(file.read(MAX_SPEC_BYTES + 1))
-    except OSError as error:
-        raise InputError(f'"{path}" could not be opened: {error.strerror}.') from error
+    _save(api.run_study(read(file, spec, reading), spec), out)
 
 
 def _design(spec: Path | None, typed: dict[str, Any]) -> StudySpec:
@@ -115,16 +90,7 @@ def _design(spec: Path | None, typed: dict[str, Any]) -> StudySpec:
         raise InputError("Name the column to predict with --outcome.")
     if "protocol" in typed and typed.keys() & {"algorithms", "validation"}:
         raise InputError("--protocol sets the algorithms and the validation. Leave out those options, or it.")
-    return _load_spec(spec) if spec else api.simple_spec(**typed)
-
-
-def _read(file: Path, spec: StudySpec | None, typed: dict[str, Any]) -> Cohort:
-    from dashboard_core.spec import Reading
-
-    cohort = api.read_cohort(file, (spec.reading if spec else Reading()).changed(**given(typed)))
-    for each in cohort.notes:
-        note(each)
-    return cohort
+    return load_spec(spec) if spec else api.simple_spec(**typed)
 
 
 class _Progress:

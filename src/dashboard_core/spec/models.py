@@ -1,0 +1,64 @@
+"""The models to compare, and how each is prepared and tuned."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from dashboard_core.spec.entry import Entry, Name
+
+Setting = int | float
+TuningMetric = Literal["log_loss", "auc", "accuracy", "macro_f1"]
+
+
+class Recipe(Entry):
+    """How predictors are prepared. Curvature terms go to regression models only."""
+
+    impute: Literal["median", "bagged_trees", "iterative", "carry_forward"] = "median"
+    yeo_johnson: bool = False
+    scale: Literal["standard", "min_max"] = "standard"
+    curvature: Literal["splines", "squares", "none"] = "splines"
+    curved: tuple[Name, ...] = ()
+    bands: dict[Name, Annotated[tuple[float, ...], Field(min_length=1, max_length=50)]] = Field(default={})
+    encode: Literal["dummies", "one_hot", "label", "leave_one_out", "target"] = "dummies"
+    ordinal: tuple[Name, ...] = ()
+    balance: Literal["none", "oversample"] = "none"
+    correct_balance: bool = True
+    select: Literal["none", "boruta"] = "none"
+    boruta_rounds: Annotated[int, Field(ge=10, le=500)] = 40
+
+
+class Tuner(Entry):
+    """`trials` is the random tuner's budget; the fields after it are the genetic tuner's."""
+
+    method: Literal["grid", "random", "genetic"] = "grid"
+    effort: Literal["quick", "standard", "thorough"] = "standard"
+    metric: TuningMetric = "log_loss"
+    trials: Annotated[int, Field(ge=1, le=2_000)] | None = None
+    population: Annotated[int, Field(ge=4, le=200)] = 8
+    generations: Annotated[int, Field(ge=1, le=200)] = 5
+    mutation_rate: Annotated[float, Field(ge=0, le=1)] = 0.25
+    target: float | None = None
+    select_predictors: bool = False
+
+
+class Candidate(Entry):
+    """`settings` gives the values to try for a setting; one value fixes it. `members` are an ensemble's models."""
+
+    name: Name
+    algorithm: Name
+    recipe: Recipe = Recipe()
+    tuner: Tuner = Tuner()
+    settings: dict[str, Annotated[tuple[Setting, ...], Field(min_length=1, max_length=50)]] = Field(default={})
+    members: tuple[Name, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_shorthand(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        filled = {"name": fields.get("algorithm"), **fields}
+        if isinstance(given := fields.get("settings"), dict):
+            filled["settings"] = {
+                key: each if isinstance(each, list | tuple) else [each] for key, each in given.items()
+            }
+        return filled

@@ -1,0 +1,117 @@
+"""A whole design."""
+
+import tomllib
+from itertools import product
+from typing import Annotated, Literal, Self
+
+import tomli_w
+from pydantic import Field, model_validator
+
+from dashboard_core.errors import InputError
+from dashboard_core.spec.entry import Entry, Name, require_unique
+from dashboard_core.spec.filters import Filter
+from dashboard_core.spec.matching import Matching
+from dashboard_core.spec.models import Candidate
+from dashboard_core.spec.prepare import Step
+from dashboard_core.spec.reading import Reading
+from dashboard_core.spec.tasks import Combination, Outcome, PredictorSet, Subcohort
+from dashboard_core.spec.validation import Validation
+
+MAX_SPEC_BYTES = 1_000_000
+MAX_FITS = 1_000
+DEFAULT_ALGORITHMS = ("logistic", "lasso", "elastic_net", "random_forest", "boosting", "neural_net")
+RESERVED_NAMES = ("consensus", "all", "none")
+
+
+class StudySpec(Entry):
+    """No `combinations` means all of them. `risk_columns` are existing risks or scores, judged without training.
+
+    `auc_interval` and `slope_method` choose the convention that tables use unless told otherwise.
+    """
+
+    title: str = ""
+    outcomes: Annotated[tuple[Outcome, ...], Field(min_length=1)]
+    predictor_sets: Annotated[tuple[PredictorSet, ...], Field(min_length=1)] = (PredictorSet(),)
+    cohorts: Annotated[tuple[Subcohort, ...], Field(min_length=1)] = (Subcohort(),)
+    combinations: tuple[Combination, ...] = ()
+    candidates: tuple[Candidate, ...] = tuple(Candidate(name=name, algorithm=name) for name in DEFAULT_ALGORITHMS)
+    risk_columns: tuple[Name, ...] = ()
+    reference: Name | None = None
+    validation: Validation = Validation()
+    reading: Reading = Reading()
+    prepare: tuple[Step, ...] = ()
+    matchings: tuple[Matching, ...] = ()
+    auc_interval: Literal["delong", "hanley_mcneil"] = "delong"
+    slope_method: Literal["free_intercept", "frozen_intercept"] = "free_intercept"
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
+
+    @property
+    def model_names(self) -> tuple[str, ...]:
+        return (*(candidate.name for candidate in self.candidates), *self.risk_columns)
+
+    @property
+    def reference_model(self) -> str:
+        logistic = [candidate.name for candidate in self.candidates if candidate.algorithm == "logistic"]
+        return self.reference or (*logistic, *self.risk_columns, *self.model_names)[0]
+
+    @property
+    def task_keys(self) -> tuple[Combination, ...]:
+        return self.combinations or tuple(
+            Combination(outcome=outcome.name, predictor_set=predictors.name, cohort=cohort.name)
+            for outcome, cohort, predictors in product(self.outcomes, self.cohorts, self.predictor_sets)
+        )
+
+    def outcome(self, name: str) -> Outcome:
+        return next(outcome for outcome in self.outcomes if outcome.name == name)
+
+    def predictor_set(self, name: str) -> PredictorSet:
+        return next(each for each in self.predictor_sets if each.name == name)
+
+    def filters(self, task: Combination) -> list[tuple[str, Filter]]:
+        """The conditions that a task's people meet, each with the entry that sets it."""
+        cohort = next(each for each in self.cohorts if each.name == task.cohort)
+        entries: dict[str, Subcohort | PredictorSet] = {
+            "cohort": cohort,
+            "predictor set": self.predictor_set(task.predictor_set),
+        }
+        return [(f'The {what} "{entry.name}"', each) for what, entry in entries.items() for each in entry.filters]
+
+    def to_toml(self) -> str:
+        """Every setting is written out, so that a later change of default cannot change the study."""
+        return tomli_w.dumps(self.model_dump(mode="json", exclude_none=True))
+
+    @classmethod
+    def from_toml(cls, text: str | bytes) -> Self:
+        if len(text) > MAX_SPEC_BYTES:
+            raise InputError(f"The study design is larger than the limit of {MAX_SPEC_BYTES:,} bytes.")
+        try:
+            fields = tomllib.loads(text.decode("utf-8-sig") if isinstance(text, bytes) else text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The study design is not valid TOML, saved as UTF-8: {error}.") from None
+        return cls.checked(**fields)
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        known = {
+            "outcome": [outcome.name for outcome in self.outcomes],
+            "predictor_set": [predictors.name for predictors in self.predictor_sets],
+            "cohort": [cohort.name for cohort in self.cohorts],
+            "model": list(self.model_names),
+        }
+        for what, names in known.items():
+            require_unique(what.replace("_", " "), names)
+        if not self.model_names:
+            raise ValueError("choose at least one algorithm or risk column")
+        if reserved := [name for name in self.model_names if name in RESERVED_NAMES]:
+            raise ValueError(f'"{reserved[0]}" names a strategy in the tables, so a model needs another name')
+        tasks = len(self.combinations) or len(self.outcomes) * len(self.predictor_sets) * len(self.cohorts)
+        if tasks * len(self.model_names) > MAX_FITS:
+            raise ValueError(f"it asks for {tasks * len(self.model_names):,} fits, and the limit is {MAX_FITS:,}")
+        if len(set(self.combinations)) < len(self.combinations):
+            raise ValueError("a combination is listed twice")
+        used = [pair for combination in self.combinations for pair in combination]
+        used += [("model", name) for candidate in self.candidates for name in candidate.members]
+        for what, name in [*used, ("model", self.reference_model)]:
+            if name not in known[what]:
+                raise ValueError(f'there is no {what.replace("_", " ")} named "{name}"')
+        return self

@@ -1,0 +1,77 @@
+"""What is predicted, from what, and in whom."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from dashboard_core.spec.entry import Entry, Name, require_unique
+from dashboard_core.spec.filters import Filter
+
+MAX_CLASSES = 10
+ALL_PREDICTORS = "All predictors"
+EVERYONE = "Everyone"
+
+
+class Outcome(Entry):
+    """A column's levels, one level against the rest, a measurement cut at one or more values, or a composite.
+
+    `classes` lists a column's levels from best to worst, which makes them ordered grades. With `cuts` it names the
+    bands, from best to worst, and `worse` says at which end of the measurement the worst lies. A case-control sample
+    states the `prevalence` in the population that it was drawn from.
+    """
+
+    name: Name
+    column: Name | None = None
+    event: str | None = None
+    below: float | None = None
+    at_least: float | None = None
+    cuts: tuple[float, ...] = ()
+    worse: Literal["lower", "higher"] = "lower"
+    classes: Annotated[tuple[str, ...], Field(max_length=MAX_CLASSES)] = ()
+    any_of: tuple[Filter, ...] = ()
+    season_column: Name | None = None
+    marker: Name | None = None
+    prevalence: float | None = None
+
+    @property
+    def is_cut(self) -> bool:
+        return self.below is not None or self.at_least is not None or bool(self.cuts)
+
+    @model_validator(mode="after")
+    def _one_definition(self) -> Self:
+        rules = [self.event is not None, self.below is not None, self.at_least is not None, self.cuts, self.any_of]
+        if sum(map(bool, rules)) > 1:
+            raise ValueError(f'outcome "{self.name}" takes only one of event, below, at_least, cuts and any_of')
+        if (self.column is None) != bool(self.any_of):
+            raise ValueError(f'outcome "{self.name}" needs either a column or any_of')
+        if self.season_column and not self.is_cut:
+            raise ValueError(f'outcome "{self.name}" can be deseasonalised only if it is a measurement with a cut')
+        if self.cuts and not 2 <= len(set(self.cuts)) == len(self.cuts) < MAX_CLASSES:
+            raise ValueError(f'outcome "{self.name}" needs 2 to {MAX_CLASSES - 1} different cuts')
+        if self.cuts and self.classes and len(self.classes) != len(self.cuts) + 1:
+            raise ValueError(f'outcome "{self.name}" needs one more class name than it has cuts')
+        if self.prevalence is not None and not 0 < self.prevalence < 1:
+            raise ValueError("a prevalence is a share between 0 and 1, so write 2% as 0.02")
+        require_unique("class", self.classes)
+        return self
+
+
+class PredictorSet(Entry):
+    """No `columns` means every usable one. `filters` limit whom the set applies to, such as those alive on day 7."""
+
+    name: Name = ALL_PREDICTORS
+    columns: tuple[Name, ...] = ()
+    filters: tuple[Filter, ...] = ()
+
+
+class Subcohort(Entry):
+    name: Name = EVERYONE
+    filters: tuple[Filter, ...] = ()
+
+
+class Combination(Entry):
+    """Names one task."""
+
+    outcome: Name
+    predictor_set: Name = ALL_PREDICTORS
+    cohort: Name = EVERYONE

@@ -1,0 +1,33 @@
+"""How models are tested, and whose each row is."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from dashboard_core.spec.entry import Entry, Name
+
+
+class Validation(Entry):
+    """With `tuning_share`, one validation set of that share of all rows replaces the tuning folds.
+
+    Without an `id_column`, a column that plainly names people is taken as one, unless the rows are `independent_rows`.
+    """
+
+    method: Literal["auto", "holdout", "cv"] = "auto"
+    test_share: Annotated[float, Field(ge=0.05, le=0.6)] = 0.35
+    folds: Annotated[int, Field(ge=2, le=20)] = 5
+    repeats: Annotated[int, Field(ge=1, le=20)] = 1
+    tuning_folds: Annotated[int, Field(ge=2, le=20)] = 5
+    tuning_share: Annotated[float, Field(ge=0.05, le=0.3)] | None = None
+    split_column: Name | None = None
+    id_column: Name | None = None
+    independent_rows: bool = False
+    weight_column: Name | None = None
+
+    @model_validator(mode="after")
+    def _choices_agree(self) -> Self:
+        if self.split_column and self.method == "cv":
+            raise ValueError("a split column means hold-out, so it cannot go with cross-validation")
+        if self.id_column and self.independent_rows:
+            raise ValueError("rows cannot both belong to people by an identifier and be independent")
+        return self
