@@ -1,0 +1,44 @@
+"""Numbers such as -99 and 999, typed where a value was not known."""
+
+import numpy as np
+import pandas as pd
+
+from dashboard_core.arrays import Floats
+
+_LONG_CODES = [int(digit * length) for digit in "789" for length in range(2, 9)]
+_LONG_CODES += [10**length - less for length in range(2, 9) for less in (2, 3)] + [99.9, 999.9, 99.99, 999.99, 9999.9]
+CODES = np.array([*range(-9, 0), 7, 8, 9, *_LONG_CODES, *np.negative(_LONG_CODES)], dtype=float)
+LONGEST_SCALE = 10
+FEWEST_IN_A_HEAP = 3
+
+
+def suspect_codes(values: Floats) -> tuple[float, ...]:
+    """The usual codes for "not known" that stand apart from the column's other values."""
+    counts = pd.Series(values[np.isfinite(values)]).value_counts().sort_index()
+    return (*_apart(counts.iloc[::-1]), *_apart(counts))
+
+
+def _apart(counts: pd.Series) -> list[float]:
+    """The codes at the far end of these counts. Several may lie together, as 97, 98 and 99 do."""
+    ordinary = np.flatnonzero(~np.isin(counts.index[-LONGEST_SCALE:], CODES))
+    run = min(len(counts), LONGEST_SCALE) - 1 - ordinary[-1] if ordinary.size else 0
+    for length in range(run, 0, -1):
+        if _stands_apart(counts.iloc[-length:], counts.iloc[:-length]):
+            return sorted(counts.index[-length:])
+    return []
+
+
+def _stands_apart(codes: pd.Series, rest: pd.Series) -> bool:
+    code, edge, rows = codes.index[0], rest.index[-1], codes.sum()
+    gap, spread = abs(code - edge), abs(edge - rest.index[0])
+    if len(rest) < 2:
+        return False
+    if abs(code) < 10 and rows < FEWEST_IN_A_HEAP:
+        return False
+    if len(rest) <= LONGEST_SCALE and not np.any(rest.index % 1):
+        # Answers to a question are numbered in a row.
+        return bool(gap >= max(spread, 2) and spread < 2 * len(rest))
+    if gap >= 2 * spread or (code < 0 <= edge and (gap > 1 or rows >= 5 * FEWEST_IN_A_HEAP)):
+        return True
+    nearest_tenth = rest[rest.cumsum() > 0.9 * rest.sum()]
+    return bool(gap > spread / 10 and rows >= max(FEWEST_IN_A_HEAP, 2 * nearest_tenth.max()))
