@@ -62,16 +62,6 @@ class FlowStep:
     remaining: int
 
 
-@dataclass(frozen=True)
-class Remark:
-    """What a check found and how it was settled, as a study keeps it."""
-
-    check: str
-    column: str
-    severity: str
-    message: str
-
-
 @dataclass(frozen=True, eq=False)
 class Task:
     """`method` is `given` when existing risks are judged on everyone, and `external` when frozen models are.
@@ -88,7 +78,6 @@ class Task:
     flow: tuple[FlowStep, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-    findings: tuple[Remark, ...] = ()
 
     @property
     def training_sets(self) -> tuple[Ints, ...]:

@@ -13,8 +13,7 @@ RECORDS = {
     "study": "cohort_name columns:column cohort_notes spec tasks:task fits:fit failures:failure versions "
     "provenance:provenance",
     "column": "name kind label question asks odd_entries note",
-    "task": "key target:target predictors rows method splits:split flow:flow_step notes warnings findings:finding",
-    "finding": "check column severity message",
+    "task": "key target:target predictors rows method splits:split flow:flow_step notes warnings",
     "target": "classes labels ordered marker_name marker season:season sampling:sampling",
     "sampling": "weight person",
     "season": "level sine cosine",
