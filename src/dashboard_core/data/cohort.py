@@ -1,16 +1,18 @@
 """A cohort: the table as it was understood."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from dashboard_core.arrays import Flags
+from dashboard_core.cache import Cache
 from dashboard_core.errors import InputError
-from dashboard_core.spec import Kind, Reading
+from dashboard_core.spec import Kind, Reading, Step
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,9 @@ class Cohort:
 
     Numbers are float64, categories are Categoricals of text in level order, dates are datetime64, and identifiers and
     free text are strings exactly as they came.
+
+    A prepared cohort is `unprepared` after `steps`, each of which had one of the `effects`. Rows that they drop stay in
+    place: `dropped` has each reason, with the rows that went for it and for no earlier one.
     """
 
     frame: pd.DataFrame
@@ -57,19 +62,53 @@ class Cohort:
     reading: Reading = Reading()  # noqa: RUF009 (immutable)
     notes: tuple[str, ...] = ()
     origin: Origin = Origin()
+    steps: tuple[Step, ...] = ()
+    effects: tuple[str, ...] = ()
+    dropped: tuple[tuple[str, Flags], ...] = ()
+    unprepared: "Cohort | None" = None
 
     def __len__(self) -> int:
         return len(self.frame)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    @property
+    def as_read(self) -> "Cohort":
+        return self if self.unprepared is None else self.unprepared
+
+    @cached_property
+    def preparations(self) -> Cache:
+        """The latest cohorts prepared from this one. They refer to it, so a cache outside it would never let it go."""
+        return Cache(8)
+
+    @cached_property
+    def kept(self) -> Flags:
+        return ~np.any([np.zeros(len(self), dtype=bool), *(rows for _, rows in self.dropped)], axis=0)
+
+    @property
+    def without_dropped(self) -> "Cohort":
+        """The kept rows and their levels alone, for describing. Positions in it are not the file's."""
+        return self._kept_only if self.dropped else self
+
+    @cached_property
+    def _kept_only(self) -> "Cohort":
+        frame = self.frame[self.kept].reset_index(drop=True)
+        for name in frame.select_dtypes("category"):
+            frame[name] = frame[name].cat.remove_unused_categories()
+        return replace(self, frame=frame, steps=(), effects=(), dropped=(), unprepared=None)
+
     @cached_property
     def fingerprint(self) -> str:
-        """SHA-256 over every cell, name, kind and level order."""
+        """SHA-256 over every cell, name, kind and level order, and which rows are kept."""
         digest = hashlib.sha256()
         for column in self.columns:
             values = self.frame[column.name]
             levels = list(values.cat.categories) if column.kind == "category" else []
             digest.update(repr((column.name, column.kind, levels)).encode())
             digest.update(pd.util.hash_pandas_object(values, index=False).to_numpy().tobytes())
+        if self.dropped:
+            digest.update(self.kept.tobytes())
         return digest.hexdigest()
 
     @cached_property

@@ -2,11 +2,11 @@
 
 import operator
 
-import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Flags
 from dashboard_core.data.cohort import Cohort, as_levels, number_text
+from dashboard_core.data.reading.entries import fold
 from dashboard_core.errors import InputError
 from dashboard_core.phrases import quoted
 from dashboard_core.spec import Filter
@@ -16,13 +16,22 @@ MOST_LEVELS_LISTED = 12
 
 
 def matches(cohort: Cohort, condition: Filter, wanted_by: str = "A filter") -> Flags:
-    """A missing value meets no condition but "missing"."""
+    """A missing value meets no condition but "missing". A level that the cohort lacks is taken for a slip."""
     values = cohort.values(condition.column, wanted_by)
+    if holds_text(values) and condition.operator not in ORDERINGS and condition.value is not None:
+        levels = list(as_levels(values).categories)
+        named = [levels[level_index(levels, text, condition.column, wanted_by)] for text in _texts(condition)]
+        condition = condition.changed(operator="in" if condition.operator in ("=", "in") else "not in", value=named)
+    return meets(values, condition, wanted_by)
+
+
+def meets(values: pd.Series, condition: Filter, wanted_by: str) -> Flags:
+    """A row's answer depends on no other row."""
     present = values.notna().to_numpy()
     if condition.operator in ("missing", "not missing"):
         return present if condition.operator == "not missing" else ~present
-    kind = cohort.column(condition.column).kind
-    if kind in ("number", "date"):
+    if not holds_text(values):
+        kind = "number" if pd.api.types.is_numeric_dtype(values) else "date"
         try:
             wanted = [float(text) if kind == "number" else pd.Timestamp(text) for text in _texts(condition)]
         except ValueError:
@@ -32,11 +41,16 @@ def matches(cohort: Cohort, condition: Filter, wanted_by: str = "A filter") -> F
         found = values.isin(wanted).to_numpy()
     elif condition.operator in ORDERINGS:
         raise InputError(f'{wanted_by} asks for {describe(condition)}, but that column is not a number. Use "in".')
+    elif isinstance(values.dtype, pd.CategoricalDtype):
+        spellings = set(map(fold, _texts(condition)))
+        found = values.isin([level for level in values.cat.categories if fold(level) in spellings]).to_numpy()
     else:
-        levels = as_levels(values)
-        codes = [level_index(list(levels.categories), text, condition.column, wanted_by) for text in _texts(condition)]
-        found = np.isin(levels.codes, codes)
+        found = values.isin(_texts(condition)).to_numpy()
     return found if condition.operator in ("=", "in") else present & ~found
+
+
+def holds_text(values: pd.Series) -> bool:
+    return not (pd.api.types.is_numeric_dtype(values) or pd.api.types.is_datetime64_any_dtype(values))
 
 
 def level_index(levels: list[str], wanted: str, column: str, wanted_by: str) -> int:

@@ -13,13 +13,14 @@ from dashboard_core.errors import InputError
 # How the lowest, a middle and the highest band read: inside a sentence, and as a heading.
 IN_A_SENTENCE = ("below {}", "{} to below {}", "at least {}")
 AS_HEADINGS = ("Under {}", "{} to under {}", "{} or more")
+CUT_BELOW_AS_HEADINGS = ("Up to {}", "Over {} to {}", "Over {}")
 MISSING_GROUP = "Missing"
 # A number with no more values than this is likely to be a code or a score.
 MOST_VALUES_UNBANDED = 20
 
 
 def band_names(cuts: Iterable[float], wording: tuple[str, str, str] = IN_A_SENTENCE) -> list[str]:
-    """From lowest to highest. A value equal to a cut belongs above it."""
+    """From lowest to highest."""
     edges, (lowest, middle, highest) = [number_text(cut) for cut in cuts], wording
     return [lowest.format(edges[0]), *(middle.format(*pair) for pair in pairwise(edges)), highest.format(edges[-1])]
 

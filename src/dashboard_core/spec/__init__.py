@@ -10,7 +10,7 @@ from dashboard_core.spec.models import (
     Tuner as Tuner,
     TuningMetric as TuningMetric,
 )
-from dashboard_core.spec.prepare import Step as Step
+from dashboard_core.spec.prepare import CodeRange as CodeRange, Rule as Rule, Step as Step
 from dashboard_core.spec.reading import ColumnReading as ColumnReading, Kind as Kind, Reading as Reading
 from dashboard_core.spec.study import (
     DEFAULT_ALGORITHMS as DEFAULT_ALGORITHMS,
