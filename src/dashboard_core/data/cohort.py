@@ -22,16 +22,19 @@ class Column:
     `question` is set while the column is ambiguous (a few words among numbers; day or month first). It says what was
     found and how to settle it, and a study cannot use the column until it is settled. `asks` says which part of a
     `ColumnReading` settles it: `entries` (`missing`, `replace` or `kind`, for the `odd_entries`), `day_first` or
-    `decimal`. `note` says what reading did to the column, such as merging spellings.
+    `decimal`. `note` says what reading did to the column, such as merging spellings. `unit` was written beside its
+    numbers. `is_case_weight` marks the column that the file itself weights its cases by.
     """
 
     name: str
     kind: Kind
     label: str = ""
     question: str = ""
-    asks: Literal["", "entries", "day_first", "decimal"] = ""
+    asks: Literal["", "entries", "day_first", "decimal", "percent"] = ""
     odd_entries: tuple[str, ...] = ()
     note: str = ""
+    unit: str = ""
+    is_case_weight: bool = False
 
 
 @dataclass(frozen=True)

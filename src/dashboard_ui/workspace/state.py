@@ -46,6 +46,10 @@ class Workspace:
     def folder(self) -> Path:
         return self._files.made(self._files.root)
 
+    def file(self, name: str) -> Path:
+        """Where a working file of that name would be. Nothing is made."""
+        return self._files.root / name
+
     @property
     def study(self) -> Study | None:
         """The models finished so far. One run of a page sees one study throughout, however training moves on."""

@@ -67,7 +67,7 @@ def _with_column(step: Step, rows: Rows) -> tuple[Cohort, str]:
     column = Column(step.name, _kind_of(values), note="Made by a preparation step.")
     if step.missing or step.kind or step.levels:
         source = cohort.column(step.source)
-        column = replace(column, kind=source.kind if step.missing else column.kind, label=source.label)
+        column = replace(source, name=step.name) if step.missing else replace(column, label=source.label)
     columns = {each.name: each for each in cohort.columns} | {step.name: column}
     frame = cohort.frame.copy(deep=False)
     frame[step.name] = values
