@@ -6,10 +6,11 @@ from dashboard_core import api
 from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import counted
 from dashboard_core.stats.metrics import METRICS, metrics_in
+from dashboard_core.tables.extraordinary import open_doubt
 from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import label_of, word
 from dashboard_ui import workspace
-from dashboard_ui.results import cohort_views, live, show
+from dashboard_ui.results import cohort_views, doubt, live, show
 from dashboard_ui.results.choosers import choose_results, remembered
 from dashboard_ui.widgets.text import literal
 
@@ -19,13 +20,11 @@ TOPICS = {"best": "Best model", "difference": "Is the difference real?", "calibr
 
 
 def summary(results: Results) -> None:
-    verdict = show.numbers("verdict", results)
-    for column, line in zip(st.columns(len(verdict), border=True), verdict.itertuples(), strict=True):
-        with column.container(gap="xxsmall"):
-            st.caption(TOPICS[line.topic])
-            st.markdown(f"#### {literal(line.headline)}", anchors=False)
-            st.markdown(literal(line.detail))
-    cautions(results)
+    if doubted := open_doubt(results):
+        doubt.ask(results, doubted)
+    else:
+        verdict(results)
+    cautions(results, said=doubted.message if doubted else "")
     live.ranking(results)
     if len(results.task.target.classes) > 2:
         st.markdown(
@@ -37,17 +36,27 @@ def summary(results: Results) -> None:
                 show.chart(name, results)
 
 
-def cautions(results: Results) -> None:
+def verdict(results: Results) -> None:
+    lines = show.numbers("verdict", results)
+    for column, line in zip(st.columns(len(lines), border=True), lines.itertuples(), strict=True):
+        with column.container(gap="xxsmall"):
+            st.caption(TOPICS[line.topic])
+            st.markdown(f"#### {literal(line.headline)}", anchors=False)
+            st.markdown(literal(line.detail))
+
+
+def cautions(results: Results, said: str) -> None:
     lines: dict[str, list[str]] = {"warning": [], "note": []}
-    for (level, text), rows in show.numbers("cautions", results).groupby(["level", "caution"], sort=False):
+    table = show.numbers("cautions", results)
+    for (level, text), rows in table[table["caution"] != said].groupby(["level", "caution"], sort=False):
         models = literal(", ".join(label_of(name) for name in rows["model"] if name))
         lines[level].append(f"**{models}**: {literal(text)}" if models else literal(text))
     if lines["warning"]:
         st.warning("  \n".join(lines["warning"]), icon=":material/warning:")
     if lines["note"]:
-        st.expander(f"{counted(len(lines['note']), 'note')} on these results").markdown(
-            "- " + "\n- ".join(lines["note"])
-        )
+        st.expander(
+            f"{counted(len(lines['note']), 'note')} on these results, with the checks and your answers"
+        ).markdown("- " + "\n- ".join(lines["note"]))
 
 
 def whole_study(results: Results) -> None:

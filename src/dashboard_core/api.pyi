@@ -35,6 +35,13 @@ from .study.model_file import (
 from .study.study import Study as Study
 from .tables.readable import footnotes as footnotes, readable as readable
 from .tables.sample_size import sample_size as sample_size, sample_size_line as sample_size_line
+from .training.checking import (
+    answer as answer,
+    check as check,
+    confirm as confirm,
+    findings_of as findings_of,
+    with_answers as with_answers,
+)
 from .training.duration import estimate_seconds as estimate_seconds
 from .training.plan import plan_study as plan_study
 from .training.presets import PROTOCOLS as PROTOCOLS

@@ -41,7 +41,7 @@ def test_a_column_that_gives_the_outcome_away_can_be_put_back_with_a_warning(min
     assert page.find("Put one back").options == ["event", "grade"]
     page.set("Put one back", "event")
     assert "event" in mine.draft.predictor_sets[0].columns
-    assert "**event** is a predictor, although" in page.text
+    assert "although alone it all but determines the outcome" in page.text
 
 
 def test_no_predictors_cannot_train_as_if_it_were_all_of_them(mine):

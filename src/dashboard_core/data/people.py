@@ -19,6 +19,7 @@ LARGEST_SHARE_OF_ONE_PERSON = 0.15
 # A level with fewer rows than this could be one person's visits.
 MOST_VISITS = 50
 MOST_COLUMNS_COMPARED, MOST_PAIRS_COMPARED = 100, 1_000
+FEWEST_TIES_MISSED = 10
 _ID = r"(id|identifier|no|nr|nbr|num|number|code|key)"
 NAMES_A_PERSON = re.compile(rf"mrn|u?subjid|(patient|pat|person|subject|participant)[\W_]*{_ID}", re.IGNORECASE)
 MAY_NAME_A_PERSON = re.compile(rf".*(id|nr|mrn|patient|person|subject|participant|record|[\W_]{_ID})\.?", re.IGNORECASE)
@@ -55,6 +56,26 @@ def people_of(cohort: Cohort, id_column: str | None) -> Ints | None:
         return None
     codes, _ = pd.factorize(cohort.values(id_column, "The person identifier"))
     return np.where(codes < 0, len(cohort) + np.arange(len(cohort)), codes)
+
+
+def taken_as_identifier(column: str) -> str:
+    return (
+        f'"{column}" names people who have several rows, so it was taken as the person identifier. '
+        "If it does not, say so under People and weights, or with --independent-rows."
+    )
+
+
+def is_record_number(cohort: Cohort, name: str) -> bool:
+    """Whole numbers that never repeat, and either lie so close that measurements would or are named as one."""
+    values = cohort.frame[name]
+    if cohort.column(name).kind != "number" or not values.head(MOST_PAIRS_COMPARED).dropna().is_unique:
+        return False
+    numbers = np.sort(values.dropna().to_numpy())
+    if numbers.size <= MOST_LEVELS_NAMED or np.any(numbers % 1) or not (gaps := np.diff(numbers)).all():
+        return False
+    # Each gap of g would have been a tie about one time in 2g + 1.
+    ties_expected = np.sum(1 / (2 * gaps + 1))
+    return bool(ties_expected > FEWEST_TIES_MISSED or MAY_NAME_A_PERSON.fullmatch(name.replace(" ", "_")))
 
 
 def weights_of(cohort: Cohort, column: str | None) -> Floats:

@@ -28,7 +28,7 @@ class Method:
     slow: bool = False
 
     def suits(self, fit: Fit) -> bool:
-        return bool(fit.developments) and self.family in (None, learner(fit.model.algorithm).family)
+        return fit.uses_predictor_set and self.family in (None, learner(fit.model.algorithm).family)
 
 
 def _named(results: Results, values: Floats, note: str = "") -> dict[str, Estimate]:

@@ -64,7 +64,7 @@ def shap_values(results: Results) -> pd.DataFrame:
     """`value` is the person's own, as text; `number` repeats it if it is one; `standing` ranks it from 0 to 1."""
     blocks = []
     for fit in results.fits:
-        if not fit.developments:
+        if not fit.uses_predictor_set:
             continue
         explained = explain(results, fit)
         people = results.study.cohort.frame.iloc[explained.rows]

@@ -26,13 +26,19 @@ def candidates_for(
     )
 
 
+def points_candidate(column: str) -> Candidate:
+    """Turns a bedside score into risks, by a straight line in the log odds that is fitted to training rows."""
+    return Candidate.checked(name=column, algorithm="logistic", predictors=[column], recipe={"curvature": "none"})
+
+
 def members_of(ensemble: Candidate, candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
-    """Those named, or else every candidate that is not an ensemble."""
+    """Those named, or else every candidate that is neither an ensemble nor a score."""
     singles = {candidate.name: candidate for candidate in candidates if not is_ensemble(candidate)}
     for name in ensemble.members:
         if name not in singles:
             raise InputError(f'"{name}" cannot be a member of "{ensemble.name}": members are single, trained models.')
-    members = tuple(singles[name] for name in dict.fromkeys(ensemble.members or singles))
+    usual = [name for name, candidate in singles.items() if not candidate.predictors]
+    members = tuple(singles[name] for name in dict.fromkeys(ensemble.members or usual))
     if len(members) < 2:
         raise InputError(f'The ensemble "{ensemble.name}" needs at least two members. Add another algorithm.')
     return members

@@ -35,4 +35,4 @@ def _numbers(cohort: Cohort, name: str) -> Floats:
     values = cohort.values(name, "The list of existing risks")
     if cohort.column(name).kind != "number":
         raise InputError(f'The risk column "{name}" was not read as numbers. Correct its kind, or choose another.')
-    return values.to_numpy(dtype=float)
+    return values.to_numpy(dtype=float) / (100 if cohort.column(name).unit == "%" else 1)

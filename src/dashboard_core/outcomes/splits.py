@@ -1,16 +1,23 @@
 """Stratified splits that keep each person's rows together."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Floats, Ints, derive_seed
+from dashboard_core.arrays import Flags, Floats, Ints, derive_seed
 from dashboard_core.data.cohort import Cohort, as_levels
+from dashboard_core.data.filters import MOST_LEVELS_LISTED, matches
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.task import Split, Target
-from dashboard_core.spec import Validation
+from dashboard_core.phrases import quoted
+from dashboard_core.spec import Filter, Validation
 from dashboard_core.stats.sampling import Sampling
+
+TRAINING_WORDS = ("train", "training", "development", "derivation")
+TEST_WORDS = ("test", "testing", "validation", "holdout", "hold-out")
+BY_CONDITION = "Or say who is tested by a condition, under Validation or with --test-if."
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +53,46 @@ class Splitter:
         return turn[person], place_in_class[person]
 
 
+def marks_a_split(values: pd.Series) -> bool:
+    words = set(values.astype("str").str.casefold())
+    return bool(words & set(TRAINING_WORDS) and words & set(TEST_WORDS) and words <= {*TRAINING_WORDS, *TEST_WORDS})
+
+
 def given_split(cohort: Cohort, column: str, rows: Ints, target: Target) -> Split:
-    sides = pd.Series(as_levels(cohort.values(column, "The split column"))).str.casefold().to_numpy()[rows]
-    split = Split(rows[sides == "train"], rows[sides == "test"])
+    sides = as_levels(cohort.values(column, "The split column").take(rows)).remove_unused_categories()
+    levels = list(sides.categories)
+    train, test = ([each for each in levels if each.casefold() in words] for words in (TRAINING_WORDS, TEST_WORDS))
+    split = Split(rows[sides.isin(train)], rows[sides.isin(test)])
     if others := len(rows) - len(split.train) - len(split.test):
-        raise InputError(f'The split column "{column}" must say "train" or "test" on every row; {others:,} do not.')
+        odd = [each for each in levels if each not in (*train, *test)]
+        say = f" They say {quoted(odd)}." if 0 < len(odd) <= MOST_LEVELS_LISTED else ""
+        raise InputError(
+            f'The split column "{column}" must say "train" or "test" on every row; {others:,} do not.{say} '
+            + BY_CONDITION
+        )
+    if len(test) > 1:
+        raise InputError(f'The split column "{column}" has {quoted(test)}, and either may be the test. {BY_CONDITION}')
     people = target.everyone.sampling.person
     if both := np.intersect1d(people[split.train], people[split.test]).size:
         raise InputError(
             f'The split column "{column}" puts rows of {both:,} people on both sides, which would flatter the models. '
-            "Keep each person on one side, or let the study split the rows."
+            f"Keep each person on one side, or let the study split the rows. {BY_CONDITION}"
         )
     return split
+
+
+def meets_all(cohort: Cohort, conditions: Sequence[Filter]) -> Flags:
+    return np.logical_and.reduce([matches(cohort, each, "The split") for each in conditions])
+
+
+def fit_to_split(cohort: Cohort, test_if: Sequence[Filter], target: Target) -> Iterator[tuple[str, Flags]]:
+    """Which rows can be put on one side by these conditions, with the reason why the others cannot."""
+    usable = target.labels >= 0
+    for name in dict.fromkeys(each.column for each in test_if if each.value is not None):
+        known = cohort.values(name, "The split").notna().to_numpy()
+        usable = usable & known
+        yield f"No value for {name}, which decides who is tested", known
+    if (sampling := target.everyone.sampling).has_repeats:
+        tested = meets_all(cohort, test_if)
+        trains = np.isin(sampling.person, sampling.person[usable & ~tested])
+        yield "Test rows of people who are also in the training rows", ~(tested & trains)

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from dashboard_core.arrays import Floats
+from dashboard_core.arrays import Floats, Ints
 from dashboard_core.data.cohort import Cohort, as_levels, number_text
+from dashboard_core.data.copies import copies_in
 from dashboard_core.data.filters import level_index, matches
 from dashboard_core.data.groups import band_names
 from dashboard_core.data.people import people_of, weights_of
@@ -14,7 +15,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.outcomes.season import day_of_year, fit_season, wave
 from dashboard_core.outcomes.task import Target
 from dashboard_core.phrases import quoted
-from dashboard_core.spec import MAX_CLASSES, Outcome, StudySpec
+from dashboard_core.spec import MAX_CLASSES, Outcome, StudySpec, Validation
 from dashboard_core.stats.estimate import ratio
 from dashboard_core.stats.sampling import Sampling
 
@@ -51,12 +52,18 @@ def with_sampling(target: Target, cohort: Cohort, spec: StudySpec, outcome: Outc
         totals = np.bincount(target.labels + 1, weight, 3)[1:]
         factors = np.nan_to_num(ratio([1 - outcome.prevalence, outcome.prevalence], totals))
         weight = weight * factors[target.labels]
-    sampling = Sampling.of(len(cohort), weight, people_of(cohort, spec.validation.id_column))
+    sampling = Sampling.of(len(cohort), weight, _people(cohort, spec.validation))
     return replace(target, sampling=None if sampling.is_plain else sampling)
 
 
+def _people(cohort: Cohort, validation: Validation) -> Ints | None:
+    if validation.id_column or validation.independent_rows:
+        return people_of(cohort, validation.id_column)
+    return copies_in(cohort)
+
+
 def make_target(cohort: Cohort, outcome: Outcome, weight: Floats | None = None) -> Target:
-    """`weight` counts in a seasonal wave."""
+    """`weight` counts in a seasonal wave. A row that was dropped has no outcome."""
     wanted_by = f'The outcome "{outcome.name}"'
     if outcome.column is None:
         target = _any_of(cohort, outcome, wanted_by)
@@ -74,14 +81,14 @@ def _any_of(cohort: Cohort, outcome: Outcome, wanted_by: str) -> Target:
     event = np.any([matches(cohort, part, wanted_by) for part in outcome.any_of], axis=0)
     compared = [part.column for part in outcome.any_of if part.value is not None]
     unknown = cohort.frame[list(dict.fromkeys(compared))].isna().any(axis=1).to_numpy()
-    return Target(("No", "Yes"), np.where(event, 1, np.where(unknown, -1, 0)))
+    return Target(("No", "Yes"), np.select([~cohort.kept, event, unknown], [-1, 1, -1], 0))
 
 
 def _measurement(cohort: Cohort, column: str, wanted_by: str) -> Floats:
     values = cohort.values(column, wanted_by)
     if cohort.column(column).kind != "number":
         raise InputError(f'{wanted_by} needs "{column}" to be a measurement, but it was not read as numbers.')
-    return values.to_numpy(dtype=float)
+    return values.where(cohort.kept).to_numpy(dtype=float)
 
 
 def _cut(cohort: Cohort, outcome: Outcome, column: str, wanted_by: str, weight: Floats | None) -> Target:
@@ -106,7 +113,7 @@ def _cut(cohort: Cohort, outcome: Outcome, column: str, wanted_by: str, weight: 
 
 
 def _from_levels(cohort: Cohort, outcome: Outcome, column: str, wanted_by: str) -> Target:
-    values = as_levels(cohort.values(column, wanted_by)).remove_unused_categories()
+    values = as_levels(cohort.values(column, wanted_by).where(cohort.kept)).remove_unused_categories()
     levels = list(values.categories)
     if len(levels) < 2:
         found = "the same value for everyone" if levels else "no values"

@@ -8,7 +8,7 @@ import numpy as np
 
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.outcomes.observed import Observed
-from dashboard_core.spec import Combination
+from dashboard_core.spec import Candidate, Combination
 from dashboard_core.stats.sampling import Sampling
 
 
@@ -89,6 +89,9 @@ class Task:
     def model_rows(self) -> Ints:
         """Those behind the model kept for scoring, or everyone where nothing was trained."""
         return self.training_sets[-1] if self.training_sets[-1].size else self.rows
+
+    def predictors_for(self, candidate: Candidate) -> tuple[str, ...]:
+        return candidate.predictors or self.predictors
 
     def class_counts(self, rows: Ints | None = None) -> Ints:
         labels = self.target.labels[self.rows if rows is None else rows]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from dashboard_core.data.cohort import number_text
 from dashboard_core.learners import learner, model_label
-from dashboard_core.learners.candidates import is_ensemble, members_of
+from dashboard_core.learners.candidates import is_ensemble, members_of, points_candidate
 from dashboard_core.phrases import listed
 from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
 from dashboard_core.spec import Candidate, Recipe, StudySpec, Validation
@@ -34,7 +34,7 @@ def preparation(fits: Sequence[Fit]) -> Iterator[str]:
     """A paragraph for each distinct recipe."""
     groups: dict[str, tuple[Recipe, list[Fit]]] = {}
     for fit in fits:
-        if fit.candidate and not is_ensemble(fit.candidate):
+        if fit.candidate and not is_ensemble(fit.candidate) and fit.candidate != points_candidate(fit.name):
             groups.setdefault(fit.candidate.recipe.model_dump_json(), (fit.candidate.recipe, []))[1].append(fit)
     for recipe, own in groups.values():
         who = f"For {_names(own)}, missing" if len(groups) > 1 else "Missing"
@@ -73,8 +73,11 @@ def model_sentence(fits: Sequence[Fit], spec: StudySpec) -> str:
     if candidate is None:
         kind = "risks" if all(fit.held_out[0].is_risk for fit in fits) else "scores that only rank people"
         return f"Existing {kind}, taken from the file as they were."
+    if candidate == points_candidate(candidate.name):
+        return f"The score {candidate.name}, turned into risks by logistic regression in the training rows."
     description = learner(candidate.algorithm).description
     sentences = [f"{description[:1].upper()}{description[1:]}."]
+    sentences += [f"It used only {listed(candidate.predictors)}."] * bool(candidate.predictors)
     if learner(candidate.algorithm).family == "regression":
         if any(fit.held_out[0].probabilities.shape[1] > 2 for fit in fits):
             sentences.append("With more than two classes it was multinomial, and ignored any order among them.")

@@ -122,7 +122,7 @@ class InstabilityJob(RefittingJob):
         plan, model = self._plan, fit.model
         assert model.recipe is not None
         switched_off = {term.predictor for term in model.recipe.terms} - {term.predictor for term in model.terms}
-        predictors = tuple(name for name in self.task.predictors if name not in switched_off)
+        predictors = tuple(name for name in self.task.predictors_for(candidate) if name not in switched_off)
         fold = self.fold(candidate, Split(plan.rows[:0], plan.rows[:0]), "rebuild", predictors)
         seconds = learner(candidate.algorithm).cost * plan.rows.size * len(model.terms) / 100_000
         size = min(math.ceil(SECONDS_A_UNIT / seconds), MOST_IN_A_UNIT)

@@ -74,7 +74,11 @@ class SitesJob(RefittingJob):
         if is_tuned(candidate) or needs_folds(candidate):
             return await self.develop_in_full(candidate, split, name)
         return await self.unit(
-            0, refit, candidate, self.fold(candidate, split, name, self.task.predictors), fit.model.settings
+            0,
+            refit,
+            candidate,
+            self.fold(candidate, split, name, self.task.predictors_for(candidate)),
+            fit.model.settings,
         )
 
     def _method(self, fit: Fit) -> str:

@@ -1,5 +1,6 @@
 """The design of a study: plain, validated data that round-trips to TOML. Nothing in it is ever evaluated."""
 
+from dashboard_core.spec.answers import Answer as Answer
 from dashboard_core.spec.entry import Entry as Entry, Name as Name
 from dashboard_core.spec.filters import Filter as Filter, Operator as Operator
 from dashboard_core.spec.matching import Matching as Matching

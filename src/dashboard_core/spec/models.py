@@ -42,7 +42,10 @@ class Tuner(Entry):
 
 
 class Candidate(Entry):
-    """`settings` gives the values to try for a setting; one value fixes it. `members` are an ensemble's models."""
+    """`settings` gives the values to try for a setting; one value fixes it. `members` are an ensemble's models.
+
+    A model with `predictors` of its own uses those whatever the predictor set, as a bedside score does.
+    """
 
     name: Name
     algorithm: Name
@@ -50,6 +53,7 @@ class Candidate(Entry):
     tuner: Tuner = Tuner()
     settings: dict[str, Annotated[tuple[Setting, ...], Field(min_length=1, max_length=50)]] = Field(default={})
     members: tuple[Name, ...] = ()
+    predictors: tuple[Name, ...] = ()
 
     @model_validator(mode="before")
     @classmethod

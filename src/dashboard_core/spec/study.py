@@ -8,6 +8,7 @@ import tomli_w
 from pydantic import Field, model_validator
 
 from dashboard_core.errors import InputError
+from dashboard_core.spec.answers import Answer
 from dashboard_core.spec.entry import Entry, Name, require_unique
 from dashboard_core.spec.filters import Filter
 from dashboard_core.spec.matching import Matching
@@ -40,6 +41,7 @@ class StudySpec(Entry):
     validation: Validation = Validation()
     reading: Reading = Reading()
     prepare: tuple[Step, ...] = ()
+    answers: tuple[Answer, ...] = ()
     matchings: tuple[Matching, ...] = ()
     auc_interval: Literal["delong", "hanley_mcneil"] = "delong"
     slope_method: Literal["free_intercept", "frozen_intercept"] = "free_intercept"
@@ -51,7 +53,11 @@ class StudySpec(Entry):
 
     @property
     def reference_model(self) -> str:
-        logistic = [candidate.name for candidate in self.candidates if candidate.algorithm == "logistic"]
+        logistic = [
+            candidate.name
+            for candidate in self.candidates
+            if candidate.algorithm == "logistic" and not candidate.predictors
+        ]
         return self.reference or (*logistic, *self.risk_columns, *self.model_names)[0]
 
     @property
@@ -59,6 +65,17 @@ class StudySpec(Entry):
         return self.combinations or tuple(
             Combination(outcome=outcome.name, predictor_set=predictors.name, cohort=cohort.name)
             for outcome, cohort, predictors in product(self.outcomes, self.cohorts, self.predictor_sets)
+        )
+
+    @property
+    def score_columns(self) -> tuple[str, ...]:
+        """Those of the models that have predictors of their own."""
+        return tuple(dict.fromkeys(name for candidate in self.candidates for name in candidate.predictors))
+
+    def answered(self, column: str, choice: str, outcome: Outcome) -> bool:
+        return any(
+            (each.column, each.choice) == (column, choice) and each.outcome_column in ("", outcome.columns[0])
+            for each in self.answers
         )
 
     def outcome(self, name: str) -> Outcome:

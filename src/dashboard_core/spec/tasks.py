@@ -34,6 +34,12 @@ class Outcome(Entry):
     prevalence: float | None = None
 
     @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that define it."""
+        names = (self.column, *(part.column for part in self.any_of), self.marker)
+        return tuple(dict.fromkeys(filter(None, names)))
+
+    @property
     def is_cut(self) -> bool:
         return self.below is not None or self.at_least is not None or bool(self.cuts)
 

@@ -5,11 +5,13 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from dashboard_core.spec.entry import Entry, Name
+from dashboard_core.spec.filters import Filter
 
 
 class Validation(Entry):
     """With `tuning_share`, one validation set of that share of all rows replaces the tuning folds.
 
+    Rows that meet all of `test_if`, such as the later years, test the models, and the others train them.
     Without an `id_column`, a column that plainly names people is taken as one, unless the rows are `independent_rows`.
     """
 
@@ -20,14 +22,21 @@ class Validation(Entry):
     tuning_folds: Annotated[int, Field(ge=2, le=20)] = 5
     tuning_share: Annotated[float, Field(ge=0.05, le=0.3)] | None = None
     split_column: Name | None = None
+    test_if: tuple[Filter, ...] = ()
     id_column: Name | None = None
     independent_rows: bool = False
     weight_column: Name | None = None
 
+    @property
+    def is_split_given(self) -> bool:
+        return bool(self.split_column or self.test_if)
+
     @model_validator(mode="after")
     def _choices_agree(self) -> Self:
-        if self.split_column and self.method == "cv":
-            raise ValueError("a split column means hold-out, so it cannot go with cross-validation")
+        if self.is_split_given and self.method == "cv":
+            raise ValueError("a split by a column or a condition means hold-out, so it cannot go with cross-validation")
+        if self.split_column and self.test_if:
+            raise ValueError("the rows are split either by a column or by a condition, not both")
         if self.id_column and self.independent_rows:
             raise ValueError("rows cannot both belong to people by an identifier and be independent")
         return self

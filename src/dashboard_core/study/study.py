@@ -60,6 +60,11 @@ class Fit:
     training_noise: float = 1.0
 
     @property
+    def uses_predictor_set(self) -> bool:
+        """Whether there is a model behind it that was built from its task's predictors."""
+        return bool(self.developments) and not (self.candidate and self.candidate.predictors)
+
+    @property
     def model(self) -> Model:
         """The model kept for scoring."""
         if self.candidate and not self.developments:

@@ -4,29 +4,36 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from dashboard_core.checks.finding import IN_TIME
+from dashboard_core.checks.too_late import confirmation
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.risks import EventRisks
 from dashboard_core.evaluation.views import class_views
 from dashboard_core.stats.calibration import CLIP, certain_count
 from dashboard_core.stats.metrics import METRICS
+from dashboard_core.tables.extraordinary import ALMOST_PERFECT, open_doubt
 from dashboard_core.tables.rows import from_rows
+from dashboard_core.tables.sample_size import sample_size_warning
 from dashboard_core.tables.tested import about_intervals
 
 ENOUGH_EVENTS = 100
-SUSPICIOUS_AUC = 0.99
 
 
 def cautions(results: Results) -> pd.DataFrame:
     """`level` is `warning` where the results may mislead, and `note` for the rest. Warnings come first."""
     study, task = results.study, results.task
     rows = [("warning", each.name, f"Did not train. {each.reason}") for each in study.failures if each.task == task.key]
-    rows += [("warning", "", text) for text in (*task.warnings, *_about_counts(results))]
+    rows += [("warning", "", doubt.message)] if (doubt := open_doubt(results)) else []
+    warnings = (*task.warnings, sample_size_warning(study, task), *_about_counts(results))
+    rows += [("warning", "", text) for text in warnings if text]
     views = class_views(task.target, or_worse=False)
     for view in views:
         where = f'For "{view.name}": ' if len(views) > 1 else ""
         for held in results.viewing(view).each():
             rows += [(level, held.name, where + text) for level, text in _about_risks(held, view.name)]
-    rows += [("note", "", text) for text in task.notes]
+    outcome = study.spec.outcome(task.key.outcome)
+    confirmed = [confirmation(name) for name in task.predictors if study.spec.answered(name, IN_TIME.key, outcome)]
+    rows += [("note", "", text) for text in (*task.notes, *confirmed)]
     rows += [("note", fit.name, text) for fit in results.fits for text in fit.notes]
     rows += [("note", "", text) for text in about_intervals(results)]
     ordered = sorted(dict.fromkeys(rows), key=lambda row: row[0] != "warning")
@@ -56,7 +63,7 @@ def _about_risks(held: EventRisks, event: str) -> Iterator[tuple[str, str]]:
         yield "warning", f'It ranks people backwards (AUC {area.value:.3f}). Is "{event}" the event that it predicts?'
     elif area.value < 0.5:
         yield "note", f'Its AUC is under 0.5, though within noise of it. Is "{event}" the event that it predicts?'
-    elif area.value >= SUSPICIOUS_AUC:
+    elif area.value >= ALMOST_PERFECT:
         how = "perfectly" if area.value == 1 else "almost perfectly"
         yield "warning", f"It ranks people {how}. Check that no predictor was recorded after the outcome or defines it."
     if all(risk.min() == risk.max() for risk in held.risks):

@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from dashboard_core.cache import remembered_for
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
@@ -12,8 +13,10 @@ from dashboard_core.outcomes.task import Task
 from dashboard_core.recipes.fitting import fit_recipe
 from dashboard_core.spec import Recipe, StudySpec
 from dashboard_core.stats.sample_size import people_needed, r2_from_auc, riley
+from dashboard_core.study.study import Study
 
 ANTICIPATED_AUC = 0.75
+FAR_TOO_FEW = 0.5
 # Counting terms needs no more, and the Train page asks on every rerun.
 MOST_ROWS_READ = 10_000
 
@@ -33,6 +36,7 @@ def sample_size(parameters: int, prevalence: float, r2: float | None = None, auc
 def parameter_count(cohort: Cohort, spec: StudySpec, task: Task) -> int:
     """The terms of a regression on the task's predictors before any selection: dummies and curvature count."""
     regressions = [each for each in spec.candidates if learner(each.algorithm).family == "regression"]
+    regressions.sort(key=lambda each: bool(each.predictors))
     given = regressions[0].recipe if regressions else Recipe(curvature="none")
     recipe = Recipe(curvature=given.curvature, curved=given.curved, bands=given.bands, ordinal=given.ordinal)
     rows = task.training_sets[-1]
@@ -43,10 +47,23 @@ def parameter_count(cohort: Cohort, spec: StudySpec, task: Task) -> int:
 
 def sample_size_line(cohort: Cohort, spec: StudySpec, task: Task, auc: float = ANTICIPATED_AUC) -> str:
     """What Riley's criteria ask for, against the people who train the model that is kept."""
+    return _judged(cohort, spec, task, auc)[0]
+
+
+def sample_size_warning(study: Study, task: Task) -> str:
+    """That line, if there are far too few people."""
+    if not task.training_sets[-1].size:
+        return ""
+    line, share = remembered_for(task, "sample size", lambda: _judged(study.cohort, study.spec, task, ANTICIPATED_AUC))
+    return line if share < FAR_TOO_FEW else ""
+
+
+def _judged(cohort: Cohort, spec: StudySpec, task: Task, auc: float) -> tuple[str, float]:
+    """The line, and the share that the study has of the people needed."""
     try:
         parameters = parameter_count(cohort, spec, task)
     except InputError as error:
-        return str(error)
+        return str(error), 1
     effective = task.target.observed(task.rows).effective_by_class
     shares = (effective / effective.sum()).tolist()
     needed = people_needed(parameters, shares, auc)
@@ -61,10 +78,12 @@ def sample_size_line(cohort: Cohort, spec: StudySpec, task: Task, auc: float = A
         else f"{len(shares)} classes (the rarest {min(shares):.1%}) and an anticipated AUC of {auc:g} between any two"
     )
     verdict = "which is enough" if training >= needed else "so expect some overfitting"
+    if training < FAR_TOO_FEW * needed:
+        verdict = "which is far too few. The models may fit noise and give extreme risks: use fewer predictors"
     return (
         f"Riley's criteria ask for {needed:,} people, given {parameters:,} parameter{'s' * (parameters != 1)}, "
         f"{outcome}; {who}, {verdict}."
-    )
+    ), training / needed
 
 
 def sample_size_check(results: Results, auc: float = ANTICIPATED_AUC) -> pd.DataFrame:

@@ -11,12 +11,14 @@ from dashboard_core.learners import model_label
 from dashboard_core.phrases import listed
 from dashboard_core.stats.metrics import METRICS
 from dashboard_core.tables.comparison import comparison
+from dashboard_core.tables.extraordinary import open_doubt
 from dashboard_core.tables.performance import performance
 from dashboard_core.tables.rows import Row, from_rows
 from dashboard_core.wording.words import interval_text
 
 # With very many people any flaw is significant, so it must also be large enough to matter.
 LEAST_FLAW = 0.1
+WITHHELD = "No verdict until the predictors are confirmed as known in time"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ def yardstick_of(results: Results) -> Yardstick:
 
 
 def verdict(results: Results) -> pd.DataFrame:
+    if doubt := open_doubt(results):
+        return from_rows([_line("best", "", WITHHELD, doubt.message)], "topic model headline detail")
     yardstick = yardstick_of(results)
     scores = performance(results, [yardstick.metric]).dropna(subset="estimate")
     scores = scores.sort_values("estimate", ascending=not yardstick.higher_is_better, kind="stable")

@@ -52,7 +52,7 @@ class DevelopingJob(Job):
     """A job that develops models. Those with the same recipe and rows share their fitted recipes."""
 
     def __init__(self, cohort: Cohort, spec: StudySpec, tasks: Sequence[Task], pool: Pool) -> None:
-        predictors = list(dict.fromkeys(name for task in tasks for name in task.predictors))
+        predictors = list(dict.fromkeys([*(name for task in tasks for name in task.predictors), *spec.score_columns]))
         super().__init__(
             pool, units.WorkerData(cohort.frame[predictors], {task.key.outcome: task.target for task in tasks})
         )
@@ -61,11 +61,12 @@ class DevelopingJob(Job):
         self._fold_keys = itertools.count()
 
     async def develop(self, request: Request) -> Developed:
-        key = (request.task.key, request.name, request.candidate.recipe.model_dump_json())
+        predictors = request.task.predictors_for(request.candidate)
+        key = (request.task.key, request.name, predictors, request.candidate.recipe.model_dump_json())
         if key not in self._folds:
             self._folds[key] = asyncio.ensure_future(self._prepare(request, request.candidate.recipe))
         *folds, final = await asyncio.shield(self._folds[key])
-        switchable = request.task.predictors if request.candidate.tuner.select_predictors else ()
+        switchable = predictors if request.candidate.tuner.select_predictors else ()
         trial, best = await self._search(request, units.try_settings, folds, switchable)
         model, tested = await self._unit(
             request, units.fit_model, request.candidate, final, best.settings, trial.left_out, best.adjustments
@@ -105,13 +106,13 @@ class DevelopingJob(Job):
 
     async def _prepare(self, request: Request, recipe: Recipe) -> list[units.Fold]:
         """The tuning folds, then the whole training set. Each fits the recipe afresh on its own training rows."""
-        task = request.task
+        task, predictors = request.task, request.task.predictors_for(request.candidate)
         splits = [
             *self._splitter(request).tuning(request.split.train, self.spec.validation, request.name),
             request.split,
         ]
         folds = [
-            units.Fold(next(self._fold_keys), task.key.outcome, task.predictors, recipe, split, seed)
+            units.Fold(next(self._fold_keys), task.key.outcome, predictors, recipe, split, seed)
             for index, split in enumerate(splits)
             for seed in [derive_seed(self.spec.seed, request.name, index)]
         ]

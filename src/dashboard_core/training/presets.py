@@ -35,9 +35,11 @@ class Preset:
             bands={name: cuts for each in recipes for name, cuts in each.bands.items()},
         )
         tuner = Tuner(effort=spec.candidates[0].tuner.effort) if spec.candidates else Tuner()
-        columns = spec.validation.model_dump(include={"split_column", "id_column", "independent_rows", "weight_column"})
+        columns = spec.validation.model_dump(
+            include={"split_column", "test_if", "id_column", "independent_rows", "weight_column"}
+        )
         return spec.changed(
-            candidates=self.candidates(recipe, tuner),
+            candidates=[*self.candidates(recipe, tuner), *(each for each in spec.candidates if each.predictors)],
             reference="logistic",
             validation={"method": "holdout", **self.validation, **columns},
             **{"auc_interval": "delong", "slope_method": "free_intercept", **self.conventions},

@@ -1,6 +1,6 @@
 """A study in one call, for scripts and the command line."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Any
 
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import one_of
-from dashboard_core.learners.candidates import candidates_for
+from dashboard_core.learners.candidates import candidates_for, points_candidate
 from dashboard_core.outcomes.targets import default_name
 from dashboard_core.spec import DEFAULT_ALGORITHMS, StudySpec, Tuner
 from dashboard_core.study.study import Fit, Study
@@ -30,9 +30,12 @@ def simple_spec(
     predictors: Sequence[str] = (),
     algorithms: Sequence[str] = DEFAULT_ALGORITHMS,
     risks: Sequence[str] = (),
+    points: Sequence[str] = (),
+    formulas: Mapping[str, str] | Sequence[tuple[str, str]] = (),
     effort: str = "standard",
     validation: str = "auto",
     split_column: str | None = None,
+    test_if: Sequence[tuple[str, str, Any]] = (),
     id_column: str | None = None,
     independent_rows: bool = False,
     weights: str | None = None,
@@ -42,7 +45,8 @@ def simple_spec(
 ) -> StudySpec:
     """The design of a study with one outcome and one set of predictors. `grades` run from best to worst.
 
-    A paper's `protocol` replaces the algorithms and the validation.
+    `points` are scores to turn into risks, `formulas` make columns, and `test_if` has conditions such as
+    ("year", ">=", 2015). A paper's `protocol` replaces the algorithms and the validation.
     """
     rule: dict[str, Any] = {"event": event, "below": below, "at_least": at_least, "cuts": cuts}
     spec = StudySpec.checked(
@@ -56,11 +60,13 @@ def simple_spec(
             }
         ],
         predictor_sets=[{"name": "Chosen predictors", "columns": predictors} if predictors else {}],
-        candidates=candidates_for(algorithms, tuner=Tuner.checked(effort=effort)),
+        candidates=(*candidates_for(algorithms, tuner=Tuner.checked(effort=effort)), *map(points_candidate, points)),
+        prepare=[{"name": name, "formula": formula} for name, formula in dict(formulas).items()],
         risk_columns=risks,
         validation={
             "method": validation,
             "split_column": split_column,
+            "test_if": [dict(zip(("column", "operator", "value"), each, strict=True)) for each in test_if],
             "id_column": id_column,
             "independent_rows": independent_rows,
             "weight_column": weights,
@@ -86,7 +92,7 @@ def run_study(
         return result_of(job, on_progress)
 
 
-def evaluate(cohort: Cohort, outcome: str, risks: Sequence[str], **rule: Any) -> Study:
+def evaluate(cohort: Cohort, outcome: str, risks: Sequence[str] = (), **rule: Any) -> Study:
     """Judge risk columns that the cohort already has. `rule` defines the outcome, as in `simple_spec`."""
     return run_study(cohort, simple_spec(outcome, algorithms=(), risks=risks, **rule))
 

@@ -42,8 +42,7 @@ def given_fit(cohort: Cohort, task: Task, name: str) -> Fit:
     risks, is_risk = given_risks(cohort, name, task.target.classes)
     rows = task.rows if task.method == "cv" else task.splits[0].test
     held_out = Predictions(rows, task.target.labels[rows], risks[rows], is_risk)
-    note = f'"{name}" has values outside 0 to 1, so it is judged only as a ranking. Divide percentages by 100 first.'
-    return Fit(task.key, name, (held_out,) * (task.splits[-1].repeat + 1), notes=() if is_risk else (note,))
+    return Fit(task.key, name, (held_out,) * (task.splits[-1].repeat + 1))
 
 
 class TrainingJob(DevelopingJob):

@@ -34,6 +34,7 @@ def main(context: click.Context, port: int | None, no_browser: bool) -> None:
 
 for command in (
     reading.inspect,
+    training.check,
     training.run,
     training.evaluate,
     results.table,

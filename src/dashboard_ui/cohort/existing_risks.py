@@ -3,9 +3,9 @@
 import streamlit as st
 
 from dashboard_core.data.cohort import Cohort
-from dashboard_core.spec import PredictorSet
+from dashboard_core.spec import PredictorSet, StudySpec
 from dashboard_ui import workspace
-from dashboard_ui.design import outcomes, people, validation
+from dashboard_ui.design import checks, comparators, outcomes, people
 from dashboard_ui.training.starting import train_then_show_results
 from dashboard_ui.widgets.text import literal
 
@@ -14,23 +14,31 @@ def show(_: Cohort) -> None:
     st.write("If the file already holds predicted risks or a score, every result page can judge them as they are.")
     outcomes.show()
     mine = workspace.current()
-    if (spec := mine.draft) is None:
+    if (draft := mine.draft) is None:
         return
-    validation.risk_columns("Risk columns")
+    comparators.existing("Risk columns")
     with st.expander("People and weights", type="compact", key="cohort.people"):
         people.show()
     if rows := people.summary():
         st.caption(literal(rows))
+    spec = _without_training(draft) if draft.risk_columns or draft.score_columns else None
+    if spec:
+        checks.show(spec)
     with st.container(horizontal=True, vertical_alignment="center"):
-        asked = st.button("Judge these risks", type="primary", disabled=not spec.risk_columns or mine.is_training)
+        is_ready = spec is not None and not mine.is_training and not checks.hindrance(spec)
+        asked = st.button("Judge these risks", type="primary", disabled=not is_ready)
         if mine.study and mine.study.fits:
             st.caption("This replaces the results that you have now. Save the study first to keep them.")
-    if asked:
-        reference = spec.reference if spec.reference in spec.risk_columns else None
-        untrained = {
-            "candidates": (),
-            "predictor_sets": [PredictorSet()],
-            "combinations": (),
-            "validation": spec.validation.changed(split_column=None),
-        }
-        train_then_show_results(spec.changed(reference=reference, **untrained))
+    if asked and spec:
+        train_then_show_results(spec)
+
+
+def _without_training(spec: StudySpec) -> StudySpec:
+    scores = [each for each in spec.candidates if each.predictors]
+    return spec.changed(
+        reference=spec.reference if spec.reference in (*spec.risk_columns, *(each.name for each in scores)) else None,
+        candidates=scores,
+        predictor_sets=[PredictorSet()],
+        combinations=(),
+        validation=spec.validation.changed(split_column=None, test_if=()),
+    )

@@ -70,11 +70,11 @@ def removed(spec: StudySpec, section: Section, index: int) -> StudySpec:
 
 def with_algorithms(spec: StudySpec, algorithms: Sequence[str]) -> StudySpec:
     """Keeps the models of the algorithms named. A new one is prepared and tuned as most of the others are."""
-    kept = [each for each in spec.candidates if each.algorithm in algorithms]
-    recipe, tuner = (commonest(getattr(each, part) for each in spec.candidates) for part in ("recipe", "tuner"))
-    shared = {"recipe": recipe, "tuner": tuner} if spec.candidates else {}
+    kept = [each for each in spec.candidates if each.algorithm in algorithms or each.predictors]
+    usual = [each for each in spec.candidates if not each.predictors]
+    shared = {part: commonest(getattr(each, part) for each in usual) for part in ("recipe", "tuner") if usual}
     for algorithm in algorithms:
-        if all(each.algorithm != algorithm for each in kept):
+        if all(each.algorithm != algorithm or each.predictors for each in kept):
             name = unused_name(algorithm, spec.model_names)
             kept.append(Candidate.checked(name=name, algorithm=algorithm, **shared))
     return with_values(spec, [()], {"candidates": [each.model_dump() for each in kept]})

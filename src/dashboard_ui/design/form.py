@@ -4,7 +4,9 @@ import streamlit as st
 
 from dashboard_ui import workspace
 from dashboard_ui.design import (
+    checks,
     cohorts,
+    comparators,
     draft,
     exchange,
     models,
@@ -24,7 +26,7 @@ FURTHER_OPTIONS = {
     "Preparation": recipes.show,
     "Tuning": tuning.show,
     "Models": models.one_model,
-    "Comparison": validation.comparison,
+    "Comparison": comparators.show,
     "Papers' protocols": exchange.presets,
     "Design file": exchange.design_file,
 }
@@ -44,6 +46,8 @@ def show() -> None:
         models.algorithms()
     if rows := people.summary():
         st.caption(f"{literal(rows)} To change this, see People and weights under More options.")
+    with st.container():
+        checks.show(draft.spec())
     more = st.expander("More options", icon=":material/tune:", key="design.more", on_change="rerun")
     if more.open:
         with more:

@@ -18,7 +18,7 @@ from dashboard_ui.widgets.text import literal
 
 def algorithms() -> None:
     candidates = draft.spec().candidates
-    chosen = {candidate.algorithm for candidate in candidates}
+    chosen = {candidate.algorithm for candidate in candidates if not candidate.predictors}
     options = including(all_learners(), *chosen)
     bound(
         st.pills,
@@ -37,13 +37,16 @@ def algorithms() -> None:
 
 def whose(step: str) -> draft.Part:
     """The recipe or the tuner of every model, or of the one that the user picks."""
-    names = [candidate.name for candidate in draft.spec().candidates]
+    candidates = draft.spec().candidates
+    # A bedside score is left as it is, unless there is nothing else.
+    names = [each.name for each in candidates if not each.predictors] or [each.name for each in candidates]
     options = [None, *names] if len(names) > 1 else [None]
     words = lambda name: "All models" if name is None else model_label(name)  # noqa: E731
     name = st.selectbox(
         "For", options, format_func=words, key=f"design.whose.{step}", placeholder="All models", width=300
     )
-    return draft.Part(tuple(("candidates", at, step) for at, each in enumerate(names) if name in (None, each)))
+    places = [at for at, each in enumerate(candidates) if each.name in ([name] if name else names)]
+    return draft.Part(tuple(("candidates", at, step) for at in places))
 
 
 def one_model() -> None:

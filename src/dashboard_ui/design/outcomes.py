@@ -38,7 +38,8 @@ def show() -> None:
 
 def _begin_design(column: str) -> None:
     cohort = draft.cohort()
-    workspace.current().set_draft(StudySpec.checked(outcomes=[outcome_for(cohort, column)], reading=cohort.reading))
+    spec = StudySpec.checked(outcomes=[outcome_for(cohort, column)], reading=cohort.reading, prepare=cohort.steps)
+    workspace.current().set_draft(spec)
 
 
 def _replace(index: int, new: Outcome) -> None:
@@ -119,6 +120,7 @@ def _counts(outcome: Outcome) -> None:
         st.warning(literal(error), icon=":material/help:")
         return
     missing, *counts = np.bincount(target.labels + 1, minlength=len(target.classes) + 1)
+    missing -= np.count_nonzero(~draft.cohort().kept)
     known = max(sum(counts), 1)
     if len(counts) == 2:
         line = f"**{counts[1]:,}** of {counted(sum(counts), 'row')} have the outcome (**{counts[1] / known:.1%}**)."

@@ -4,12 +4,10 @@ import pandas as pd
 import streamlit as st
 
 from dashboard_core.checks import usable
-from dashboard_core.data.people import with_identifier
 from dashboard_core.errors import InputError
 from dashboard_core.phrases import counted
 from dashboard_core.spec import StudySpec
-from dashboard_ui import workspace
-from dashboard_ui.design import draft, edits
+from dashboard_ui.design import checks, draft, edits
 from dashboard_ui.design.conditions import conditions
 from dashboard_ui.widgets.bound import bound, including
 from dashboard_ui.widgets.text import literal
@@ -28,15 +26,17 @@ def show() -> None:
     spec, part = draft.spec(), draft.Part.at("predictor_sets", index)
     entry = spec.predictor_sets[index]
     reasons = _left_out(spec)
-    refused = set.intersection(
-        *(set(usable.refused(with_identifier(draft.cohort(), spec), outcome)) for outcome in spec.outcomes)
-    )
+    refused = set.intersection(*(set(usable.refused(draft.cohort(), spec, outcome)) for outcome in spec.outcomes))
+    aside = set.intersection(*(set(usable.put_aside(spec, outcome)) for outcome in spec.outcomes))
     by_default = [name for name in draft.columns() if name not in reasons]
     chosen = [] if is_emptied() and st.session_state[EMPTIED][1] == index else list(entry.columns or by_default)
+    chosen = [name for name in chosen if name not in aside]
 
     def save(picked: list[str]) -> None:
         names = _with_pasted_lists(picked, chosen, replace=not entry.columns)
         if names:
+            answers = [each.model_dump() for each in spec.answers if each.column not in aside.intersection(names)]
+            draft.Part.at().set(answers=answers)
             part.set(columns=names)
         else:
             st.session_state[EMPTIED] = (spec, index)
@@ -55,7 +55,8 @@ def show() -> None:
     st.caption(
         "Keep only what is known at the moment of prediction. To use a list of your own, paste it here and press Enter."
     )
-    for name in [name for name in chosen if name in reasons][:MOST_WARNINGS]:
+    checked = {each.column for each in checks.found_in(spec)}
+    for name in [name for name in chosen if name in reasons and name not in checked][:MOST_WARNINGS]:
         st.warning(f"**{literal(name)}** is a predictor, although {literal(reasons[name])}.", icon=":material/warning:")
     if absent := {name: reason for name, reason in reasons.items() if name not in chosen}:
         with st.expander(f"{counted(len(absent), 'column')} left out, and why", type="compact", key="design.left_out"):
@@ -74,17 +75,13 @@ def show() -> None:
 
 def _left_out(spec: StudySpec) -> dict[str, str]:
     """Columns that some outcome leaves out by default. An outcome that is not yet well defined has its own message."""
-
-    def find() -> dict[str, str]:
-        reasons: dict[str, str] = {}
-        for outcome in spec.outcomes:
-            try:
-                reasons = usable.left_out(draft.cohort(), spec, outcome) | reasons
-            except InputError:
-                reasons = usable.refused(spec, outcome) | reasons
-        return reasons
-
-    return workspace.current().memo(("left_out", spec.outcomes, spec.validation, spec.risk_columns), find)
+    reasons: dict[str, str] = {}
+    for outcome in spec.outcomes:
+        try:
+            reasons = usable.left_out(draft.cohort(), spec, outcome) | reasons
+        except InputError:
+            reasons = usable.refused(draft.cohort(), spec, outcome) | reasons
+    return reasons
 
 
 def _with_pasted_lists(picked: list[str], before: list[str], replace: bool) -> list[str]:

@@ -1,11 +1,10 @@
-"""How models are tested, and what they are compared with."""
+"""How models are tested."""
 
 import streamlit as st
 
-from dashboard_core.learners import model_label
-from dashboard_core.stats.metrics import AUC_INTERVALS, SLOPE_METHODS
+from dashboard_core.spec import Filter
 from dashboard_ui.design import draft
-from dashboard_ui.results import conventions
+from dashboard_ui.design.conditions import conditions
 from dashboard_ui.widgets.bound import bound
 
 METHODS = {"auto": "Automatic", "holdout": "Hold-out", "cv": "Nested cross-validation"}
@@ -19,9 +18,9 @@ def validation() -> None:
         part.choice("method", "Validation", METHODS, help=tip)
         tip = 'A column that holds "train" and "test". It fixes who is held out.'
         part.optional("split_column", "Split column", draft.columns("category"), "None: split at random", help=tip)
-        if not given.split_column and given.method != "cv":
+        if not given.is_split_given and given.method != "cv":
             part.number("test_share", "Share held out", 0.05)
-        if not given.split_column and given.method != "holdout":
+        if not given.is_split_given and given.method != "holdout":
             part.number("folds", "Cross-validation folds")
             part.number("repeats", "Cross-validation repeats")
         if given.tuning_share is None:
@@ -30,19 +29,11 @@ def validation() -> None:
         part.number("tuning_share", "Share for tuning", 0.05, value=None, placeholder="None: use folds", help=tip)
         # A number box holds only 53 bits, and a seed may have 63.
         bound(st.text_input, "Random seed", "design.seed", str(spec.seed), lambda seed: draft.Part.at().set(seed=seed))
+    st.caption(
+        "Or split by time, site or anything else. Test on those who meet all these conditions, and train on the rest:"
+    )
+    conditions(part.key("test_if"), given.test_if, lambda new: _test_if(part, new))
 
 
-def risk_columns(label: str) -> None:
-    tip = "Columns that hold a risk from 0 to 1, or a score where higher means more likely."
-    draft.Part.at().several("risk_columns", label, draft.columns("number"), "Choose columns", help=tip)
-
-
-def comparison() -> None:
-    spec, study = draft.spec(), draft.Part.at()
-    with st.grid(2):
-        unset = model_label(spec.changed(reference=None).reference_model)
-        tip = "The model that the others are tested against."
-        study.optional("reference", "Reference model", spec.model_names, unset, format_func=model_label, help=tip)
-        risk_columns("Existing risks to compare with")
-        study.choice("auc_interval", "Interval of the AUC", conventions.labels(AUC_INTERVALS))
-        study.choice("slope_method", "Calibration slope", conventions.labels(SLOPE_METHODS))
+def _test_if(part: draft.Part, new: list[Filter]) -> None:
+    part.set(test_if=[each.model_dump() for each in new], split_column=None, method="auto")

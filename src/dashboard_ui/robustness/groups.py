@@ -82,7 +82,7 @@ def _distinct_values(results: Results) -> dict[str, int]:
     study, task = results.study, results.task
 
     def count() -> dict[str, int]:
-        barred = refused(study.spec, study.spec.outcome(task.key.outcome))
+        barred = refused(results.study.cohort, study.spec, study.spec.outcome(task.key.outcome))
         names = [each.name for each in study.cohort.columns if not each.question and each.name not in barred]
         counts = study.cohort.frame[names].take(task.rows).nunique(dropna=False)
         return counts[counts > 1].to_dict()

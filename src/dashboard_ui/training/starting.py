@@ -10,6 +10,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.phrases import counted
 from dashboard_core.spec import StudySpec
 from dashboard_ui import workspace
+from dashboard_ui.design import checks
 from dashboard_ui.design.draft import cohort
 from dashboard_ui.frame import navigation
 from dashboard_ui.widgets.bound import attempt, bound
@@ -51,7 +52,7 @@ def train_bar(spec: StudySpec, hindrance: str = "") -> None:
     advice = forecast = ""
     if mine.is_training:
         hindrance = "A study is training. You can train this design when it has finished, or once you cancel it."
-    if not hindrance:
+    if not (hindrance := hindrance or checks.hindrance(spec)):
         outlook = partial(_outlook, spec, workspace.pool().workers)
         hindrance, advice, forecast = mine.memo(("train.outlook", spec.to_toml()), outlook)
     with st.bottom, st.container(gap="xsmall"):
@@ -81,12 +82,14 @@ def _outlook(spec: StudySpec, workers: int) -> tuple[str, str, str]:
     except InputError as error:
         return str(error), "", ""
     scarcest = min(tasks, key=lambda task: task.class_counts().min() / max(len(task.predictors), 1))
-    advice = api.sample_size_line(cohort(), spec, scarcest) if spec.candidates else ""
+    advice = api.sample_size_line(cohort(), spec, scarcest) if scarcest.predictors else ""
     if advice and len(tasks) > 1:
         advice = f"For {' · '.join(name for _, name in scarcest.key)}, where data are scarcest: {advice}"
     models = counted(len(tasks) * len(spec.model_names), "model")
     methods = {"holdout": "on held-out people", "cv": "by cross-validation", "given": "on everyone"}
     tested = " or ".join(dict.fromkeys(methods[task.method] for task in tasks))
+    if spec.candidates and spec.validation.is_split_given:
+        tested = f"on {tasks[0].splits[0].test.size:,} rows after training on {tasks[0].splits[0].train.size:,}"
     kept = len(tasks) * (len(spec.candidates) - len(untrained))
     already = f" {kept:,} already trained will be kept." if kept else ""
     return "", advice, f"**{models}**, tested {tested}.{already} Expect **{duration(seconds)}**."
