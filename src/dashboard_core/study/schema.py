@@ -12,7 +12,7 @@ FORMAT_VERSION = 2
 RECORDS = {
     "study": "cohort_name columns:column cohort_notes spec tasks:task fits:fit failures:failure versions "
     "provenance:provenance",
-    "column": "name kind label question asks odd_entries note",
+    "column": "name kind label question asks odd_entries note unit is_case_weight",
     "task": "key target:target predictors rows method splits:split flow:flow_step notes warnings",
     "target": "classes labels ordered marker_name marker season:season sampling:sampling",
     "sampling": "weight person",
