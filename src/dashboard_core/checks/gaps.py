@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dashboard_core.checks.finding import KEEP, LEAVE_OUT, Finding
 from dashboard_core.checks.subject import Subject
 
-WORTH_A_NOTE, WORTH_A_QUESTION = 0.5, 0.8
+WORTH_A_NOTE, WORTH_A_QUESTION = 0.5, 0.9
 
 
 def check(subject: Subject) -> Iterator[Finding]:

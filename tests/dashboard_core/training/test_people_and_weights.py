@@ -69,7 +69,7 @@ def test_copies_keep_the_warning_of_few_events_and_the_plan(once_and_copied):
     once, copied = (
         table(study, "cautions").query("level == 'warning'")["caution"].tolist() for study in once_and_copied
     )
-    assert once == copied and "fewer than 100" in once[0]
+    assert once == copied and "fewer than 100" in once[-1]
     pd.testing.assert_frame_equal(
         *(screen(study, "logistic", **TRIAL).drop(columns="held_out_flagged") for study in once_and_copied)
     )
