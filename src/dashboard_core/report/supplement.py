@@ -68,7 +68,7 @@ def _specification(report: Report, source: ReportSource, results: Results, fit: 
 
 
 def _data(source: ReportSource) -> pd.DataFrame:
-    cohort, original = source.study.cohort, source.study.provenance
+    cohort, original = source.study.cohort.as_read, source.study.provenance
     lines = {
         "File": cohort.name,
         "Sheet": cohort.origin.sheet,

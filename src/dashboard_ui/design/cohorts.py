@@ -40,11 +40,11 @@ def _save_filters(index: int, filters: list[Filter]) -> None:
 def _count(entry: Subcohort) -> None:
     cohort = draft.cohort()
     try:
-        kept = np.all([matches(cohort, each) for each in entry.filters], axis=0)
+        kept = np.all([matches(cohort, each) for each in entry.filters], axis=0) & cohort.kept
     except InputError as error:
         st.warning(literal(error), icon=":material/help:")
     else:
-        st.markdown(f"**{kept.sum():,}** of {len(cohort):,} rows meet them.")
+        st.markdown(f"**{kept.sum():,}** of {cohort.kept.sum():,} rows meet them.")
 
 
 def _combinations() -> None:
