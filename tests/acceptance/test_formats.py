@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from dashboard_core.data.read import read_cohort
+from dashboard_core.spec import Reading
 
 
 def named(cohort, kind):
@@ -80,6 +81,6 @@ def test_hand_made_workbooks(shared):
     pressures = read_cohort(shared / "formats/messy_bp.xlsx")
     assert (len(pressures), pressures.origin.header_row) == (20, 4)
     assert pressures.frame.loc[0, ["HR", "HR_2", "HR_3"]].tolist() == [89, 82, 77]
-    trial = read_cohort(shared / "formats/tb_trial.xlsx")
+    trial = read_cohort(shared / "formats/tb_trial.xlsx", Reading(hidden_rows="keep"))  # Saved with a filter on
     assert trial.origin.sheet == "A participants"
     assert trial.frame["arm"].value_counts().to_dict() == {"Streptomycin": 55, "Control": 52}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
@@ -13,12 +14,15 @@ import pyarrow as pa
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.data.reading import limits
 from dashboard_core.data.reading.batches import Batch, stream
+from dashboard_core.data.reading.codes import split_codes
 from dashboard_core.data.reading.columns import draft, finish, pooled_evidence
 from dashboard_core.data.reading.delimited import read_delimited
 from dashboard_core.data.reading.entries import Entries
 from dashboard_core.data.reading.excel import read_excel, sheets_of
 from dashboard_core.data.reading.field import Field
 from dashboard_core.data.reading.packages import read_package
+from dashboard_core.data.reading.questions import OpenQuestion
+from dashboard_core.data.reading.r_data import read_r, tables_of
 from dashboard_core.data.reading.source import TEXT, open_file
 from dashboard_core.data.reading.table import NAMES_LISTED, Misfit, RawTable, tidy_name, unique_names
 from dashboard_core.data.reading.typed import read_frame, read_parquet
@@ -26,12 +30,22 @@ from dashboard_core.errors import InputError
 from dashboard_core.phrases import counted, quoted
 from dashboard_core.spec import Kind, Reading
 
-__all__ = ["FILE_TYPES", "Batch", "Source", "column_names", "read_batches", "read_cohort", "sheet_names"]
+__all__ = [
+    "FILE_TYPES",
+    "Batch",
+    "Source",
+    "column_names",
+    "missing_codes",
+    "read_batches",
+    "read_cohort",
+    "sheet_names",
+]
 
 FILE_TYPES = (
-    *("csv", "tsv", "txt", "gz"),
+    *("csv", "tsv", "txt", "gz", "bz2", "xz"),
     *("xlsx", "xlsm", "xlsb", "xls", "ods"),
-    *("parquet", "sav", "zsav", "dta", "sas7bdat", "xpt"),
+    *("parquet", "sav", "zsav", "por", "dta", "sas7bdat", "xpt"),
+    *("rds", "rda", "rdata"),
 )
 AS_FOUND = Reading()
 Source: TypeAlias = str | Path | bytes | pd.DataFrame
@@ -92,11 +106,17 @@ def column_names(source: Source, reading: Reading = AS_FOUND, wanted: Collection
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
-    """A workbook's sheets, and none for other formats."""
+    """A workbook's sheets or an R file's tables, and none for other formats."""
     if isinstance(source, pd.DataFrame):
         return ()
     file = open_file(source)
-    return sheets_of(file) if file.format == "Excel" else ()
+    return sheets_of(file) if file.format == "Excel" else tables_of(file) if file.format == "R data" else ()
+
+
+def missing_codes(typed: str, source: Source, reading: Reading = AS_FOUND) -> tuple[str, ...]:
+    """The codes in a typed list. "-99,0" is one code in a file with decimal commas, and "-99, 0" is always two."""
+    as_laid_out = reading.changed(hidden_rows="keep")
+    return split_codes(typed, cache(lambda: _open_table(source, as_laid_out)), reading.decimal)
 
 
 def _name_of(source: Source) -> str:
@@ -108,9 +128,11 @@ def _open_table(source: Source, reading: Reading) -> RawTable:
         return read_frame(source)
     file = open_file(source)
     if file.format == TEXT:
-        return read_delimited(file, reading.header_row)
+        return read_delimited(file, reading)
     if file.format == "Excel":
-        return read_excel(file, reading.sheet, reading.header_row)
+        return read_excel(file, reading)
+    if file.format == "R data":
+        return read_r(file, reading.sheet)
     return read_parquet(file) if file.format == "Parquet" else read_package(file)
 
 
@@ -122,6 +144,10 @@ def _open_for(source: Source, reading: Reading, wanted: Collection[str]) -> RawT
     as_found = reading.changed(sheet=sheet, header_row=None)
     try:
         table = _open_table(source, reading.changed(sheet=sheet))
+    except OpenQuestion:
+        if _places(_open_table(source, reading.changed(sheet=sheet, hidden_rows="keep")), wanted):
+            raise
+        return _open_table(source, as_found)
     except InputError:
         return _open_table(source, as_found)
     return table if _places(table, wanted) else _open_table(source, as_found)
@@ -178,7 +204,7 @@ def _refuse_unless_short(misfit: Misfit, width: int) -> None:
     if misfit.cut:
         raise InputError(f"The file seems truncated: it ends in line {misfit.line:,} after {found}. Export it again.")
     if misfit.cells > width:
-        raise InputError(
+        raise OpenQuestion(
             f"Line {misfit.line:,} has {found}. Put quotation marks round any value that holds the separator, or "
             "choose the right header row."
         )

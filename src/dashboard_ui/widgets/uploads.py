@@ -1,14 +1,19 @@
 """Taking a file from the visitor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard_core import api
+from dashboard_core.data.reading.questions import OpenQuestion
 from dashboard_core.errors import InputError
 from dashboard_ui import workspace
+from dashboard_ui.cohort import kept_upload
+from dashboard_ui.frame import navigation
 from dashboard_ui.server.settings import settings
+from dashboard_ui.widgets.bound import attempt, bound
 from dashboard_ui.widgets.text import literal
 
 
@@ -41,15 +46,53 @@ def take_file(label: str, use: Callable[[bytes, str], None], types: Sequence[str
     return refusal == ""
 
 
+def ask(question: OpenQuestion, answer: Callable[[dict[str, Any]], None], key: str = "") -> None:
+    """The reader's question, with a button for each answer. `answer` is given fields of `Reading`."""
+    st.warning(literal(question.found), icon=":material/help:")
+    with st.container(horizontal=True):
+        for words, fields in question.answers.items():
+            st.button(words, key=f"answer.{key}.{words}", on_click=attempt, args=(answer, dict(fields)))
+
+
 def take_cohort() -> bool:
-    """Any name is accepted, because the reader tells a file's format from its content."""
+    """Any name is accepted, because a file's format is told from its content. True just after a cohort was opened."""
     mine = workspace.current()
     label = "Cohort file" if mine.cohort is None else "Cohort file, to replace this one and its results"
-    return take_file(label, mine.open_file, key="cohort")
+    taken = take_file(label, _open_cohort_or_study, key="cohort") or st.session_state.pop("upload.answered", False)
+    if taken and st.session_state.pop("upload.was_study", False):
+        navigation.go("overview")
+    if kept := kept_upload.waiting():
+        _settle(kept)
+    return taken and not kept
 
 
 def take_study() -> bool:
-    def open_it(content: bytes, _: str) -> None:
-        workspace.current().open_study(api.open_study(content))
+    return take_file("Saved study", _open_study, ["study"])
 
-    return take_file("Saved study", open_it, ["study"])
+
+def _open_study(content: bytes, _: str) -> None:
+    workspace.current().open_study(api.open_study(content))
+
+
+def _open_cohort_or_study(content: bytes, name: str) -> None:
+    is_study = name.lower().endswith(".study")
+    (_open_study if is_study else kept_upload.open_or_keep)(content, name)
+    st.session_state["upload.was_study"] = is_study
+
+
+def _settle(kept: kept_upload.KeptUpload) -> None:
+    def answer(fields: Mapping[str, Any]) -> None:
+        kept_upload.try_again(dict(fields))
+        st.session_state["upload.answered"] = True
+
+    with st.container(border=True):
+        st.markdown(f"**{literal(kept.name)}** is waiting for your answer.")
+        ask(OpenQuestion(kept.problem, answers=kept.answers), answer, "kept")
+        if len(kept.sheets) > 1:
+            choose = lambda sheet: answer({"sheet": sheet, "header_row": None, "hidden_rows": None})  # noqa: E731
+            how = {"options": kept.sheets, "index": None, "placeholder": "Choose a sheet"}
+            bound(st.selectbox, "Read another sheet", "kept.sheet", kept.reading.sheet, choose, **how)
+        if not any("hidden_rows" in fields for fields in kept.answers.values()):
+            move = lambda row: answer({"header_row": row})  # noqa: E731
+            bound(st.number_input, "Take the names from row", "kept.row", kept.reading.header_row, move, min_value=1)
+        st.button("Discard this file", type="tertiary", on_click=kept_upload.discard)

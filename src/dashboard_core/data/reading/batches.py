@@ -17,7 +17,7 @@ from dashboard_core.data.reading.conventions import Evidence, TwoWays
 from dashboard_core.data.reading.entries import MISSING_TEXTS, Entries, blanked
 from dashboard_core.data.reading.field import Field
 from dashboard_core.data.reading.levels import Spellings
-from dashboard_core.data.reading.numbers import common_unit, plain_numbers
+from dashboard_core.data.reading.numbers import common_unit, percentages, plain_numbers, read_numbers
 from dashboard_core.data.reading.table import Block, RawTable, unique_names
 from dashboard_core.errors import InputError
 from dashboard_core.spec import Kind, Reading
@@ -117,7 +117,7 @@ class ColumnStream:
     def _plain(self, cells: pa.ChunkedArray) -> np.ndarray | None:
         """Once decimal points are certain, measurements that seldom repeat are quicker to convert cell by cell."""
         certain = self.kind == "number" and self.decided and self.first and pa.types.is_string(cells.type)
-        if not certain or self.field.missing_codes or self.field.given.replace:
+        if not certain or self.field.missing_codes or self.field.given.replace or self.unit:
             return None
         return plain_numbers(blanked(cells, pc.equal(cells, "")))
 
@@ -125,12 +125,26 @@ class ColumnStream:
         if self.unit is None and entries.rows():
             self.unit = common_unit(entries) if self.kind == "number" and plain_numbers(entries.texts) is None else ""
         parsed = self.field.parse(entries, self.kind, self.unit)
+        strays = self._on_another_scale(entries, done)
         if not self.decided:
             self._decide(entries, parsed, done)
         values = parsed.values(self.first is not False)
+        values[strays] = None
         if self.first is None:
             values[parsed.ambiguous] = None
         return values[entries.codes], (entries.present & pd.isna(values))[entries.codes]
+
+    def _on_another_scale(self, entries: Entries, done: int) -> Flags:
+        """Percentages among plain numbers, or the reverse. More than a stray few need the user's word."""
+        if self.kind != "number" or self.field.percent:
+            return np.zeros(len(entries.texts), bool)
+        signed, plain = percentages(entries)
+        if self.unit == "%" and not signed.any():
+            plain = np.nan_to_num(read_numbers(entries.texts).values()) != 0
+        strays = plain if self.unit == "%" else signed
+        if entries.rows(strays) > max(1, STRAY_SHARE * entries.rows()):
+            raise questions.about_percent(self.field.name, done + entries.first_row(strays))
+        return strays
 
     def _decide(self, entries: Entries, parsed: TwoWays, done: int) -> None:
         self.evidence += parsed.evidence

@@ -16,6 +16,7 @@ from dashboard_core.data.reading.entries import Entries
 from dashboard_core.data.reading.field import Field
 from dashboard_core.data.reading.kinds import Guess, guess_kind
 from dashboard_core.data.reading.levels import Spellings
+from dashboard_core.data.reading.numbers import percentages, read_numbers
 from dashboard_core.errors import InputError
 from dashboard_core.phrases import counted
 from dashboard_core.spec import Kind
@@ -30,11 +31,18 @@ class Draft:
     field: Field
     entries: Entries
     guess: Guess
+    other_scale: Flags | None = None  # The rarer sort, where percentages stand beside plain numbers
 
 
 def draft(field: Field, cells: pa.ChunkedArray) -> Draft:
     entries = field.entries(cells)
     kind = field.given.kind or ("category" if _declared_category(field, entries) else None)
+    signed, plain = percentages(entries) if kind in (None, "number") else (np.zeros(0, bool),) * 2
+    if signed.any() and (plain.any() or field.percent) and (kind or 2 * entries.rows(signed | plain) >= entries.rows()):
+        if field.percent:
+            return Draft(field, entries, Guess("number", field.parse(entries, "number")))
+        parsed = read_numbers(entries.texts, field.declared.stored_numbers, "%")
+        return Draft(field, entries, Guess("number", parsed), min(signed, plain, key=entries.rows))
     if kind is None:
         return Draft(field, entries, guess_kind(entries, field.declared.stored_numbers))
     return Draft(field, entries, Guess(kind, field.parse(entries, kind) if kind in ("number", "date") else None))
@@ -60,7 +68,8 @@ def pooled_evidence(drafts: Sequence[Draft], kind: Kind) -> Evidence:
 def finish(column: Draft, elsewhere: Evidence) -> tuple[Column, Any]:
     """The column's description and its values."""
     field, guess = column.field, column.guess
-    about = Column(field.name, guess.kind, field.declared.label, note=guess.note)
+    about = Column(field.name, guess.kind, field.declared.label, is_case_weight=field.declared.is_case_weight)
+    about = _noted(_noted(about, field.declared.note), guess.note)
     if guess.parsed is not None:
         return _measured(column, guess.parsed, about, elsewhere)
     if guess.kind != "category":
@@ -86,11 +95,14 @@ def only_points(entries: Entries, parsed: TwoWays) -> bool:
 
 def _measured(column: Draft, parsed: TwoWays, about: Column, elsewhere: Evidence) -> tuple[Column, Any]:
     field, entries, kind = column.field, column.entries, about.kind
-    about = _noted(about, parsed.note)
+    about = replace(_noted(about, parsed.note), unit=parsed.unit)
     first: bool | None = parsed.evidence.first >= parsed.evidence.second
     if parsed.ambiguous.any():
         first = field.convention(kind, parsed.evidence, only_points(entries, parsed), lambda: elsewhere)
-    if first is None:
+    if column.other_scale is not None:
+        question = str(questions.about_percent(field.name, entries.first_row(column.other_scale)))
+        about = replace(about, question=question, asks="percent", odd_entries=_commonest(entries, column.other_scale))
+    elif first is None:
         question = questions.about_convention(field.name, kind, entries.first_row(parsed.ambiguous))
         asks = "day_first" if kind == "date" else "decimal"
         about = replace(about, question=question, asks=asks, odd_entries=_commonest(entries, parsed.ambiguous))  # type: ignore[arg-type]
@@ -121,7 +133,7 @@ def _with_odd_entries(column: Draft, parsed: TwoWays, about: Column) -> Column:
         return _noted(about, unread if odd.any() else "")
     if odd.any():
         question = questions.about_entries(field.name, about.kind, entries.rows(odd), entries.first_row(odd))
-    elif field.declared.value_labels and (odd := _labelled(field, entries)).any():
+    elif field.declared.value_labels and (odd := _labelled(field, entries) & ~field.answered(entries)).any():
         question = questions.about_labels(field.name, entries.rows(odd), entries.first_row(odd))
         entries = entries.renamed(field.declared.value_labels)
     else:

@@ -43,6 +43,7 @@ class TwoWays:
     first: np.ndarray
     second: np.ndarray
     note: str = ""
+    unit: str = ""
 
     @cached_property
     def readable(self) -> Flags:

@@ -7,22 +7,23 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, takewhile, zip_longest
 from typing import Any, TextIO
 
-import charset_normalizer
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from dashboard_core.data.cohort import Origin
 from dashboard_core.data.reading import limits
-from dashboard_core.data.reading.layout import FIGURE, SAMPLE_ROWS, data_rows, find_layout
+from dashboard_core.data.reading.encoding import decoded
+from dashboard_core.data.reading.layout import FIGURE, SAMPLE_ROWS, find_layout
+from dashboard_core.data.reading.rows import data_rows
 from dashboard_core.data.reading.source import File, not_a_table
 from dashboard_core.data.reading.table import PADDING, Block, Declared, Misfit, RawTable, table_of
 from dashboard_core.errors import InputError
+from dashboard_core.spec import Reading
 
 DELIMITERS = "\t;|,"  # A tie goes to the earliest, because commas also occur inside numbers and text
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 BLOCK_CHARACTERS = 2**23
 SAMPLE_BYTES = 2**20
 LONGEST_LINE = 2**24
@@ -34,8 +35,8 @@ class Shape:
     width: int
 
 
-def read_delimited(file: File, header_row: int | None) -> RawTable:
-    encoding = _encoding(file)
+def read_delimited(file: File, reading: Reading) -> RawTable:
+    encoding, header_row = _encoding(file), reading.header_row
     with _text(file, encoding) as stream:
         lines = list(islice(_lines(stream), SAMPLE_ROWS + (header_row or 0)))
     start = "".join(lines)[:20_000]
@@ -52,11 +53,11 @@ def read_delimited(file: File, header_row: int | None) -> RawTable:
     limits.check_shape(0, max(map(len, rows)))
     layout = find_layout(rows, header_row)
     skipped = ends[layout.first_data - 1]
-    headers = _headers(rows[layout.header], rows[layout.first_data :], "".join(lines[skipped : skipped + 1]))
-    notes = list(layout.notes)
+    headers = _headers(rows[layout.header], rows[layout.first_data :], "".join(lines[skipped : skipped + 1]), delimiter)
+    notes, shape = list(layout.notes), Shape(delimiter, len(headers))
 
     def blocks() -> Iterator[Block]:
-        return data_rows(_blocks(file, encoding, Shape(delimiter, len(headers)), skipped), notes)
+        return data_rows(lambda: _blocks(file, encoding, shape, skipped), notes, reading.footer_rows)
 
     declared = [Declared(label) for _, label in zip(headers, chain(layout.labels, [""] * len(headers)), strict=False)]
     origin = Origin("TSV" if delimiter == "\t" else "CSV", header_row=layout.header + 1, delimiter=delimiter)
@@ -64,14 +65,12 @@ def read_delimited(file: File, header_row: int | None) -> RawTable:
 
 
 def _encoding(file: File) -> str:
-    """A large file is streamed, so the library is shown the first stretch that is more than ASCII."""
+    """A large file is streamed, so the library sees its first stretch beyond ASCII, in whole characters."""
     with file.open() as stream:
-        sample = next((part for part in iter(lambda: stream.read(SAMPLE_BYTES), b"") if not part.isascii()), b"")
-    whole_characters = sample.rstrip(bytes(range(128, 256))) if len(sample) == SAMPLE_BYTES else sample
-    match = charset_normalizer.from_bytes(whole_characters, cp_isolation=ENCODINGS, threshold=10).best()
-    if match is None:
-        raise not_a_table("it is not text in UTF-8, UTF-16 or Windows-1252")
-    return match.encoding
+        sample = next((part for part in iter(lambda: stream.read(SAMPLE_BYTES), b"") if not part.isascii()), b"\n")
+        rest = takewhile(lambda part: not part.isascii(), iter(lambda: stream.read(4), b""))
+        sample += b"".join(rest)
+    return decoded(sample).original_encoding or "utf-8"
 
 
 @contextmanager
@@ -112,14 +111,15 @@ def _delimiter(lines: Sequence[str]) -> str:
     return max(DELIMITERS, key=merit)
 
 
-def _headers(header: list[str], rows: Sequence[list[str]], first_line: str) -> list[str]:
+def _headers(header: list[str], rows: Sequence[list[str]], first_line: str, delimiter: str) -> list[str]:
     rows = [row for row in rows if any(row)]
     if len(header) == 1 and 2 * sum(" " in row[0].strip() for row in [header, *rows]) > len(rows) + 1:
         raise not_a_table("no commas, semicolons, tabs or bars divide it into columns")
     if rows and all(len(row) == len(header) + 1 for row in rows):
         if not any(row[-1].strip() for row in rows):
             return [*header, ""]
-        if first_line.startswith('"') and len({row[0] for row in rows}) == len(rows):
+        # Between commas, one cell too many on every line is likelier a decimal comma.
+        if (first_line.startswith('"') or delimiter != ",") and len({row[0] for row in rows}) == len(rows):
             return ["", *header]  # R's write.table gives its row names no header
     return header
 

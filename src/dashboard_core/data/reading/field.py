@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dashboard_core.arrays import Flags
 from dashboard_core.data.reading.conventions import Evidence, TwoWays
 from dashboard_core.data.reading.dates import read_dates
 from dashboard_core.data.reading.entries import MISSING, Entries, fold
-from dashboard_core.data.reading.numbers import common_unit, read_numbers
+from dashboard_core.data.reading.numbers import common_unit, read_fractions, read_numbers
 from dashboard_core.data.reading.table import PADDING, Declared
 from dashboard_core.spec import ColumnReading, Kind, Reading
 
@@ -31,6 +32,10 @@ class Field:
     def missing_codes(self) -> tuple[str, ...]:
         return (*self.reading.missing, *self.given.missing)
 
+    @property
+    def percent(self) -> str | None:
+        return self.reading.percent_in(self.name)
+
     def entries(self, cells: pa.ChunkedArray) -> Entries:
         """The entries after missing codes and replacements, which may name a stored code or its label."""
         entries = Entries.of(cells)
@@ -43,6 +48,10 @@ class Field:
             return entries
         entries = entries.renamed(names)
         return entries.without(np.array([text in MISSING for text in entries.texts.to_pylist()], bool))
+
+    def answered(self, entries: Entries) -> Flags:
+        """The entries that the user gave as replacements, which mean what they say."""
+        return self._named(entries, list(self.given.replace.values()))
 
     def _named(self, entries: Entries, names: Sequence[str]) -> Flags:
         """Case is ignored, and -99 also names -99.0."""
@@ -71,6 +80,10 @@ class Field:
         """The entries as numbers or dates. Without a `unit`, the one that most cells carry is allowed."""
         if kind == "date":
             return read_dates(entries.texts, serials=True)
+        if self.percent and pc.any(pc.ends_with(entries.texts, "%")).as_py():
+            if self.percent == "fraction":
+                return read_fractions(entries.texts, self.declared.stored_numbers)
+            unit = "%"
         numbers = read_numbers(entries.texts, self.declared.stored_numbers, unit or "")
         if unit is None and 2 * entries.rows(numbers.readable) < entries.rows():
             return read_numbers(entries.texts, self.declared.stored_numbers, common_unit(entries))

@@ -1,25 +1,22 @@
-"""Finds the table in a sheet or text file made by hand: titles above, units under the header, totals below."""
+"""Finds the table in a sheet or text file made by hand: titles above it, and units under its header."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
+from dashboard_core.data.reading import questions
 from dashboard_core.data.reading.entries import MISSING
 from dashboard_core.data.reading.numbers import UNIT
-from dashboard_core.data.reading.table import PADDING, Block
+from dashboard_core.data.reading.table import PADDING
 from dashboard_core.errors import InputError
 from dashboard_core.phrases import counted
 
 SAMPLE_ROWS = 200
-FOOTER_ROWS = 20
 FIGURE = re.compile(r"[-+−]?[.,]?\d[\d.,/:\s-]*([eE][-+]?\d+)?")
 UNIT_CELL = re.compile(rf"(?i)[\[(].*[\])]|{UNIT}|units?|-")
-TOTAL = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
-FENCE = "```"
+IMPORT_ID = '{"ImportId"'  # Qualtrics' third header row
 Rows = Sequence[Sequence[str]]
 
 
@@ -41,10 +38,15 @@ def find_layout(sample: Rows, header_row: int | None) -> Layout:
         raise InputError("The file is empty: it has no header and no rows. Export it again.")
     if header_row and header_row - 1 not in rows:
         raise InputError(f"Row {header_row} is chosen as the header row, but it is empty. Choose the row of names.")
+    if (ids := next((at for at, row in rows.items() if row[0].startswith(IMPORT_ID)), 0)) > 1 and not header_row:
+        header_row = ids - 1
     numeric = _numeric_columns(list(rows.values()))
     header = header_row - 1 if header_row else _find_header(rows, numeric)
     above = sum(position < header for position in rows)
     notes = [f"The header is row {header + 1}; {counted(above, 'row')} above it left out."] if above else []
+    if ids > header:
+        notes.append(f"The survey's own header rows end at row {ids + 1}. Its questions are the columns' labels.")
+        return Layout(header, ids + 1, rows.get(ids - 1, ()) if ids - 1 > header else (), tuple(notes))
     if header + 1 in rows and header + 1 < max(rows) and _describes(rows[header + 1], numeric):
         notes.append(f"Row {header + 2} holds units or descriptions, and was read as the columns' labels.")
         return Layout(header, header + 2, [label.strip("-") for label in rows[header + 1]], tuple(notes))
@@ -93,11 +95,7 @@ def _find_header(rows: dict[int, list[str]], numeric: Sequence[int]) -> int:
         return header
     if header - 1 in rows and widths[header - 1] > 1 and not _figures(rows[header - 1]):
         return header - 1
-    raise InputError(
-        f"The table has no header: row {header + 1} holds numbers where the columns' names should be. Add a row of "
-        "names or, if those are the names, choose that header row on the Cohort page or with header_row in the "
-        "spec's [reading] table."
-    )
+    raise questions.about_header(header + 1)
 
 
 def _recurs(rows: dict[int, list[str]], position: int) -> bool:
@@ -126,55 +124,3 @@ def _describes(row: Sequence[str], numeric: Sequence[int]) -> bool:
         return True
     phrases = sum(" " in cell and cell[0] not in "<>" for cell in words)
     return len(words) == len(numeric) > 2 and len(set(filled)) == len(row) and 2 * phrases > len(words)
-
-
-def data_rows(blocks: Iterator[Block], notes: list[str]) -> Iterator[Block]:
-    """Leaves out rows that are blank in every column, and totals and footnotes under the table."""
-    held: Block | None = None
-    for block in blocks:
-        if not _blank_rows(block.cells).all():
-            if held is not None:
-                yield _keep(held, ~_blank_rows(held.cells))
-            held = block
-    if held is not None:
-        keep = ~_blank_rows(held.cells)
-        if footer := _footer(held.cells, keep):
-            keep[footer] = False
-            notes.append(f"{counted(len(footer), 'row')} of totals or notes under the table left out.")
-        yield _keep(held, keep)
-
-
-def _blank_rows(cells: pa.Table) -> np.ndarray:
-    blank = np.ones(len(cells), bool)
-    for column in cells.itercolumns():
-        blank &= pc.equal(pc.utf8_trim(column, PADDING), "").to_numpy()
-        if not blank.any():
-            break
-    return blank
-
-
-def _keep(block: Block, keep: np.ndarray) -> Block:
-    if keep.all():
-        return block
-    place = np.cumsum(keep) - 1
-    return Block(block.cells.filter(keep), {int(place[row]): each for row, each in block.misfits.items() if keep[row]})
-
-
-def _footer(cells: pa.Table, filled: np.ndarray) -> list[int]:
-    rows = np.flatnonzero(filled)[1:][-FOOTER_ROWS:].tolist()
-    footer: list[int] = []
-    lone: list[int] = []
-    for row in reversed(rows):
-        texts = [column[row].as_py().strip(PADDING) for column in cells.itercolumns()]
-        first, *others = _filled(texts)
-        above = cells.column(texts.index(first)).slice(0, row)
-        if TOTAL.fullmatch(first) and _figures(others) == len(others) and pc.index(above, first).as_py() < 0:
-            return [*footer, *lone, row]
-        if others or (cells.num_columns < 3 and first != FENCE) or FIGURE.fullmatch(first):
-            break
-        lone.append(row)
-        # A row with nothing but an identifier is still a person, so a note must look unlike the column above it.
-        prose = " " in first and pc.mean(pc.match_substring(pc.utf8_trim(above, PADDING), " ")).as_py() < 0.5
-        if prose or first == FENCE or (not filled[row - 1] and not any(map(str.isdigit, first))):
-            footer, lone = [*footer, *lone], []
-    return footer

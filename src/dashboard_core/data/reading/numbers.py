@@ -1,10 +1,12 @@
 """Numbers as people and programs write them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dashboard_core.arrays import Floats
+from dashboard_core.arrays import Flags, Floats
 from dashboard_core.data.reading.conventions import TwoWays
 from dashboard_core.data.reading.entries import Entries, blanked, flags
 
@@ -21,6 +23,7 @@ POINT = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(,\d{{2,3}})*,\d{{3}})(\.\d*)?|\.\d+){EXPON
 COMMA = rf"^[-+]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?|,\d+){EXPONENT}$"
 SPACED = rf"^[-+]?[1-9]\d{{0,2}}({GROUP_MARK}\d{{3}})+([.,]\d+)?$"
 GLANCE = 50
+SINGLE_DIGITS = 6  # Single precision tells apart all numbers of this many digits
 
 
 def plain_numbers(texts: pa.Array | pa.ChunkedArray) -> Floats | None:
@@ -30,7 +33,27 @@ def plain_numbers(texts: pa.Array | pa.ChunkedArray) -> Floats | None:
         numbers = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
-    return numbers if np.isfinite(numbers).sum() == len(texts) - texts.null_count else None
+    return as_entered(numbers) if np.isfinite(numbers).sum() == len(texts) - texts.null_count else None
+
+
+def as_entered(numbers: Floats) -> Floats:
+    """5.7 where single precision was written out long, as 5.6999998 or 5.699999809265137."""
+    size = np.abs(numbers)
+    places = np.flatnonzero((size > 1e-9) & (size < 1e6))
+    scale = 10.0 ** (SINGLE_DIGITS - 1 - np.floor(np.log10(size[places])))
+    short = np.round(numbers[places] * scale) / scale
+    long = short != numbers[places]
+    if not long.any():
+        return numbers
+    places, scale, short = places[long], scale[long], short[long]
+    found, single = numbers[places], short.astype(np.float32).astype(float)
+    exact = (np.abs(found - single) <= 1e-14 * size[places]) & (single != short)
+    rounded = np.any([np.round(single * scale * more) / (scale * more) == found for more in (1e2, 1e3, 1e4, 1e5)], 0)
+    # To eight digits, one number in a hundred looks like this by chance, so most of the long ones must.
+    mended = exact | (rounded & (2 * (exact | rounded).sum() > len(places)))
+    numbers = numbers.copy()
+    numbers[places[mended]] = short[mended]
+    return numbers
 
 
 def read_numbers(texts: pa.Array, stored: bool = False, unit: str = "") -> TwoWays:
@@ -51,7 +74,22 @@ def read_numbers(texts: pa.Array, stored: bool = False, unit: str = "") -> TwoWa
     texts = _ordinary_characters(texts)
     first = _parse(texts, POINT, ",", ".")
     second = first if stored else _parse(texts, COMMA, ".", ",")
-    return TwoWays(first, second, f'Read without the unit "{unit}".' if unit else "")
+    return TwoWays(first, second, f'Read without the unit "{unit}".' if unit else "", unit)
+
+
+def percentages(entries: Entries) -> tuple[Flags, Flags]:
+    """Which entries are numbers with a per cent sign, and which are numbers without. Zero is the same either way."""
+    signed = flags(pc.ends_with(entries.texts, "%"))
+    if not signed.any():
+        return signed, np.zeros(len(signed), bool)
+    values = read_numbers(entries.texts, unit="%").values()
+    return signed & ~np.isnan(values), ~signed & ~np.isnan(values) & (values != 0)
+
+
+def read_fractions(texts: pa.Array, stored: bool) -> TwoWays:
+    """45% as 0.45. An exponent does it exactly, where dividing would not."""
+    numbers = read_numbers(pc.replace_substring_regex(texts, r"[\s\x{a0}\x{202f}]?%$", "e-2"), stored)
+    return replace(numbers, note="Percentages were read as fractions: 45% is 0.45.")
 
 
 def common_unit(entries: Entries) -> str:
@@ -83,4 +121,4 @@ def _parse(texts: pa.Array, pattern: str, thousands: str, decimal: str) -> Float
     fitting = blanked(texts, pc.invert(pc.match_substring_regex(texts, pattern)))
     plain = pc.replace_substring(pc.replace_substring(fitting, thousands, ""), decimal, ".")
     numbers = plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return as_entered(np.where(np.isfinite(numbers), numbers, np.nan))

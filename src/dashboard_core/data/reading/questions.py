@@ -1,9 +1,59 @@
-"""What the user is asked about an ambiguous column. A question points to a row, and quotes no value."""
+"""What the user is asked about an ambiguous file or column. A question points to a row, and quotes no value."""
 
 import json
+from collections.abc import Mapping, Sequence
 
-from dashboard_core.phrases import counted
+from dashboard_core.errors import InputError
+from dashboard_core.phrases import counted, quoted
 from dashboard_core.spec import Kind
+
+PERCENT_ANSWERS = {"number": "45% is the same as 45", "fraction": "45% is the same as 0.45"}
+
+
+class OpenQuestion(InputError):
+    """The file cannot be read until the user chooses. `answers` gives fields of `Reading`, by a button's words."""
+
+    def __init__(self, found: str, advice: str = "", answers: Mapping[str, Mapping[str, object]] = {}) -> None:
+        super().__init__(f"{found} {advice}".strip())
+        self.found, self.advice, self.answers = found, advice, answers
+
+
+def in_sheet(question: OpenQuestion, sheet: str, sheets: Sequence[str]) -> OpenQuestion:
+    """The answer holds for this sheet, and another sheet may be the one that was meant."""
+    if len(sheets) < 2:
+        return question
+    return OpenQuestion(
+        f'Reading the sheet "{sheet}". {question.found}',
+        f"{question.advice} Or choose another with --sheet: {quoted([each for each in sheets if each != sheet], 30)}.",
+        {words: {**fields, "sheet": sheet} for words, fields in question.answers.items()},
+    )
+
+
+def about_hidden_rows(count: int, row: int) -> OpenQuestion:
+    return OpenQuestion(
+        f"The sheet has {counted(count, 'row')} of data hidden or filtered out (the first is row {row:,}). They may be "
+        "people who were excluded, or only rows put out of sight.",
+        "Say which with --hidden-rows drop or --hidden-rows keep, or with hidden_rows under [reading] in the spec.",
+        {"Leave the hidden rows out": {"hidden_rows": "drop"}, "Use every row": {"hidden_rows": "keep"}},
+    )
+
+
+def about_header(row: int) -> OpenQuestion:
+    return OpenQuestion(
+        f"The table seems to have no header: row {row} holds numbers where the columns' names should be.",
+        f"Add a row of names or, if those are the names, say so with --header-row {row}, or with header_row under "
+        "[reading] in the spec.",
+        {f"Row {row} holds the names": {"header_row": row}},
+    )
+
+
+def about_percent(name: str, row: int) -> OpenQuestion:
+    return OpenQuestion(
+        f'The column "{name}" has percentages beside plain numbers (see data row {row:,}).',
+        "Say whether 45% means 45 or 0.45 there: on the Cohort page, with --percent number or --percent fraction, or "
+        f"with percent under {_table(name)} in the spec.",
+        {words: {"percent": answer} for answer, words in PERCENT_ANSWERS.items()},
+    )
 
 
 def about_entries(name: str, kind: Kind, count: int, row: int) -> str:

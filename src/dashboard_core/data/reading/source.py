@@ -1,13 +1,15 @@
-"""Opens a path or bytes, unpacks gzip, and tells the format from the content."""
+"""Opens a path or bytes, unpacks it, and tells the format from the content."""
 
+import bz2
 import gzip
 import io
+import lzma
 import re
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any
 
 from dashboard_core.data.reading import limits
 from dashboard_core.data.reading.table import damaged
@@ -15,10 +17,17 @@ from dashboard_core.errors import InputError
 
 TEXT = "text"
 KEPT_UNPACKED_BYTES = 2**26
+PACKINGS: dict[str, tuple[bytes, Callable[..., Any]]] = {
+    "gzip": (rb"\x1f\x8b", gzip.open),
+    "bzip2": (rb"BZh\d1AY", bz2.open),
+    "xz": (rb"\xfd7zXZ", lzma.open),
+}
 SIGNATURES = {
     "Excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "Parquet": rb"PAR1[\x00-\x08\x15]",
     "SPSS": rb"\$FL[23]",
+    "SPSS portable": rb"(?s).{40}ASCII SPSS PORT FILE",
+    "R data": rb"RD[XA][23]\n|X\n\x00\x00\x00[\x02\x03]|A\n[23]\n\d{6}\n",
     "Stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "SAS": rb"\x00{12}\xc2\xea\x81\x60",
     "SAS transport": rb"HEADER RECORD\*{7}LIB",
@@ -26,9 +35,8 @@ SIGNATURES = {
 NOT_TABLES = {
     "a PDF document": rb"%PDF-",
     "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
-    "an R data file": rb"RD[XA]\d\n|X\n\x00\x00",
     "a database": rb"SQLite format",
-    "an archive of a kind other than gzip": rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd",
+    "an archive of a kind other than gzip, bzip2 or xz": rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd",
     "a web page or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)",
     "JSON": rb'(\xef\xbb\xbf)?\s*(\[\s*[\[{]|\{\s*")',
     "a formatted document": rb"\{\\rtf",
@@ -49,8 +57,10 @@ class File:
 
 def open_file(source: str | Path | bytes) -> File:
     opener = _opener(source)
-    if _start(opener).startswith(b"\x1f\x8b"):
-        opener = _unpacked(source)
+    for packing, (signature, _) in PACKINGS.items():
+        if re.match(signature, _start(opener)):
+            opener = _unpacked(source, packing)
+            break
     start = _start(opener)
     if not start:
         raise InputError("The file is empty. Export it again.")
@@ -62,7 +72,8 @@ def open_file(source: str | Path | bytes) -> File:
 
 def not_a_table(cause: str) -> InputError:
     return InputError(
-        f"The file is not a table that can be read: {cause}. Save the data as CSV, Excel, Parquet, SPSS, Stata or SAS."
+        f"The file is not a table that can be read: {cause}. Save the data as CSV, Excel, Parquet, SPSS, Stata, SAS "
+        "or R data."
     )
 
 
@@ -89,11 +100,11 @@ def _start(opener: Callable[[], IO[bytes]]) -> bytes:
         return stream.read(256)
 
 
-def _unpacked(source: str | Path | bytes) -> Callable[[], IO[bytes]]:
+def _unpacked(source: str | Path | bytes, packing: str) -> Callable[[], IO[bytes]]:
     """Unpacks once to the end, so that a damaged or oversized file is refused before any row is used."""
 
     def opener() -> IO[bytes]:
-        return cast(IO[bytes], gzip.open(io.BytesIO(source) if isinstance(source, bytes) else source))
+        return PACKINGS[packing][1](io.BytesIO(source) if isinstance(source, bytes) else source)
 
     try:
         with opener() as stream:
@@ -101,7 +112,7 @@ def _unpacked(source: str | Path | bytes) -> Callable[[], IO[bytes]]:
             while stream.read(2**22):
                 limits.check_unpacked(stream.tell())
             size = stream.tell()
-    except (OSError, EOFError, zlib.error):
-        raise damaged("gzip") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError):
+        raise damaged(packing) from None
     limits.check_unpacked(size)
     return (lambda: io.BytesIO(start)) if size == len(start) else opener

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from dashboard_core.data.cohort import Origin
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import quoted
 
 BLOCK_ROWS = 100_000
 PADDING = " \t\n\r\x00\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
@@ -23,6 +24,8 @@ class Declared:
     value_labels: Mapping[str, str] = field(default_factory=dict)
     levels: tuple[str, ...] = ()
     stored_numbers: bool = False
+    is_case_weight: bool = False
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,11 @@ def unique_names(headers: Sequence[str]) -> list[str]:
             taken.add(name)
         names.append(name)
     return names
+
+
+def check_sheet_name(sheet: str | None, sheets: Sequence[str]) -> None:
+    if sheet is not None and sheet not in sheets and len(sheets) > 1:
+        raise InputError(f'The file has no sheet "{sheet}". Choose one of {quoted(sheets, 30)}.')
 
 
 def damaged(file_format: str) -> InputError:
