@@ -1,7 +1,13 @@
 from .catalogue import TABLES as TABLES, table as table
 from .charts import CHARTS as CHARTS, chart as chart
+from .data.prepare import prepared as prepared
 from .data.profile import profile as profile
-from .data.read import column_names as column_names, read_cohort as read_cohort, sheet_names as sheet_names
+from .data.read import (
+    column_names as column_names,
+    missing_codes as missing_codes,
+    read_cohort as read_cohort,
+    sheet_names as sheet_names,
+)
 from .errors import InputError as InputError
 from .report import build_report as build_report, format_of as format_of, write_report as write_report
 from .robustness.external import validate as validate
