@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard_ui import workspace
 from dashboard_ui.cohort import corrections, existing_risks, views
 from dashboard_ui.frame import navigation
+from dashboard_ui.prepare import tab as prepare
 from dashboard_ui.results.cohort_views import table_one
 from dashboard_ui.widgets.uploads import take_cohort
 
@@ -12,7 +13,8 @@ VIEWS = {
     "Columns": views.columns,
     "Preview": views.preview,
     "Missing values": views.missing_values,
-    "Corrections": corrections.show,
+    "Corrections": lambda cohort: corrections.show(cohort.as_read),
+    "Prepare": prepare.show,
     "Table 1": table_one,
     "Judge existing risks": existing_risks.show,
 }
@@ -30,7 +32,7 @@ else:
         navigation.link("train", "Read correctly? Go on to Train →")
     with another:
         take_cohort()
-    corrections.questions(cohort)
+    corrections.questions(cohort.as_read)
     for tab, show in zip(st.tabs(list(VIEWS), key="cohort.view", on_change="rerun"), VIEWS.values(), strict=True):
         if tab.open:
             with tab:

@@ -1,6 +1,7 @@
 """Which rows meet a condition."""
 
 import operator
+import re
 
 import pandas as pd
 
@@ -33,9 +34,12 @@ def meets(values: pd.Series, condition: Filter, wanted_by: str) -> Flags:
     if not holds_text(values):
         kind = "number" if pd.api.types.is_numeric_dtype(values) else "date"
         try:
-            wanted = [float(text) if kind == "number" else pd.Timestamp(text) for text in _texts(condition)]
+            wanted = [float(text) if kind == "number" else _date(text) for text in _texts(condition)]
         except ValueError:
-            raise InputError(f"{wanted_by} asks for {describe(condition)}, but that column holds {kind}s.") from None
+            advice = " Write one as year, month and day, such as 2024-02-01." if kind == "date" else ""
+            raise InputError(
+                f"{wanted_by} asks for {describe(condition)}, but that column holds {kind}s.{advice}"
+            ) from None
         if condition.operator in ORDERINGS:
             return ORDERINGS[condition.operator](values, wanted[0]).to_numpy()
         found = values.isin(wanted).to_numpy()
@@ -66,6 +70,17 @@ def level_index(levels: list[str], wanted: str, column: str, wanted_by: str) -> 
 
 def describe(condition: Filter) -> str:
     return f"{condition.column} {condition.operator} {', '.join(_texts(condition))}".strip()
+
+
+def _date(text: str) -> pd.Timestamp:
+    """01/02/2024 reads two ways, and the cohort's dates have no time zone."""
+    if (
+        re.fullmatch(r"\d{1,2}[-/. ]\d{1,2}[-/. ]\d{2,4}.*", text.strip())
+        or pd.isna(date := pd.Timestamp(text))
+        or date.tz
+    ):
+        raise ValueError(text)
+    return date
 
 
 def _texts(condition: Filter) -> list[str]:

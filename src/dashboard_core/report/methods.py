@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from dashboard_core.data.cohort import number_text
 from dashboard_core.data.filters import describe
+from dashboard_core.data.prepare import in_words
 from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import model_label
 from dashboard_core.outcomes.task import Task
@@ -47,6 +48,16 @@ def _participants(source: ReportSource) -> Paragraphs:
     sentences.append(f"Any row without a value for {needed} was excluded. Outcomes were never imputed.")
     yield Paragraph(" ".join(sentences))
     yield _gap("the source of the data, the setting, the dates, eligibility, treatments, and ethical approval.")
+
+
+def _steps(source: ReportSource) -> Paragraphs:
+    """Another cohort's file gets the columns that the models need, and loses rows only by steps of its own."""
+    study = source.study
+    if steps := [step for step in study.spec.prepare if step.name or study.cohort.dropped]:
+        yield Paragraph(
+            "These steps were taken in turn, before any analysis. None used one person's values for another."
+        )
+        yield from (Paragraph(in_words(step), f"Step {number}", "bullet") for number, step in enumerate(steps, 1))
 
 
 def _outcomes(source: ReportSource) -> Paragraphs:
@@ -271,6 +282,7 @@ def _gap(words: str) -> Paragraph:
 
 TOPICS: dict[str, Callable[[ReportSource], Iterable[Paragraph]]] = {
     "Data and participants": _participants,
+    "Preparing the file": _steps,
     "Outcome": _outcomes,
     "Predictors": _predictors,
     "People and weights": _people_and_weights,

@@ -9,6 +9,7 @@ from dashboard_core.phrases import quoted
 from dashboard_core.spec.entry import Entry, Name, require_unique
 from dashboard_core.spec.filters import Filter
 
+MAX_ROWS_LISTED = 10_000
 TimeUnit = Literal["hours", "days", "weeks", "months", "years", "completed years"]
 # The key that says what a step does, the keys that it needs, and those that it may have.
 ACTIONS = {
@@ -72,7 +73,7 @@ class Step(Entry):
     person: str = ""
     order_by: str = ""
     drop: tuple[Filter, ...] = ()
-    drop_rows: tuple[Annotated[int, Field(ge=1)], ...] = ()
+    drop_rows: Annotated[tuple[Annotated[int, Field(ge=1)], ...], Field(max_length=MAX_ROWS_LISTED)] = ()
     answers: str = ""
 
     @property

@@ -4,12 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dashboard_core.arrays import Ints
 from dashboard_core.data.filters import describe
 from dashboard_core.data.people import MOST_LEVELS_NAMED, find_identifier, people_of, suspected_identifiers
+from dashboard_core.data.prepare import inputs, sources
+from dashboard_core.data.prepare.words import reason_dropped
 from dashboard_core.outcomes.task import Task
-from dashboard_core.spec import Filter, StudySpec
+from dashboard_core.spec import Filter, Step, StudySpec
 from dashboard_core.stats.sampling import Sampling
 from dashboard_core.study.study import Study
 
@@ -20,6 +23,16 @@ FEWEST_PEOPLE_SHOWN = 5
 
 
 def identifying_columns(study: Study) -> frozenset[str]:
+    """Those that identify by their own values, and those that steps fill from such a column."""
+    names = _identifying_by_values(study)
+    if steps := study.cohort.steps:
+        carried = _hidden_by_step(study, steps, frozenset())[-1]
+        made = {step.name for step in steps}
+        names |= {name for name in carried if name not in made or _has_many_values(study.cohort.frame[name])}
+    return names
+
+
+def _identifying_by_values(study: Study) -> frozenset[str]:
     """Identifiers and free text, and any category that gives most people a level nearly of their own."""
     cohort, everyone = study.cohort, np.arange(len(study.cohort))
     names = {each.name for each in cohort.columns if each.kind in ("identifier", "text")} | _naming_people(study)
@@ -62,6 +75,12 @@ def rare_in_training(study: Study, task: Task) -> dict[str, frozenset[str]]:
 def without_identifiers(study: Study, hidden: frozenset[str]) -> Study:
     """A design can name people, as in a filter that drops those who withdrew. So can the flow that follows from it."""
     wordings: dict[str, str] = {}
+    steps = study.spec.prepare
+    before = _hidden_by_step(study, steps, hidden)
+    safe_steps = [_withheld(study, step, names) for step, names in zip(steps, before, strict=False)]
+    wordings |= {
+        reason_dropped(old): reason_dropped(new) for old, new in zip(steps, safe_steps, strict=True) if old.drop
+    }
 
     def withhold(entry: Any) -> Any:
         if isinstance(entry, tuple):
@@ -74,11 +93,11 @@ def without_identifiers(study: Study, hidden: frozenset[str]) -> Study:
             return safe
         return {key: withhold(value) for key, value in entry.items()}
 
-    fields = study.spec.model_dump()
-    for name in hidden & fields["reading"]["columns"].keys():
+    fields = study.spec.model_dump(exclude={"prepare"})
+    for name in (hidden | before[0]) & fields["reading"]["columns"].keys():
         fields["reading"]["columns"][name] |= {"levels": (), "missing": (), "replace": {}}
     reading = fields.pop("reading")
-    spec = StudySpec.checked(**withhold(fields), reading=reading)
+    spec = StudySpec.checked(**withhold(fields), reading=reading, prepare=safe_steps)
 
     def reworded(reason: str) -> str:
         return next((reason.removesuffix(old) + new for old, new in wordings.items() if reason.endswith(old)), reason)
@@ -90,11 +109,67 @@ def without_identifiers(study: Study, hidden: frozenset[str]) -> Study:
     return replace(study, spec=spec, tasks=tasks)
 
 
+def _as_read(study: Study) -> Study:
+    validation, cohort = study.spec.validation, study.cohort.as_read
+    if validation.id_column not in cohort.frame:
+        validation = validation.changed(id_column=None)
+    return replace(study, cohort=cohort, spec=study.spec.changed(validation=validation))
+
+
+def _hidden_by_step(study: Study, steps: tuple[Step, ...], hidden: frozenset[str]) -> list[frozenset[str]]:
+    """The columns that may identify people before each step, and after the last."""
+    found = [hidden | _identifying_by_values(_as_read(study)) if steps else hidden]
+    for step in steps:
+        has_own_values = step.action in ("ranges", "cuts", "points", "rules", "start") or step.otherwise is not None
+        is_carried = not has_own_values and found[-1].intersection(inputs(step))
+        found.append(found[-1] | {step.name} if step.name and is_carried else found[-1] - ({step.name} - hidden))
+    return found
+
+
+def _has_many_values(values: pd.Series) -> bool:
+    return values.nunique() > MOST_LEVELS_NAMED
+
+
+def _withheld(study: Study, step: Step, hidden: frozenset[str]) -> Step:
+    """A step less the identifiers and rare levels that it quotes. It is for reading, not for taking again."""
+    if step.drop:
+        drop = [
+            each.changed(value=WITHHELD) if each.column in hidden and each.value is not None else each
+            for each in step.drop
+        ]
+        return step.changed(drop=drop)
+    if step.action in ("keep", "kind", "factor", "start") or (
+        step.ranges and _holds_codes(_as_read(study), step.source)
+    ):
+        return step
+    if hidden.intersection(inputs(step)):
+        return Step(name=step.name, formula=f"[{WITHHELD}]", answers=step.answers)
+    if step.levels and (
+        read := [name for name in sources(study.cohort.steps, [step.name]) if name in study.cohort.as_read.frame]
+    ):
+        as_read, everyone = _as_read(study), np.arange(len(study.cohort))
+        rare = sorted(step.levels.keys() & set().union(*(rare_levels(as_read, name, everyone) for name in read)))
+        names = {level: f"{WITHHELD_LEVEL}{number})" for number, level in enumerate(rare, 1)}
+        return step.changed(levels={names.get(old, old): new for old, new in step.levels.items()})
+    return step
+
+
+def _holds_codes(study: Study, name: str) -> bool:
+    """Diagnoses may each be rare, but a range of them names no one."""
+    if name not in study.cohort.frame or name in _naming_people(study):
+        return False
+    values = study.cohort.frame[name]
+    return study.cohort.column(name).kind == "category" or 2 * values.nunique() < values.count()
+
+
 def _identifiers(study: Study) -> list[str]:
     """The one named may be of visits, so one that the cohort plainly has counts too."""
     validation = study.spec.validation
     found = None if validation.independent_rows else find_identifier(study.cohort)
-    return [name for name in dict.fromkeys((validation.id_column, found)) if name]
+    named = (step.person for step in study.spec.prepare if step.keep)
+    return [
+        name for name in dict.fromkeys((validation.id_column, found, *named)) if name and name in study.cohort.frame
+    ]
 
 
 def _naming_people(study: Study) -> set[str]:

@@ -8,10 +8,11 @@ from typing import IO
 import pandas as pd
 
 from dashboard_core.data.cohort import Cohort, Column
+from dashboard_core.data.prepare import prepared
 from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
 from dashboard_core.outcomes.task import Task
-from dashboard_core.spec import StudySpec
+from dashboard_core.spec import Step, StudySpec
 from dashboard_core.study.archive import read_archive, write_archive
 from dashboard_core.study.migrations import from_format_1
 from dashboard_core.study.robustness import Provenance
@@ -23,7 +24,7 @@ TABLE = ".parquet"
 
 @dataclass(frozen=True, eq=False)
 class _Saved:
-    """A study without its cohort's table, which is attached as Parquet."""
+    """A study without its cohort's table, which is attached as Parquet, as it was before `cohort_steps`."""
 
     cohort_name: str
     columns: tuple[Column, ...]
@@ -34,6 +35,7 @@ class _Saved:
     failures: tuple[Failure, ...]
     versions: dict[str, str]
     provenance: Provenance | None = None
+    cohort_steps: tuple[Step, ...] = ()
 
 
 def save_study(study: Study, path: str | Path) -> None:
@@ -56,12 +58,13 @@ def open_study(source: str | Path | bytes) -> Study:
     # Parquet does not record that a column with no values was a category.
     frame = frame.astype({column.name: "category" for column in saved.columns if column.kind == "category"})
     cohort = Cohort(frame, saved.columns, saved.cohort_name, saved.spec.reading, saved.cohort_notes)
+    cohort = prepared(cohort, saved.cohort_steps)
     study = Study(cohort, saved.spec, saved.tasks, saved.fits, saved.failures, saved.versions, saved.provenance)
     return from_format_1(study) if version == 1 else study
 
 
 def _write(study: Study, file: IO[bytes]) -> None:
-    cohort = study.cohort
+    cohort = study.cohort.as_read
     saved = _Saved(
         cohort.name,
         cohort.columns,
@@ -72,5 +75,6 @@ def _write(study: Study, file: IO[bytes]) -> None:
         study.failures,
         study.versions,
         study.provenance,
+        study.cohort.steps,
     )
     write_archive(file, "study", saved, {TABLE: cohort.frame.to_parquet(index=False)}, NOTICE)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from dashboard_core.api import profile
@@ -25,15 +26,19 @@ def summary(cohort: Cohort) -> None:
         origin.delimiter in DELIMITERS and f"separated by {DELIMITERS[origin.delimiter]}",
         origin.header_row and f"names in row {origin.header_row}",
     ]
-    size = f"{counted(len(cohort), 'row')} and {counted(len(cohort.columns), 'column')}"
-    st.markdown(f"**{literal(cohort.name or 'The cohort')}** has {size}.")
+    after = f" After {counted(len(cohort.steps), 'step')}, it has {_size(cohort)}." if cohort.steps else ""
+    st.markdown(f"**{literal(cohort.name or 'The cohort')}** has {_size(cohort.as_read)}.{after}")
     understood = ", ".join(fact for fact in facts if fact)
     if lines := [*([f"Read as {understood}."] if understood else []), *cohort.notes]:
         st.caption(literal(" ".join(lines)))
 
 
+def _size(cohort: Cohort) -> str:
+    return f"{counted(int(cohort.kept.sum()), 'row')} and {counted(len(cohort.columns), 'column')}"
+
+
 def columns(cohort: Cohort) -> None:
-    table = workspace.current().memo("cohort.profile", lambda: profile(cohort))
+    table = workspace.current().memo("cohort.profile", lambda: profile(cohort.without_dropped))
     table = table.assign(
         kind=table["kind"].map(KINDS),
         note=[
@@ -58,13 +63,16 @@ def columns(cohort: Cohort) -> None:
 
 
 def preview(cohort: Cohort) -> None:
-    rows = cohort.frame.head(min(PREVIEW_ROWS, max(10, PREVIEW_CELLS // len(cohort.columns))))
+    rows = cohort.frame.iloc[
+        np.flatnonzero(cohort.kept)[: min(PREVIEW_ROWS, max(10, PREVIEW_CELLS // len(cohort.columns)))]
+    ]
     st.dataframe(rows.set_axis(rows.index + 1), placeholder="", row_height=28, alt="The first rows of the cohort")
-    st.caption(f"The first {counted(len(rows), 'row')}, as they were understood. An empty cell is a missing value.")
+    how = "prepared, with their numbers in the file" if cohort.steps else "understood"
+    st.caption(f"The first {counted(len(rows), 'row')}, as they were {how}. An empty cell is a missing value.")
 
 
 def missing_values(cohort: Cohort) -> None:
-    mine = workspace.current()
+    mine, cohort = workspace.current(), cohort.without_dropped
     every = mine.memo("cohort.missing", lambda: cohort_overview.missing_by_column(cohort))
     if every.empty:
         st.success("No value is missing. If the file uses a code such as -99 for that, add it under Corrections.")

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard_core.data.cohort import number_text
+from dashboard_core.data.cohort import Cohort, number_text
 from dashboard_core.spec import Filter
 from dashboard_ui.design import draft
 from dashboard_ui.design.starting_points import filter_for, is_number, levels
@@ -28,13 +28,18 @@ LISTS = ("in", "not in")
 UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
 
 
-def conditions(key: str, given: Sequence[Filter], save: Callable[[list[Filter]], None], least: int = 0) -> None:
+def conditions(
+    key: str, given: Sequence[Filter], save: Callable[[list[Filter]], None], least: int = 0, of: Cohort | None = None
+) -> None:
+    """The columns are those `of` a cohort, or else the visitor's own."""
+    cohort = draft.cohort() if of is None else of
+
     def replace(index: int, *new: Filter) -> None:
         save([*given[:index], *new, *given[index + 1 :]])
 
     for index, condition in enumerate(given):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            _condition(f"{key}.{index}", condition, partial(replace, index))
+            _condition(cohort, f"{key}.{index}", condition, partial(replace, index))
             st.button(
                 "Remove",
                 key=f"{key}.{index}.remove",
@@ -48,8 +53,8 @@ def conditions(key: str, given: Sequence[Filter], save: Callable[[list[Filter]],
         "Add a condition",
         f"{key}.add",
         None,
-        lambda column: save([*given, filter_for(draft.cohort(), column)]),
-        options=draft.columns(),
+        lambda column: save([*given, filter_for(cohort, column)]),
+        options=list(cohort.frame),
         index=None,
         placeholder="Add a condition on a column",
         width=300,
@@ -57,9 +62,9 @@ def conditions(key: str, given: Sequence[Filter], save: Callable[[list[Filter]],
     )
 
 
-def _condition(key: str, condition: Filter, save: Callable[[Filter], None]) -> None:
+def _condition(cohort: Cohort, key: str, condition: Filter, save: Callable[[Filter], None]) -> None:
     def change_operator(operator: str) -> None:
-        fresh = filter_for(draft.cohort(), draft.cohort().column(condition.column).name, operator)
+        fresh = filter_for(cohort, cohort.column(condition.column).name, operator)
         same_shape = isinstance(fresh.value, tuple) == isinstance(condition.value, tuple)
         keeps_value = same_shape and None not in (fresh.value, condition.value)
         save(condition.changed(operator=operator) if keeps_value else fresh)
@@ -69,8 +74,8 @@ def _condition(key: str, condition: Filter, save: Callable[[Filter], None]) -> N
         "Condition's column",
         f"{key}.column",
         condition.column,
-        lambda column: save(filter_for(draft.cohort(), column)),
-        options=including(draft.columns(), condition.column),
+        lambda column: save(filter_for(cohort, column)),
+        options=including(list(cohort.frame), condition.column),
         **UNLABELLED,
     )
     how = {"options": list(OPERATORS), "format_func": OPERATORS.get, "width": 150, **UNLABELLED}
@@ -78,11 +83,11 @@ def _condition(key: str, condition: Filter, save: Callable[[Filter], None]) -> N
     if condition.value is None:
         st.space("stretch")
     else:
-        _value(f"{key}.{condition.column}", condition, lambda value: save(condition.changed(value=value)))
+        _value(cohort, f"{key}.{condition.column}", condition, lambda value: save(condition.changed(value=value)))
 
 
-def _value(key: str, condition: Filter, save: Callable[[Any], None]) -> None:
-    cohort, value = draft.cohort(), condition.value
+def _value(cohort: Cohort, key: str, condition: Filter, save: Callable[[Any], None]) -> None:
+    value = condition.value
     found = levels(cohort, condition.column)
     texts = [
         number_text(each) if isinstance(each, float) else each
@@ -96,4 +101,6 @@ def _value(key: str, condition: Filter, save: Callable[[Any], None]) -> None:
     elif found:
         bound(st.selectbox, "Value", f"{key}.level", texts[0], save, options=including(found, *texts), **UNLABELLED)
     else:
-        bound(st.text_input, "Value", f"{key}.text", texts[0], save, placeholder="As in the file", **UNLABELLED)
+        is_date = condition.column in cohort.frame and cohort.column(condition.column).kind == "date"
+        hint = "Such as 2024-02-01" if is_date else "As in the file"
+        bound(st.text_input, "Value", f"{key}.text", texts[0], save, placeholder=hint, **UNLABELLED)

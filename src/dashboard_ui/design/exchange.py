@@ -39,6 +39,8 @@ def design_file() -> None:
             "It holds your choices, with the names of columns and levels, and no rows. To repeat the study exactly: "
             "`cohortbench run FILE --spec design.toml --out NAME.study`"
         )
+    if draft.cohort().steps:
+        st.caption("A design brings its own preparation steps. Undo, under Prepare on the Cohort page, restores yours.")
     if take_file("Design file (TOML)", lambda content, _: _adopt(StudySpec.from_toml(content)), ["toml"]):
         st.toast("The design is loaded.", icon=":material/check:")
 
@@ -46,5 +48,5 @@ def design_file() -> None:
 def _adopt(spec: StudySpec) -> None:
     """A design that does not fit the cohort is refused before it replaces anything."""
     mine = workspace.current()
-    mine.reread(spec.reading, check=lambda cohort: plan_study(cohort, spec))
+    mine.reread(spec.reading, check=lambda cohort: plan_study(cohort, spec), steps=spec.prepare)
     mine.set_draft(spec)

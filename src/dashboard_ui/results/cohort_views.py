@@ -27,7 +27,8 @@ READING = (
 
 
 def table_one(cohort: Cohort) -> None:
-    """Table 1 of a whole file, before any study."""
+    """Table 1 of all the kept rows, before any study."""
+    cohort = cohort.without_dropped
     usable = [each.name for each in cohort.columns if each.kind in ("number", "category") and not each.question]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         by = _group_by("cohort_groups", usable, "No groups")

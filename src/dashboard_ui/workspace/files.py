@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
-from dashboard_core.spec import Entry, Reading, StudySpec
+from dashboard_core.spec import Entry, Reading, Step, StudySpec
 
 RUN_DESIGN = "design.toml"
 
@@ -17,6 +17,7 @@ class CohortFile(Entry):
     name: str = ""
     upload: str | None = None
     reading: Reading = Reading()
+    steps: tuple[Step, ...] = ()
 
 
 class WorkingFiles:

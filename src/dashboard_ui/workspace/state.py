@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import shutil
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dashboard_core import api
 from dashboard_core.errors import InputError
-from dashboard_core.spec import Reading, StudySpec
+from dashboard_core.spec import Reading, Step, StudySpec
 from dashboard_ui.workspace.files import RUN_DESIGN, CohortFile, WorkingFiles
 from dashboard_ui.workspace.view import View
 from dashboard_ui.workspace.workers import pool
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from dashboard_core.data.cohort import Cohort
 
 Answer = TypeVar("Answer")
+Steps = Sequence[Step]
 
 
 class Workspace:
@@ -31,6 +32,7 @@ class Workspace:
         self.training: TrainingJob | None = None
         self.jobs: dict[Any, Any] = {}
         self.source = CohortFile()
+        self.earlier_steps: list[Steps] = []
         self.notice = ""
         self.tabs: set[str] = set()
         self.last_seen = 0.0
@@ -91,8 +93,9 @@ class Workspace:
     def open_study(self, study: Study) -> None:
         with self._lock:
             api.save_study(study, self.folder / self._files.study.name)
-            self._begin(study.cohort, CohortFile(), study)
-            self.set_draft(study.spec)
+            self._begin(study.cohort, CohortFile(steps=study.cohort.steps), study)
+            # Another cohort's validation keeps the original design, whose steps were for the original file.
+            self.set_draft(study.spec.changed(prepare=study.cohort.steps))
 
     def amend_study(self, change: Callable[[Study], Study]) -> None:
         """Keeps `change(study)` in place of the study, once any training has ended. Other jobs go on."""
@@ -107,26 +110,47 @@ class Workspace:
                         self._show(changed)
                     return
 
-    def reread(self, reading: Reading, check: Callable[[Cohort], object] = id) -> None:
-        """Reads the file with the user's corrections, unless `check` refuses. Results keep their own cohort."""
+    def reread(self, reading: Reading, check: Callable[[Cohort], object] = id, steps: Steps | None = None) -> None:
+        """Reads the file with the user's corrections, unless a step or `check` refuses. Results keep their cohort."""
         with self._lock:
-            if self.cohort is not None and reading == self.cohort.reading:
-                check(self.cohort)
-                return
-            self.refresh()
-            if self.is_training:
-                raise InputError("The file cannot be read differently while models train. Wait, or cancel training.")
-            source = self.source.changed(reading=reading)
-            cohort = self._read(source)
+            cohort = self.cohort
+            if cohort is None or reading != cohort.reading:
+                self.refresh()
+                if self.is_training:
+                    raise InputError(
+                        "The file cannot be read differently while models train. Wait, or cancel training."
+                    )
+                cohort = self._read(self.source.changed(reading=reading))
+            try:
+                cohort = api.prepared(cohort, self.source.steps if steps is None else steps)
+            except InputError as error:
+                if steps is not None:
+                    raise
+                raise InputError(
+                    f"Nothing was changed. Read that way, the file does not suit its preparation. {error}"
+                ) from None
             check(cohort)
-            self._files.write(self._files.source, source.model_dump_json().encode())
-            self.cohort, self.source = cohort, source
-            self._show(self._view.study, self.training)
-            if self.draft:
-                self.set_draft(self.draft.changed(reading=cohort.reading))
+            self._use(cohort)
+
+    def prepare(self, steps: Steps) -> None:
+        """Replaces the preparation steps, unless one cannot be taken."""
+        with self._lock:
+            if self.cohort is None:
+                raise InputError("There is no cohort to prepare. Upload one, or choose a sample.")
+            self._use(api.prepared(self.cohort, steps))
+
+    def undo_preparation(self) -> None:
+        """Goes back on the last change to the steps. Where none is remembered, the last step goes."""
+        with self._lock:
+            *earlier, steps = self.earlier_steps or [self.source.steps[:-1]]
+            self.prepare(steps)
+            self.earlier_steps = earlier
 
     def set_draft(self, spec: StudySpec) -> None:
+        """The cohort follows the design's steps."""
         with self._lock:
+            if spec.prepare != self.source.steps:
+                self.prepare(spec.prepare)
             self._files.write(self._files.draft, spec.to_toml().encode())
             self.draft = spec
 
@@ -176,12 +200,12 @@ class Workspace:
         """In the order that saves the most if a later file is damaged."""
         self.source = CohortFile.model_validate_json(self._files.source.read_bytes())
         if self.source.upload:
-            self.cohort = self._read(self.source)
+            self.cohort = api.prepared(self._read(self.source), self.source.steps)
         if self._files.draft.exists():
-            self.draft = StudySpec.from_toml(self._files.draft.read_bytes())
+            self.draft = StudySpec.from_toml(self._files.draft.read_bytes()).changed(prepare=self.source.steps)
         if self._files.study.exists():
             study = api.open_study(self._files.study)
-            self.cohort = self.cohort if self.source.upload else study.cohort
+            self.cohort = self.cohort if self.source.upload else api.prepared(study.cohort, self.source.steps)
             self._show(study)
         if unfinished := self._files.unfinished_run():
             run, spec = unfinished
@@ -192,6 +216,18 @@ class Workspace:
             raise InputError("Reading the cohort differently needs its own file. Upload it on the Cohort page.")
         return api.read_cohort(self._files.root / source.upload, source.reading, source.name)
 
+    def _use(self, cohort: Cohort) -> None:
+        if cohort is self.cohort:
+            return
+        source = self.source.changed(reading=cohort.reading, steps=cohort.steps)
+        self._files.write(self._files.source, source.model_dump_json().encode())
+        if source.steps != self.source.steps:
+            self.earlier_steps.append(self.source.steps)
+        self.cohort, self.source = cohort, source
+        self._show(self._view.study, self.training)
+        if self.draft:
+            self.set_draft(self.draft.changed(reading=cohort.reading, prepare=cohort.steps))
+
     def _begin(self, cohort: Cohort, source: CohortFile, study: Study | None = None) -> None:
         with self._lock:
             self._files.write(self._files.source, source.model_dump_json().encode())
@@ -199,6 +235,7 @@ class Workspace:
             kept = self._files.root / source.upload if source.upload else self._files.study
             self._files.remove("*", but=[self._files.source, kept])
             self.cohort, self.source, self.draft, self.notice = cohort, source, None, ""
+            self.earlier_steps = []
             self._show(study)
 
     def _stop_jobs(self) -> None:

@@ -18,6 +18,7 @@ from dashboard_core import (
     validate,
 )
 from dashboard_core.report.source import Choices
+from dashboard_core.study.disclosure import identifying_columns
 from tests.cohorts import cohort_from, visits_frame
 
 FRAME = visits_frame()
@@ -78,3 +79,35 @@ def test_a_study_of_format_1_that_took_record_numbers_as_a_predictor_is_safe_to_
     study = open_study(FORMATS / "version_1_visits.study")
     assert "record_no" in study.task().predictors
     assert not found(study.cohort.frame["record_no"].unique(), all_that_leaves(study))
+
+
+def test_record_numbers_stay_out_of_steps_and_of_the_columns_that_they_make(pool):
+    def one_of(*records):
+        return [{"column": "record_no", "operator": "in", "value": records}]
+
+    steps = [
+        {"drop": one_of(*RECORDS[:2])},
+        {"name": "copy", "column": "record_no", "levels": {RECORDS[2]: RECORDS[3]}},
+        {"name": "pulse", "formula": f'if(copy = "{RECORDS[4]}", 70, pulse)'},
+        {"name": "flag", "rules": [{"when": one_of(RECORDS[5]), "then": 1}], "otherwise": 0},
+        {"name": "record_no", "ranges": [{"level": "Pilot", "codes": RECORDS[6]}], "otherwise": "Main"},
+        {"name": "older", "formula": "age > 65"},
+    ]
+    spec = simple_spec("infected", algorithms=["logistic"], predictors=["older", "sex"]).changed(prepare=steps)
+    study = run_study(cohort_from(FRAME), spec, pool=pool)
+    text = all_that_leaves(study)
+    assert "older was calculated as age" in text and "Dropped: record_no in (withheld)" in text
+    assert not found(RECORDS, text)
+    assert "copy" in identifying_columns(study) and "pulse" not in identifying_columns(study)
+
+
+def test_a_rare_level_is_not_named_by_the_step_that_merges_it(pool):
+    frame = visits_frame(200)
+    person = pd.factorize(frame["record_no"])[0]
+    frame["town"] = np.where(
+        person == 0, "Lonely Farm", np.array([f"Town {each}" for each in "ABCDEFGHIJKLM"])[person % 13]
+    )
+    merge = {"name": "town", "levels": {"Lonely Farm": "Rural", "Town A": "Rural"}}
+    spec = simple_spec("infected", algorithms=["logistic"], predictors=["age"]).changed(prepare=[merge])
+    text = all_that_leaves(run_study(cohort_from(frame), spec, pool=pool))
+    assert "Town A" in text and "Lonely Farm" not in text

@@ -9,10 +9,11 @@ import pytest
 
 from dashboard_core import open_study
 from dashboard_core.errors import InputError
-from dashboard_core.spec import Reading
+from dashboard_core.spec import Reading, Step
 from dashboard_core.workers.job import start_call
 from dashboard_ui.design.edits import with_algorithms
 from dashboard_ui.workspace import view
+from tests.cohorts import simulated_frame
 
 KEY = "a" * 64
 
@@ -138,3 +139,42 @@ def test_a_workspace_of_format_1_opens_whole_and_resumes_its_training(start_serv
         saved.fits[0].model.predict(mine.cohort.frame.take(held_out.rows)), held_out.probabilities
     )
     assert saved.task().target.sampling.people == 30
+
+
+STEPS = (Step(name="age", formula="age / 10"), Step(drop=[{"column": "site", "value": "A"}]))
+
+
+def test_steps_survive_a_restart_and_a_correction_with_no_draft(start_server, csv):
+    mine = start_server().open(KEY)
+    mine.open_file(csv, "mine.csv")
+    mine.prepare(STEPS)
+    mine.reread(Reading(columns={"age": {"missing": ["60"]}}))
+    with pytest.raises(InputError, match=r"Nothing was changed.*Step 1"):
+        mine.reread(Reading(columns={"age": {"kind": "category"}}))
+    again, frame = start_server().open(KEY).cohort, simulated_frame(300)
+    np.testing.assert_array_equal(again.frame["age"], frame["age"].mask(frame["age"] == 60) / 10)
+    np.testing.assert_array_equal(again.kept, frame["site"] != "A")
+
+
+def test_the_draft_and_the_cohort_keep_the_same_steps_and_each_change_can_be_undone(mine):
+    mine.set_draft(mine.draft.changed(prepare=STEPS))
+    with pytest.raises(InputError):
+        mine.set_draft(mine.draft.changed(prepare=[Step(name="x", formula="absent")]))
+    assert mine.cohort.steps == mine.draft.prepare == STEPS
+    mine.prepare(STEPS[1:])
+    for expected in (STEPS, ()):
+        mine.undo_preparation()
+        assert mine.cohort.steps == mine.draft.prepare == expected
+
+
+def test_a_saved_study_opens_prepared_and_its_steps_can_be_undone(start_server, mine):
+    mine.prepare(STEPS)
+    mine.train(mine.draft)
+    trained = finish(mine)
+    mine.open_study(open_study(mine.folder / "results.study"))
+    assert mine.cohort.fingerprint == trained.cohort.fingerprint
+    mine.undo_preparation()
+    again = start_server().open(KEY)
+    assert (again.cohort.steps, again.cohort.kept.all(), again.study.cohort.steps) == (STEPS[:1], True, STEPS)
+    again.undo_preparation()
+    np.testing.assert_array_equal(again.cohort.frame["age"], simulated_frame(300)["age"])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from dashboard_core.data.prepare.syntax import columns_in
+from dashboard_core.errors import InputError
 from dashboard_core.spec import Step
 from dashboard_core.spec.prepare import ACTIONS
 
@@ -25,6 +26,17 @@ def sources(steps: Sequence[Step], names: Iterable[str]) -> tuple[str, ...]:
 def needed(steps: Sequence[Step], names: Iterable[str]) -> tuple[Step, ...]:
     """The steps that make these columns, in order."""
     return _trace(steps, names)[1]
+
+
+def without_step(steps: Sequence[Step], index: int) -> tuple[Step, ...]:
+    """Refused if a later step reads the column that it makes."""
+    name = steps[index].name
+    for number, later in enumerate(steps[index + 1 :], index + 2):
+        if name in inputs(later):
+            raise InputError(f'Step {number} uses "{name}" as step {index + 1} makes it. Remove step {number} first.')
+        if later.name == name:
+            break
+    return (*steps[:index], *steps[index + 1 :])
 
 
 def _trace(steps: Sequence[Step], names: Iterable[str]) -> tuple[tuple[str, ...], tuple[Step, ...]]:

@@ -57,6 +57,14 @@ def column_effect(values: pd.Series, inputs: pd.DataFrame) -> str:
     return f"{spread}; {missing.sum():,} missing" + (f", of which this step made {lost:,}." if lost else ".")
 
 
+def merged_levels(step: Step) -> dict[str, list[str]]:
+    """Each new level, with the old ones that it takes in."""
+    merged: dict[str, list[str]] = {}
+    for old, new in step.levels.items():
+        merged.setdefault(new, []).append(old)
+    return merged
+
+
 def _change(step: Step) -> str:
     if step.missing:
         return f"was taken as missing where it was {quoted(step.missing)}"
@@ -74,10 +82,7 @@ def _change(step: Step) -> str:
     if step.ranges:
         groups = "; ".join(f'"{each.level}" ({each.codes})' for each in step.ranges)
         return f"was grouped by the first range to hold its code: {groups}; any other code was {_shown(step.otherwise)}"
-    merged: dict[str, list[str]] = {}
-    for old, new in step.levels.items():
-        merged.setdefault(new, []).append(old)
-    changes = "; ".join(f'{quoted(old)} became "{new}"' for new, old in merged.items())
+    changes = "; ".join(f'{quoted(old)} became "{new}"' for new, old in merged_levels(step).items())
     return f"was recoded: {changes}" + ("" if step.otherwise is None else f"; the rest became {_shown(step.otherwise)}")
 
 

@@ -1,0 +1,1 @@
+"""The Prepare tab, and a form for each kind of step."""
