@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard_ui import workspace
-from dashboard_ui.cohort import corrections, existing_risks, views
+from dashboard_ui.cohort import corrections, existing_risks, missing_codes, views
 from dashboard_ui.frame import navigation
 from dashboard_ui.prepare import tab as prepare
 from dashboard_ui.results.cohort_views import table_one
@@ -33,6 +33,7 @@ else:
     with another:
         take_cohort()
     corrections.questions(cohort.as_read)
+    missing_codes.ask(cohort)
     for tab, show in zip(st.tabs(list(VIEWS), key="cohort.view", on_change="rerun"), VIEWS.values(), strict=True):
         if tab.open:
             with tab:

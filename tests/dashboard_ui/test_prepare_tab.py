@@ -23,7 +23,7 @@ STEPS = (
     Step(name="decades", formula="age / 10"),
     Step(keep="last", person="person", order_by="came"),
     Step(drop=[OLD, SMOKES]),
-    Step(drop_rows=[3, 4]),
+    Step(drop_rows=[3, 4], reason="Withdrew consent"),
 )
 
 

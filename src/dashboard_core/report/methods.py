@@ -51,9 +51,7 @@ def _participants(source: ReportSource) -> Paragraphs:
 
 
 def _steps(source: ReportSource) -> Paragraphs:
-    """Another cohort's file gets the columns that the models need, and loses rows only by steps of its own."""
-    study = source.study
-    if steps := [step for step in study.spec.prepare if step.name or study.cohort.dropped]:
+    if steps := source.study.spec.prepare:
         yield Paragraph(
             "These steps were taken in turn, before any analysis. None used one person's values for another."
         )
@@ -156,6 +154,10 @@ def _design(results: Results) -> str:
         return "No model was trained. The existing risks were judged on every eligible row."
     if validation.split_column:
         words = f'The column "{validation.split_column}" divided the rows into a training set and a test set.'
+    elif validation.test_if:
+        words = (
+            f"Rows where {listed(map(describe, validation.test_if))} were the test set, and the rest the training set."
+        )
     elif task.method == "holdout":
         words = f"A random {validation.test_share:.0%} of people, stratified by outcome, was held out as a test set."
     else:
@@ -169,6 +171,8 @@ def _design(results: Results) -> str:
         words += " The test set played no part in preparation or tuning, and the models tested are the final ones."
     if validation.id_column:
         words += f" Rows that shared a value of {validation.id_column} stayed on one side of every split."
+    elif task.target.observed(task.rows).sampling.has_repeats:
+        words += " Exact copies of a row counted as one person and stayed on one side of every split."
     return f"{words} All models shared the same splits."
 
 

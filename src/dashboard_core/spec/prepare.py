@@ -9,7 +9,6 @@ from dashboard_core.phrases import quoted
 from dashboard_core.spec.entry import Entry, Name, require_unique
 from dashboard_core.spec.filters import Filter
 
-MAX_ROWS_LISTED = 10_000
 TimeUnit = Literal["hours", "days", "weeks", "months", "years", "completed years"]
 # The key that says what a step does, the keys that it needs, and those that it may have.
 ACTIONS = {
@@ -24,8 +23,8 @@ ACTIONS = {
     "rules": (("name",), ("otherwise",)),
     "start": (("name", "end"), ("unit",)),
     "keep": (("person",), ("order_by",)),
-    "drop": ((), ()),
-    "drop_rows": ((), ()),
+    "drop": ((), ("reason",)),
+    "drop_rows": ((), ("reason",)),
 }
 
 
@@ -46,7 +45,8 @@ class CodeRange(Entry):
 class Step(Entry):
     """One of `ACTIONS`. It makes or replaces the column `name`, or else drops rows.
 
-    `column` is the one that it starts from, if that is not `name`. `answers` names the check whose question it settles.
+    `column` is the one that it starts from, if that is not `name`. `reason` words dropped rows in the participant flow.
+    `answers` names the check whose question it settles.
     """
 
     name: Annotated[str, Field(max_length=500)] = ""
@@ -73,7 +73,8 @@ class Step(Entry):
     person: str = ""
     order_by: str = ""
     drop: tuple[Filter, ...] = ()
-    drop_rows: Annotated[tuple[Annotated[int, Field(ge=1)], ...], Field(max_length=MAX_ROWS_LISTED)] = ()
+    drop_rows: tuple[Annotated[int, Field(ge=1)], ...] = ()
+    reason: Annotated[str, Field(max_length=200)] = ""
     answers: str = ""
 
     @property

@@ -9,7 +9,7 @@ import pandas as pd
 from dashboard_core.arrays import Ints
 from dashboard_core.data.filters import describe
 from dashboard_core.data.people import MOST_LEVELS_NAMED, find_identifier, people_of, suspected_identifiers
-from dashboard_core.data.prepare import inputs, sources
+from dashboard_core.data.prepare.lineage import carried, inputs, sources
 from dashboard_core.data.prepare.words import reason_dropped
 from dashboard_core.outcomes.task import Task
 from dashboard_core.spec import Filter, Step, StudySpec
@@ -26,9 +26,9 @@ def identifying_columns(study: Study) -> frozenset[str]:
     """Those that identify by their own values, and those that steps fill from such a column."""
     names = _identifying_by_values(study)
     if steps := study.cohort.steps:
-        carried = _hidden_by_step(study, steps, frozenset())[-1]
+        filled = _hidden_by_step(study, steps, frozenset())[-1]
         made = {step.name for step in steps}
-        names |= {name for name in carried if name not in made or _has_many_values(study.cohort.frame[name])}
+        names |= {name for name in filled if name not in made or _has_many_values(study.cohort.frame[name])}
     return names
 
 
@@ -109,7 +109,7 @@ def without_identifiers(study: Study, hidden: frozenset[str]) -> Study:
     return replace(study, spec=spec, tasks=tasks)
 
 
-def _as_read(study: Study) -> Study:
+def as_read_study(study: Study) -> Study:
     validation, cohort = study.spec.validation, study.cohort.as_read
     if validation.id_column not in cohort.frame:
         validation = validation.changed(id_column=None)
@@ -118,11 +118,9 @@ def _as_read(study: Study) -> Study:
 
 def _hidden_by_step(study: Study, steps: tuple[Step, ...], hidden: frozenset[str]) -> list[frozenset[str]]:
     """The columns that may identify people before each step, and after the last."""
-    found = [hidden | _identifying_by_values(_as_read(study)) if steps else hidden]
+    found = [hidden | _identifying_by_values(as_read_study(study)) if steps else hidden]
     for step in steps:
-        has_own_values = step.action in ("ranges", "cuts", "points", "rules", "start") or step.otherwise is not None
-        is_carried = not has_own_values and found[-1].intersection(inputs(step))
-        found.append(found[-1] | {step.name} if step.name and is_carried else found[-1] - ({step.name} - hidden))
+        found.append(found[-1] | {step.name} if found[-1] & carried(step) else found[-1] - ({step.name} - hidden))
     return found
 
 
@@ -139,7 +137,7 @@ def _withheld(study: Study, step: Step, hidden: frozenset[str]) -> Step:
         ]
         return step.changed(drop=drop)
     if step.action in ("keep", "kind", "factor", "start") or (
-        step.ranges and _holds_codes(_as_read(study), step.source)
+        step.ranges and _holds_codes(as_read_study(study), step.source)
     ):
         return step
     if hidden.intersection(inputs(step)):
@@ -147,7 +145,7 @@ def _withheld(study: Study, step: Step, hidden: frozenset[str]) -> Step:
     if step.levels and (
         read := [name for name in sources(study.cohort.steps, [step.name]) if name in study.cohort.as_read.frame]
     ):
-        as_read, everyone = _as_read(study), np.arange(len(study.cohort))
+        as_read, everyone = as_read_study(study), np.arange(len(study.cohort))
         rare = sorted(step.levels.keys() & set().union(*(rare_levels(as_read, name, everyone) for name in read)))
         names = {level: f"{WITHHELD_LEVEL}{number})" for number, level in enumerate(rare, 1)}
         return step.changed(levels={names.get(old, old): new for old, new in step.levels.items()})

@@ -6,10 +6,10 @@ import streamlit as st
 
 from dashboard_core.data.people import find_identifier
 from dashboard_core.errors import InputError
-from dashboard_core.spec.prepare import MAX_ROWS_LISTED
 from dashboard_ui.design.edits import listed
 from dashboard_ui.prepare.fields import Fields, Filled
 
+MAX_ROWS_LISTED = 10_000
 ROWS = {"first": "The first row", "last": "The last row"}
 WAYS = {"drop": "Rows that meet conditions", "drop_rows": "Rows by their number"}
 
@@ -29,15 +29,17 @@ def one_row_each(form: Fields) -> Filled:
 
 
 def drop(form: Fields) -> Filled:
-    if form.choice("Drop", "way", WAYS, "drop_rows" if form.given.drop_rows else "drop", width=300) == "drop":
-        st.caption(
-            "A row goes if it meets all of these. One with no value stays, unless the condition is “is missing”."
-        )
-        chosen = form.conditions("drop", form.given.drop)
-        return {"drop": chosen} if chosen else None
-    start = ", ".join(map(str, form.given.drop_rows))
-    typed = form.text("Row numbers, as Preview shows them", "rows", start, placeholder="12, 40-45")
-    return {"drop_rows": rows} if (rows := _row_numbers(typed)) else None
+    given = form.given
+    with st.container(horizontal=True, wrap=False):
+        way = form.choice("Drop", "way", WAYS, "drop_rows" if given.drop_rows else "drop")
+        reason = form.text("Reason, for the participant flow", "reason", given.reason, placeholder="Optional")
+    if way == "drop":
+        st.caption("A row goes if it meets all of these. One with no value stays, unless you choose “is missing”.")
+        chosen = form.conditions("drop", given.drop)
+        return {"drop": chosen, "reason": reason} if chosen else None
+    start = ", ".join(map(str, given.drop_rows))
+    rows = _row_numbers(form.text("Row numbers, as Preview shows them", "rows", start, placeholder="12, 40-45"))
+    return {"drop_rows": rows, "reason": reason} if rows else None
 
 
 def _row_numbers(typed: str) -> list[int]:

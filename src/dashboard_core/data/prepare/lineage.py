@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from dashboard_core.data.prepare.syntax import columns_in
+from dashboard_core.data.prepare.syntax import columns_carried, columns_in, parse
 from dashboard_core.errors import InputError
 from dashboard_core.spec import Step
 from dashboard_core.spec.prepare import ACTIONS
@@ -16,6 +16,14 @@ def inputs(step: Step) -> tuple[str, ...]:
         return (step.source,)
     named = (step.start, step.end, step.person, step.order_by, *(each.column for each in step.conditions))
     return tuple(dict.fromkeys(filter(None, named)))
+
+
+def carried(step: Step) -> set[str]:
+    """The inputs whose own values can show in the result. Other steps give only values that the user typed."""
+    if step.formula:
+        return columns_carried(parse(step.formula))
+    is_copied = step.action in ("missing", "kind", "factor", "levels") and step.otherwise is None
+    return {step.source} if is_copied else set()
 
 
 def sources(steps: Sequence[Step], names: Iterable[str]) -> tuple[str, ...]:

@@ -63,6 +63,14 @@ def columns_in(formula: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(content(node) for node in nodes if node.data == "column"))
 
 
+def columns_carried(node: Tree) -> set[str]:
+    """Those whose values reach the result, and are not merely compared."""
+    if node.data in ("comparison", "among"):
+        return set()
+    inner = (columns_carried(child) for child in node.children if isinstance(child, Tree))
+    return {content(node)} if node.data == "column" else set().union(*inner)
+
+
 def content(node: Tree) -> str:
     """The name, level or number that a leaf holds, without its quotation marks."""
     token = node.children[0]

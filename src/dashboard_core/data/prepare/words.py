@@ -14,10 +14,11 @@ def in_words(step: Step) -> str:
     if step.keep:
         order = f"in order of {step.order_by}" if step.order_by else "in the file's order"
         return f"Only the {step.keep} row of each {step.person} was kept, {order}."
+    why = f" ({step.reason})" if step.reason else ""
     if step.drop:
-        return f"Rows were dropped where {_all(step.drop)}."
+        return f"Rows were dropped where {_all(step.drop)}{why}."
     if step.drop_rows:
-        return f"{counted(len(set(step.drop_rows)), 'row was', 'rows were')} dropped by row number."
+        return f"{counted(len(set(step.drop_rows)), 'row was', 'rows were')} dropped{why or ' by row number'}."
     if step.formula:
         return f"{step.name} was calculated as {' '.join(step.formula.split())}."
     if step.start:
@@ -39,7 +40,7 @@ def reason_dropped(step: Step) -> str:
     """For the participant flow."""
     if step.keep:
         return f"Not the {step.keep} row of its {step.person}"
-    return f"Dropped: {_all(step.drop)}" if step.drop else "Dropped by row number"
+    return step.reason or (f"Dropped: {_all(step.drop)}" if step.drop else "Dropped by row number")
 
 
 def column_effect(values: pd.Series, inputs: pd.DataFrame) -> str:
