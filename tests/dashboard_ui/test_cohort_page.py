@@ -7,6 +7,7 @@ import pytest
 
 from dashboard_core import read_cohort, simple_spec
 from dashboard_core.spec import Reading, StudySpec
+from dashboard_ui.cohort import kept_upload
 from tests.cohorts import GRADES
 from tests.dashboard_ui.driving import Page
 
@@ -69,3 +70,34 @@ def test_existing_risks_are_judged_on_everyone_with_no_training(mine, monkeypatc
     mine.refresh()
     assert [(fit.name, fit.candidate, len(fit.held_out[0].rows)) for fit in mine.study.fits] == [("age", None, 600)]
     assert mine.draft.candidates
+
+
+def test_a_decimal_comma_in_a_missing_code_does_not_split_it(mine):
+    mine.open_file(b"bmi;smokes\n-99,0;0\n27,5;1\n30,1;0\n", "euro.csv")
+    Page("cohort", CORRECTIONS).set("Codes that mean missing, in every column", "-99,0")
+    assert mine.cohort.frame.isna().sum().tolist() == [1, 0]
+
+
+def test_percentages_and_last_rows_are_the_users_to_settle(mine):
+    mine.open_file(b"ef,n\n45%,1\n50,2\n55,3\n60,4\n", "echo.csv")
+    page = Page("cohort", CORRECTIONS)
+    page.set("45% is the same as 45")
+    page.set("Rows at the end", 1)
+    assert mine.cohort.values("ef").tolist() == [45, 50, 55]
+
+
+def test_a_refused_upload_waits_through_a_reload_and_replaces_nothing_until_it_is_read(mine):
+    with pd.ExcelWriter(workbook := io.BytesIO(), engine="xlsxwriter") as writer:
+        pd.DataFrame({0: range(40), 30: 1.5, 60: 2.5}).to_excel(writer, sheet_name="Curve", index=False)
+        pd.DataFrame({"c": range(9), "d": 2.5}).to_excel(writer, sheet_name="People", index=False)
+        writer.sheets["People"].set_row(2, options={"hidden": True})
+    before = mine.cohort
+    kept_upload.open_or_keep(workbook.getvalue(), "two.xlsx")
+    Page("cohort").set("Read another sheet", "People")
+    assert mine.cohort is before
+    Page("cohort").set("Leave the hidden rows out")
+    assert (mine.cohort.frame.shape, kept_upload.waiting()) == ((8, 2), None)
+    page = Page("cohort", CORRECTIONS)
+    page.set("Sheet", "Curve")
+    page.set("Row 1 holds the names")
+    assert list(mine.cohort.frame) == ["0", "30", "60"]

@@ -5,22 +5,47 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dashboard_core import api
 from dashboard_core.data.cohort import Cohort, Column
+from dashboard_core.data.reading.questions import PERCENT_ANSWERS, OpenQuestion
 from dashboard_core.phrases import counted
 from dashboard_core.spec import ColumnReading, Reading
 from dashboard_ui import workspace
 from dashboard_ui.cohort.views import KINDS
 from dashboard_ui.design import draft
-from dashboard_ui.design.edits import listed
 from dashboard_ui.widgets.bound import attempt, bound, including
 from dashboard_ui.widgets.text import literal
+from dashboard_ui.widgets.uploads import ask
 
 DECIMALS = {".": "A point: 1.5", ",": "A comma: 1,5"}
 DAY_FIRST = {True: "Day first: 31/01/2024", False: "Month first: 01/31/2024"}
+HIDDEN_ROWS = {"drop": "Left out", "keep": "Used"}
+CONVENTIONS: dict[str, tuple[str, dict[Any, str]]] = {
+    "day_first": ("has entries that read two ways, such as {}. Which comes first?", DAY_FIRST),
+    "decimal": ("has entries that read two ways, such as {}. What marks the decimals?", DECIMALS),
+    "percent": (
+        "mixes percentages with plain numbers. The rarer sort includes {}. How do they compare?",
+        PERCENT_ANSWERS,
+    ),
+}
+UNSETTLED = "reading.unsettled"
 
 
 def _correct_file(**fields: Any) -> None:
-    workspace.current().reread(draft.cohort().reading.changed(**fields))
+    """A correction that raises a question of its own, as another sheet may, waits for the answer."""
+    mine = workspace.current()
+    st.session_state.pop(UNSETTLED, None)
+    try:
+        mine.reread(draft.cohort().reading.changed(**fields))
+    except OpenQuestion as question:
+        if not question.answers:
+            raise
+        st.session_state[UNSETTLED] = (mine.source, fields, OpenQuestion(question.found, answers=question.answers))
+
+
+def _set_missing_codes(typed: str) -> None:
+    mine = workspace.current()
+    _correct_file(missing=api.missing_codes(typed, mine.folder / str(mine.source.upload), draft.cohort().reading))
 
 
 def _correct(name: str, **fields: Any) -> None:
@@ -68,9 +93,8 @@ def _ask_about_entries(column: Column) -> None:
 
 def _ask_about_convention(column: Column) -> None:
     examples = ", ".join(column.odd_entries[:3])
-    doubt = "Which comes first?" if column.asks == "day_first" else "What marks the decimals?"
-    st.markdown(f"**{literal(column.name)}** has entries that read two ways, such as {literal(examples)}. {doubt}")
-    answers: dict[Any, str] = DAY_FIRST if column.asks == "day_first" else DECIMALS
+    doubt, answers = CONVENTIONS[column.asks]
+    st.markdown(f"**{literal(column.name)}** {doubt.format(literal(examples))}")
     with st.container(horizontal=True):
         for answer, words in answers.items():
             st.button(
@@ -88,9 +112,10 @@ def show(cohort: Cohort) -> None:
         _whole_file(cohort)
     with one:
         st.subheader("One column", anchor=False)
-        _one_column(cohort, cohort.column(st.selectbox("Column to correct", draft.columns(), key="reading.column")))
+        names = [column.name for column in cohort.columns]
+        _one_column(cohort, cohort.column(st.selectbox("Column to correct", names, key="reading.column")))
     with st.container(horizontal=True, vertical_alignment="center"):
-        undo = (workspace.current().reread, Reading())
+        undo = (lambda: _correct_file(**dict(Reading())),)
         st.button("Undo all corrections", disabled=cohort.reading == Reading(), on_click=attempt, args=undo)
         st.caption("Corrections are saved with the design, and apply again when you score another file.")
 
@@ -98,17 +123,35 @@ def show(cohort: Cohort) -> None:
 def _whole_file(cohort: Cohort) -> None:
     origin, reading = cohort.origin, cohort.reading
     if len(origin.sheets) > 1:
-        choose = lambda sheet: _correct_file(sheet=sheet, header_row=None, columns={})  # noqa: E731
+        afresh: dict[str, Any] = {"header_row": None, "footer_rows": None, "hidden_rows": None, "columns": {}}
+        choose = lambda sheet: _correct_file(sheet=sheet, **afresh)  # noqa: E731
         bound(st.selectbox, "Sheet", "reading.sheet", origin.sheet, choose, options=origin.sheets)
+    source, fields, question = st.session_state.get(UNSETTLED, (None, {}, None))
+    if source == workspace.current().source:
+        ask(question, lambda answer: _correct_file(**{**fields, **answer}))
     if origin.header_row:
         move = lambda row: _correct_file(header_row=row, columns={})  # noqa: E731
         bound(st.number_input, "Row that holds the column names", "reading.row", origin.header_row, move, min_value=1)
+        bound(
+            st.number_input,
+            "Rows at the end that are not people",
+            "reading.footer",
+            reading.footer_rows,
+            lambda rows: _correct_file(footer_rows=rows),
+            min_value=0,
+            placeholder="As the file suggests",
+            help="Totals, means and footnotes are left out unasked. Type how many to leave out, or 0 for none.",
+        )
+    if reading.hidden_rows:
+        save = lambda choice: _correct_file(hidden_rows=choice)  # noqa: E731
+        shown = {"options": list(HIDDEN_ROWS), "format_func": HIDDEN_ROWS.get, "horizontal": True}
+        bound(st.radio, "Hidden rows", "reading.hidden", reading.hidden_rows, save, **shown)
     bound(
         st.text_input,
         "Codes that mean missing, in every column",
         "reading.missing",
         ", ".join(reading.missing),
-        lambda text: _correct_file(missing=listed(text)),
+        _set_missing_codes,
         placeholder="Such as -99, unknown",
     )
     how = {"options": list(DECIMALS), "format_func": DECIMALS.get, "index": None, "placeholder": "As the file suggests"}
@@ -130,6 +173,9 @@ def _one_column(cohort: Cohort, column: Column) -> None:
     if column.kind == "date":
         how = {"options": list(DAY_FIRST), "index": None, "placeholder": "As the file suggests"}
         field(st.selectbox, "Order of day and month", "day_first", given.day_first, format_func=DAY_FIRST.get, **how)
+    if given.percent or (column.kind == "number" and (column.unit == "%" or "45%" in column.note)):
+        how = {"options": list(PERCENT_ANSWERS), "index": None, "placeholder": "As the file suggests"}
+        field(st.selectbox, "Percentages", "percent", given.percent, format_func=PERCENT_ANSWERS.get, **how)
     if levels:
         how = {"options": including(levels, *given.levels), "placeholder": "Pick levels in turn; the rest follow"}
         field(st.multiselect, "Order of levels", "levels", [*given.levels], select_all=False, **how)
