@@ -44,11 +44,12 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command()
 @click.argument("file", type=FILE)
-@click.option("--spec", type=FILE, help="Read the file with this design's corrections.")
+@click.option("--spec", type=FILE, help="Read the file with this design's corrections and preparation.")
 @reading_options
 def inspect(file: Path, spec: Path | None, **reading: Any) -> None:
     """Show how each column of FILE was read."""
-    cohort = read(file, load_spec(spec) if spec else None, reading)
+    design = load_spec(spec) if spec else None
+    cohort = api.prepared(read(file, design, reading), design.prepare if design else ())
     show(api.profile(cohort))
     for finding in api.findings_of(cohort):
         codes = [code for choice in finding.choices if choice.step for code in choice.step.missing]
