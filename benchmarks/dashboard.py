@@ -143,7 +143,9 @@ class Visitor:
         self.settle()
 
     def button(self, label: str) -> Locator:
-        return self.page.get_by_role("button").filter(has=self.page.get_by_text(label, exact=True)).first
+        """Downloads are links that look like buttons."""
+        buttons = self.page.get_by_role("button").or_(self.page.get_by_test_id("stLinkButton").get_by_role("link"))
+        return buttons.filter(has=self.page.get_by_text(label, exact=True)).first
 
     def choose(self, label: str, option: str) -> None:
         """Picks from a select box."""
@@ -186,8 +188,11 @@ class Visitor:
 
     def save_study(self) -> Path:
         self.click("Save study")
+        return self.download("Download the study")
+
+    def download(self, label: str) -> Path:
         with self.page.expect_download() as download:
-            self.button("Download the study").click()
+            self.button(label).click()
         return download.value.path()
 
     def faults(self) -> list[str]:

@@ -13,6 +13,7 @@ from dashboard_core.report.source import Choices, ReportSource, subgroup_columns
 from dashboard_core.wording.words import number_words
 from dashboard_ui import workspace
 from dashboard_ui.results.choosers import TASK_PARTS, require_study
+from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.polling import poll
 from dashboard_ui.widgets.text import literal
 
@@ -62,15 +63,7 @@ def offer(order: ReportFile) -> None:
         )
         poll(lambda: job.done, cancel)
     elif built and built.files:
-        st.download_button(
-            file_name,
-            lambda: built.files[order.kind],
-            file_name,
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
-            width="stretch",
-        )
+        download(file_name, lambda: built.files[order.kind], file_name, type="primary", width="stretch")
     elif st.button("Build", key=f"build-{order.kind}", width="stretch", disabled=mine.is_training):
         forget(lambda earlier: earlier.kind == order.kind)
         mine.jobs[order] = start_call(workspace.pool(), build_report, order.study, [order.kind], order.choices)

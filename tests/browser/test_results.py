@@ -28,7 +28,7 @@ def test_overview_shows_the_tables_numbers_and_exports_its_charts(with_study, bi
     roc = visitor.page.locator(".st-key-chart-roc")
     assert b"Random forest" in downloaded(visitor, roc.get_by_role("button", name="SVG", exact=True)).read_bytes()
     assert downloaded(visitor, roc.get_by_role("button", name="PNG", exact=True)).read_bytes().startswith(b"\x89PNG")
-    numbers = pd.read_csv(downloaded(visitor, roc.get_by_role("button", name="Numbers (CSV)").first))
+    numbers = pd.read_csv(downloaded(visitor, roc.get_by_role("link", name="Numbers (CSV)").first))
     assert set(numbers["model"]) == set(binary_study.spec.model_names)
 
     visitor.go("Discrimination")

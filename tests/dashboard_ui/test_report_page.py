@@ -14,7 +14,7 @@ def test_a_file_is_built_when_asked_and_only_once(page_workspace, pool):
     assert job.error is None
     page.run()
     assert list(page_workspace.jobs.values()) == [job]
-    assert len(page.app.get("download_button")) == 1
+    assert len(page.app.get("link_button")) == 1
 
     page.set("Subgroups by", ["region"])
-    assert not page.app.get("download_button"), "the file built earlier has no subgroups"
+    assert not page.app.get("link_button"), "the file built earlier has no subgroups"

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard_core.errors import InputError
 from dashboard_ui import workspace
 from dashboard_ui.frame import look, navigation, sidebar
-from dashboard_ui.server import visitor
+from dashboard_ui.server import downloads, visitor
 from dashboard_ui.widgets.text import literal
 
 
@@ -28,6 +28,7 @@ def show_page() -> None:
         page.run()
     except InputError as error:
         show_error(error)
+    downloads.withdraw_old_offers()
 
 
 def show_error(error: Exception) -> bool:

@@ -9,7 +9,8 @@ import streamlit as st
 from dashboard_core import api
 from dashboard_ui import workspace
 from dashboard_ui.server import visitor
-from dashboard_ui.server.settings import settings
+from dashboard_ui.server.limits import keeping_words
+from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.polling import poll
 from dashboard_ui.widgets.text import literal
 
@@ -49,23 +50,20 @@ def offer_study(study: Study, key: str, emphasis: Literal["secondary", "tertiary
             "Keep it as you would the cohort's own file.",
             icon=":material/lock:",
         )
-        st.download_button(
+        download(
             "Download the study",
             lambda: api.study_bytes(study),
-            file_name="patient-data.study",
-            mime="application/octet-stream",
-            key=f"{key}.download",
-            on_click="ignore",
+            "patient-data.study",
+            f"{key}.download",
             type="primary",
-            icon=":material/download:",
         )
 
 
 def _offer_deletion() -> None:
     with st.popover("Delete my data", type="tertiary", icon=":material/delete:", key="sidebar.delete"):
         st.markdown(
-            "This stops your jobs and removes your cohort, design and results from the server at once. It cannot be "
-            f"undone. Left alone, they are deleted {settings().expiry_hours:g} hours after your last visit.",
+            "This stops your jobs and removes your cohorts, designs and results at once. It cannot be undone. "
+            + keeping_words(),
             width=340,
         )
         if st.button("Delete everything", type="primary"):

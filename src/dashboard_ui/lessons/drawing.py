@@ -13,6 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 from dashboard_core.charts.lessons import DATASET, lesson_chart
 from dashboard_core.lessons.exhibit import Exhibit, marks_table
 from dashboard_core.lessons.lesson import Slider
+from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.text import literal
 
 
@@ -49,13 +50,10 @@ def footer(caption: str, exhibit: Exhibit) -> DeltaGenerator:
     row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     with row:
         st.caption(caption, width="stretch")
-        st.download_button(
+        download(
             "Numbers",
             lambda: pd.DataFrame(exhibit.numbers).T.to_csv(index_label="model"),
-            file_name="lesson-numbers.csv",
-            mime="text/csv",
-            on_click="ignore",
+            "lesson-numbers.csv",
             type="tertiary",
-            icon=":material/download:",
         )
     return row

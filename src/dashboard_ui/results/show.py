@@ -13,6 +13,7 @@ from dashboard_core.api import CHARTS, TABLES, footnotes, readable
 from dashboard_core.evaluation.results import Results
 from dashboard_core.wording.export import to_csv
 from dashboard_ui import workspace
+from dashboard_ui.widgets import downloads
 from dashboard_ui.widgets.text import literal
 
 EXPORT_IMAGE = Path(__file__).with_name("export_image.html").read_text(encoding="utf-8")
@@ -91,15 +92,8 @@ def _worded(long: pd.DataFrame, without: tuple[str, ...]) -> tuple[pd.DataFrame,
 
 def download(make: Callable[[], pd.DataFrame], name: str, label: str, key: str) -> None:
     """The table is made only when the button is pressed."""
-    st.download_button(
-        f"{label} (CSV)",
-        lambda: to_csv(make()).encode("utf-8-sig"),
-        file_name=f"{name}.csv",
-        mime="text/csv",
-        key=key,
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
+    downloads.download(
+        f"{label} (CSV)", lambda: to_csv(make()).encode("utf-8-sig"), f"{name}.csv", key, type="tertiary"
     )
 
 

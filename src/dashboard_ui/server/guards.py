@@ -2,10 +2,12 @@
 
 import re
 import secrets
+import sys
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import HTTPConnection
@@ -16,8 +18,8 @@ from starlette.websockets import WebSocketClose
 from dashboard_ui.server.settings import THIS_MACHINE, settings
 
 COOKIE = "cohortbench_visitor"
-# The cookie must outlast its workspace, which an open tab keeps alive without loading a page.
-COOKIE_GRACE_HOURS = 30 * 24
+# The longest that browsers allow. Each page that is loaded renews it.
+COOKIE_SECONDS = 400 * 24 * 3600
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self' data: blob:; script-src 'self' 'unsafe-inline' 'wasm-unsafe-eval' blob:; "
@@ -30,6 +32,8 @@ HEADERS = {
 
 
 def guards() -> list[Middleware]:
+    # Starlette would spool a large upload to the system's temporary folder. Streamlit holds it in memory anyway.
+    MultiPartParser.spool_max_size = sys.maxsize
     hosts = [*THIS_MACHINE, *settings().hosts]
     return [Middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False), Middleware(Guard)]
 
@@ -75,10 +79,11 @@ def _protect(request: HTTPConnection, headers: MutableHeaders) -> None:
     is_page = "text/html" in request.headers.get("accept", "")
     if is_page:
         token = visitor_token(request.cookies) or secrets.token_hex(32)
-        seconds = round((settings().expiry_hours + COOKIE_GRACE_HOURS) * 3600)
         secure = "; Secure" if request.url.scheme == "https" else ""
         # Lax, because with Strict a link from another site would arrive without the cookie and replace it.
-        headers.append("Set-Cookie", f"{COOKIE}={token}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}")
+        headers.append(
+            "Set-Cookie", f"{COOKIE}={token}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
+        )
     # A shared cache must keep neither a visitor's cookie nor their downloads.
-    if is_page or ("/media/" in request.url.path and "/static/" not in request.url.path):
+    if is_page or "/download/" in request.url.path:
         headers["Cache-Control"] = "no-store"

@@ -13,12 +13,17 @@ THIS_MACHINE = ("localhost", "127.0.0.1")
 
 
 class Settings(BaseModel):
-    """`hosts` are served besides this machine's own names. At most `in_memory` idle workspaces stay loaded."""
+    """`hosts` are served besides this machine's own names. At most `in_memory` idle workspaces stay loaded.
+
+    A limit of None is no limit. `limits()` fills in those that a server for others has unasked.
+    """
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     folder: Path = user_state_path("cohortbench") / "workspaces"
-    expiry_hours: PositiveFloat = 72
+    expiry_hours: PositiveFloat | None = None
+    disk_mb: PositiveFloat | None = None
+    run_hours: PositiveFloat | None = None
     in_memory: PositiveInt = 40
     workers: PositiveInt | None = None
     scheduler: str | None = None

@@ -7,7 +7,8 @@ from functools import cache
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dashboard_ui.server.settings import settings
+from dashboard_ui.server.limits import limits
+from dashboard_ui.server.tabs import hold_ticks_between_runs
 from dashboard_ui.server.visitor import visitor_key
 from dashboard_ui.workspace.registry import Registry
 from dashboard_ui.workspace.state import Workspace
@@ -18,7 +19,7 @@ __all__ = ["Workspace", "current", "delete_current", "lifespan", "pool", "warm_p
 
 @cache
 def _registry() -> Registry:
-    return Registry(settings())
+    return Registry(limits())
 
 
 def current() -> Workspace:
@@ -48,6 +49,7 @@ def delete_current() -> None:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    hold_ticks_between_runs()
     with _registry().tidying():
         yield
     close_pool()

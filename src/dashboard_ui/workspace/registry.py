@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import math
 import os
 import secrets
 import shutil
@@ -50,7 +51,7 @@ class Registry:
         gc.collect()
 
     def tidy(self) -> None:
-        oldest = time.time() - self._settings.expiry_hours * 3600
+        oldest = time.time() - (self._settings.expiry_hours or math.inf) * 3600
         with self._lock:
             self._unload(keep=self._settings.in_memory)
             for folder in list(self._settings.folder.glob(KEY_PATTERN)):

@@ -68,7 +68,7 @@ def test_the_cookie_is_secure_under_tls(ask):
     assert cookie_of(ask(scheme="https", accept="text/html"))["secure"]
 
 
-@pytest.mark.parametrize(("path", "accepted"), [("/", "text/html"), ("/media/abc.csv", "*/*")])
+@pytest.mark.parametrize(("path", "accepted"), [("/", "text/html"), ("/download/tab/name", "*/*")])
 def test_pages_and_downloads_carry_the_policy_and_are_not_cached(ask, path, accepted):
     headers = ask(path, accept=accepted)["headers"]
     assert headers["content-security-policy"].startswith("default-src 'self'")
