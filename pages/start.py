@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard_ui import start, workspace
 from dashboard_ui.frame import navigation
-from dashboard_ui.server.settings import settings
+from dashboard_ui.server.limits import keeping_words
 from dashboard_ui.widgets.uploads import take_cohort, take_study
 
 st.title("Which prediction model should you trust?", anchor=False)
@@ -26,8 +26,7 @@ with saved, st.card("Open a saved study", icon=":material/folder_open:"):
     if take_study():
         navigation.go("overview")
 st.caption(
-    "Your data stays on the computer that runs this dashboard, where no other visitor can see it. "
-    f"It is deleted {settings().expiry_hours:g} hours after your last visit, or at once if you ask."
+    "Your data stays on the computer that runs this dashboard, where no other visitor can see it. " + keeping_words()
 )
 
 st.header("Ready studies", anchor=False)
