@@ -8,16 +8,16 @@ from contextlib import suppress
 from typing import Any, Self
 
 from dashboard_core.errors import InputError
-from dashboard_core.workers.local import WorkerDiedError
+from dashboard_core.workers.local import OUT_OF_MEMORY, WorkerDiedError
 from dashboard_core.workers.pool import Pool
 
 
 def explain(error: BaseException) -> str:
     """Why a piece of work failed, for the user. A library's own message might quote patients' values."""
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | WorkerDiedError):
         return str(error)
-    if isinstance(error, WorkerDiedError | MemoryError):
-        return "Its worker stopped, most likely for lack of memory. Try fewer predictors or fewer workers."
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
     logging.getLogger(__name__).debug("Unexpected failure", exc_info=error)
     return f"It stopped with an unexpected {type(error).__name__}. Try other settings or predictors."
 
@@ -53,16 +53,27 @@ class Job:
         return await asyncio.wrap_future(self._queue.submit(priority, function, *arguments))
 
     def cancel(self) -> None:
-        if not self.done:
-            self.cancelled = True
-            # The loop closes when the job ends, which it may just have done.
-            with suppress(RuntimeError):
-                self._loop.call_soon_threadsafe(self._on_cancel)
+        """End soon, rounding off whatever is worth keeping. A second call changes nothing."""
+        self._tell(self._on_cancel)
+
+    def stop(self) -> None:
+        """End at once, keeping only what has finished."""
+        self._tell(self._on_stop)
 
     def wait(self, timeout: float | None = None) -> bool:
         return self._finished.wait(timeout)
 
+    def _tell(self, ending: Callable[[], None]) -> None:
+        if not self.done:
+            self.cancelled = True
+            # The loop closes when the job ends, which it may just have done.
+            with suppress(RuntimeError):
+                self._loop.call_soon_threadsafe(ending)
+
     def _on_cancel(self) -> None:
+        self._on_stop()
+
+    def _on_stop(self) -> None:
         self._task.cancel()
 
     def _run(self) -> None:
@@ -93,13 +104,13 @@ def start_call(pool: Pool, function: Callable[..., Any], shared: Any, *arguments
 
 
 def result_of(job: Job, on_progress: Callable[[Any], None] | None = None) -> Any:
-    """Wait for a job's result. An interruption, such as Ctrl-C, cancels it."""
+    """Wait for a job's result. An interruption, such as Ctrl-C, stops it."""
     try:
         while not job.wait(0.1):
             if on_progress:
                 on_progress(job)
     finally:
-        job.cancel()
+        job.stop()
     if on_progress:
         on_progress(job)
     if job.error:

@@ -1,9 +1,10 @@
 """A worker runs one unit of work at a time. This one is a process on this machine."""
 
 import os
+import pickle
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
+from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
 import psutil
@@ -11,9 +12,11 @@ from loky.backend.context import LokyContext
 
 from dashboard_core.workers import process
 
+OUT_OF_MEMORY = "Its worker stopped, most likely for lack of memory. Try fewer predictors or fewer workers."
+
 
 class WorkerDiedError(RuntimeError):
-    pass
+    """The unit may succeed if it is tried again. The message is for the user."""
 
 
 class Worker(Protocol):
@@ -31,11 +34,15 @@ class Worker(Protocol):
 
 
 class LocalWorker:
-    """Each process has an executor to itself, so that its death or interruption disturbs no other."""
+    """The process alone holds the far end of its pipe, so its death ends any read or write, even in mid-message.
+
+    An executor would wait for ever there, since it keeps both ends open.
+    """
 
     def __init__(self) -> None:
-        self._executor: ProcessPoolExecutor | None = None
+        self._child: Any = None
         self._process: psutil.Process | None = None
+        self._pipe: Connection | None = None
         self._held: set[int] = set()
 
     def run(self, key: int, shared: Any, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
@@ -59,18 +66,35 @@ class LocalWorker:
 
     def close(self) -> None:
         self.interrupt()
-        if self._executor:
-            self._executor.shutdown(cancel_futures=True)
-        self._executor, self._process, self._held = None, None, set()
+        if self._pipe:
+            self._pipe.close()
+        if self._child:
+            self._child.join()
+        self._child, self._process, self._pipe, self._held = None, None, None, set()
+
+    def _start(self) -> Connection:
+        # Loky's processes, unlike the standard library's, do not run the user's script or the app again.
+        # Asked for by name, the context may be joblib's, which loads NumPy before its threads are limited.
+        context = LokyContext()
+        pipe, far_end = context.Pipe()
+        with far_end:
+            child = context.Process(target=process.serve, args=(far_end, os.getpid()), daemon=True)
+            child.start()
+        self._child, self._pipe = child, pipe
+        self._process = psutil.Process(child.pid)
+        return pipe
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
         try:
-            if self._executor is None:
-                # Loky's processes, unlike the standard library's, do not run the user's script or the app again.
-                # Asked for by name, the context may be joblib's, which loads NumPy before its threads are limited.
-                self._executor = ProcessPoolExecutor(1, LokyContext(), process.start, (os.getpid(),))
-                self._process = psutil.Process(self._executor.submit(os.getpid).result())
-            return self._executor.submit(function, *arguments).result()
-        except (BrokenExecutor, psutil.NoSuchProcess) as error:
+            pipe = self._pipe or self._start()
+            pipe.send_bytes(request)
+            del request
+            reply = pipe.recv_bytes()
+        except (EOFError, OSError, MemoryError, psutil.NoSuchProcess) as error:
             self.close()
-            raise WorkerDiedError from error
+            raise WorkerDiedError(OUT_OF_MEMORY) from error
+        result, failure = pickle.loads(reply)
+        if failure:
+            raise failure
+        return result

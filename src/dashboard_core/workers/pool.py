@@ -9,8 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
-from contextlib import suppress
+from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
@@ -21,6 +20,8 @@ from dashboard_core.errors import InputError
 from dashboard_core.workers.local import LocalWorker, Worker, WorkerDiedError
 
 MOST_DEFAULT_WORKERS = 8
+BYTES_FOR_THE_PARENT = 1_000_000_000
+BYTES_FOR_A_WORKER = 1_500_000_000
 # A cancelled unit gets this long to end by itself, since a new worker takes seconds to warm.
 SECONDS_OF_GRACE = 1.5
 
@@ -67,14 +68,15 @@ class Queue:
                 self.waiting.pop().future.cancel()
             self.pool.everywhere(lambda worker: worker.release(self.key))
             if self.running:
-                timer = threading.Timer(SECONDS_OF_GRACE, self._interrupt)
-                timer.daemon = True
-                timer.start()
+                threading.Thread(target=self._interrupt, daemon=True).start()
 
     def _interrupt(self) -> None:
-        with self.pool.changed:
-            for worker in self.running:
-                worker.interrupt()
+        """Again and again, since a worker that is being replaced has no process to stop."""
+        while self.running:
+            time.sleep(SECONDS_OF_GRACE)
+            with self.pool.changed:
+                for worker in self.running:
+                    worker.interrupt()
 
 
 class Pool:
@@ -100,6 +102,8 @@ class Pool:
         queue = Queue(self, next(self.counter), shared)
         with self.changed:
             self.queues.append(queue)
+            if self._closed:
+                queue.close()
         return queue
 
     def warm_up(self, rehearse: Callable[[], None]) -> None:
@@ -126,6 +130,8 @@ class Pool:
             while thread.is_alive():
                 worker.interrupt()
                 thread.join(0.05)
+        for worker in self._chores:
+            worker.close()
 
     def _serve(self, worker: Worker) -> None:
         while work := self._next(worker):
@@ -138,7 +144,6 @@ class Pool:
             finally:
                 # Otherwise an idle worker would keep the last job's data alive.
                 del work
-        worker.close()
 
     def _next(self, worker: Worker) -> Callable[[], None] | None:
         with self.changed:
@@ -164,20 +169,22 @@ class Pool:
             with self.changed:
                 del queue.running[worker]
 
-    def _attempt(self, worker: Worker, queue: Queue, unit: _Unit) -> Any:
+    def _attempt(self, worker: Worker, queue: Queue, unit: _Unit, is_last: bool = False) -> Any:
         """Twice, since a worker may have been killed for something that this unit did not do."""
-        for _ in range(2):
-            if queue.closed:
-                break
-            with suppress(WorkerDiedError):
-                return worker.run(queue.key, queue.shared, unit.function, unit.arguments)
+        try:
+            return worker.run(queue.key, queue.shared, unit.function, unit.arguments)
+        except WorkerDiedError:
             if self._keep_warm:
                 self._chores[worker].append(partial(worker.warm_up, self._keep_warm))
-        raise WorkerDiedError
+            if queue.closed:
+                raise CancelledError from None
+            if is_last:
+                raise
+        return self._attempt(worker, queue, unit, is_last=True)
 
 
 def open_pool(workers: int | None = None, scheduler: str | None = None) -> Pool:
-    """Processes on this machine, one a core by default; or the workers of a Dask scheduler."""
+    """Processes on this machine, by default as many as cores and memory allow; or a Dask scheduler's workers."""
     if scheduler:
         from dashboard_core.workers.dask import DaskWorker, Scheduler
 
@@ -185,4 +192,12 @@ def open_pool(workers: int | None = None, scheduler: str | None = None) -> Pool:
         return Pool([DaskWorker(connection) for _ in range(connection.threads)])
     if workers is not None and not 1 <= workers <= 256:
         raise InputError("The number of workers must be from 1 to 256.")
-    return Pool([LocalWorker() for _ in range(workers or min(cpu_count(), MOST_DEFAULT_WORKERS))])
+    return Pool([LocalWorker() for _ in range(workers or default_workers())])
+
+
+def default_workers() -> int:
+    """Both libraries heed a container's limits."""
+    from distributed.system import memory_limit
+
+    room_for = (memory_limit() - BYTES_FOR_THE_PARENT) // BYTES_FOR_A_WORKER
+    return max(1, min(cpu_count(), room_for, MOST_DEFAULT_WORKERS))

@@ -1,11 +1,15 @@
-"""What runs inside a worker process. It imports no numeric library before `start` has limited their threads."""
+"""What runs inside a worker process. It imports no numeric library before `serve` has limited their threads."""
 
 import gc
 import os
+import pickle
 import signal
 import threading
 import time
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
 from typing import Any
 
 ONE_THREAD = {
@@ -18,13 +22,25 @@ NICENESS = 5
 _shared: dict[int, Any] = {}
 
 
-def start(parent: int) -> None:
+def serve(pipe: Connection, parent: int) -> None:
     os.environ.update(ONE_THREAD)
     # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send_bytes(_reply_to(pipe.recv_bytes()))
+
+
+def _reply_to(request: bytes) -> bytes:
+    try:
+        function, arguments = pickle.loads(request)
+        return pickle.dumps((function(*arguments), None), pickle.HIGHEST_PROTOCOL)
+    except Exception as error:  # noqa: BLE001 (raised again in the parent)
+        error.add_note("".join(traceback.format_tb(error.__traceback__)))
+        return pickle.dumps((None, error))
 
 
 def _leave_with(parent: int) -> None:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from dashboard_core import api
+from dashboard_core.errors import InputError
 from dashboard_ui.server.settings import settings
 
 if TYPE_CHECKING:
@@ -27,7 +29,13 @@ def warm_pool() -> None:
     """Starts the workers and their imports while the user is still choosing, without holding up the page."""
     if not _warming.is_set():
         _warming.set()
-        threading.Thread(target=lambda: api.warm_up(pool()), daemon=True).start()
+        threading.Thread(target=_warm, daemon=True).start()
+
+
+def _warm() -> None:
+    # A scheduler that does not answer is reported by the page that needs it.
+    with suppress(InputError):
+        api.warm_up(pool())
 
 
 def close_pool() -> None:

@@ -2,35 +2,40 @@
 
 import operator
 import os
+import signal
 import subprocess
 import sys
 import threading
 import time
+from multiprocessing.connection import Connection
 
+import dask
 import numpy as np
 import psutil
 import pytest
 
+from benchmarks.kills import survive
 from dashboard_core import InputError, open_pool, open_study, run_study, simple_spec
 from dashboard_core.training.training import start_training
-from dashboard_core.workers.job import start_call
+from dashboard_core.workers.job import result_of, start_call
 from dashboard_core.workers.pool import Pool
+from tests.cluster import running_cluster, wait_until
 from tests.cohorts import PREDICTORS, simulated_frame
 
 ALGORITHMS = ("logistic", "random_forest", "boosting")
 SPEC = simple_spec("event", predictors=PREDICTORS, algorithms=ALGORITHMS, validation="holdout")
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-
-
 @pytest.fixture(scope="module")
 def undisturbed(cohort, pool):
     return run_study(cohort, SPEC, pool=pool)
+
+
+def run_command(folder):
+    simulated_frame().to_csv(folder / "cohort.csv", index=False)
+    (folder / "spec.toml").write_text(SPEC.to_toml())
+    arguments = ["run", "cohort.csv", "--spec", "spec.toml", "--workers", "1", "--out", "a.study"]
+    return [sys.executable, "-m", "dashboard_ui.cli", *arguments]
 
 
 def assert_same_results(study, expected):
@@ -55,10 +60,7 @@ def test_a_killed_worker_changes_no_result_and_one_that_always_dies_fails_alone(
 
 
 def test_a_killed_command_leaves_no_worker_and_resumes_from_its_finished_fits(tmp_path, undisturbed):
-    simulated_frame().to_csv(tmp_path / "cohort.csv", index=False)
-    (tmp_path / "spec.toml").write_text(SPEC.to_toml())
-    command = [sys.executable, "-m", "dashboard_ui.cli", "run", "cohort.csv", "--spec", "spec.toml", "--workers", "1"]
-    command += ["--out", "a.study"]
+    command = run_command(tmp_path)
     partial = tmp_path / "a.study.partial"
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
         wait_until(lambda: list(partial.glob("*.fit")))
@@ -77,17 +79,98 @@ def test_a_killed_command_leaves_no_worker_and_resumes_from_its_finished_fits(tm
     assert not partial.exists()
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_local_results(cohort, undisturbed):
-    from distributed import LocalCluster
+@pytest.mark.parametrize("direction", ["to the worker", "from the worker"])
+def test_a_worker_killed_in_the_middle_of_a_message_is_replaced(direction, monkeypatch):
+    size = 20_000_000
+    message = b"x" * size
+    with open_pool(1) as pool:
+        worker = psutil.Process(result_of(start_call(pool, operator.call, os.getpid)))
+        if direction == "to the worker":
+            worker.suspend()
+            job = start_call(pool, bytes, message)
+            assert not job.wait(0.5)
+            worker.kill()
+        else:
+            receive = Connection._recv
 
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(**options) as cluster, open_pool(scheduler=cluster.scheduler_address) as pool:
+            def kill_once_the_length_has_come(pipe, length):
+                if length > size:
+                    monkeypatch.undo()
+                    worker.kill()
+                return receive(pipe, length)
+
+            monkeypatch.setattr(Connection, "_recv", kill_once_the_length_has_come)
+            job = start_call(pool, operator.mul, b"x", size)
+        assert job.wait(60)
+        assert job.result == message
+        assert not worker.is_running()
+
+
+def test_kills_and_cancels_at_random_instants_on_busy_cores_hang_nothing():
+    assert survive(4, seed=1)[0] == {"kill": 1, "cancel": 1, "stop": 1, "close": 1}
+
+
+def test_a_job_whose_pool_closes_is_cancelled_and_does_not_blame_memory():
+    with open_pool(1) as pool:
+        result_of(start_call(pool, abs, 1))
+        running = start_call(pool, time.sleep, 600)
+        assert not running.wait(0.3)
+    for job in (running, start_call(pool, abs, 1)):
+        assert job.wait(60)
+        assert (job.cancelled, job.error) == (True, None)
+
+
+@pytest.mark.parametrize(("cores", "gigabytes", "workers"), [(16, 1, 1), (16, 4, 2), (16, 64, 8), (2, 64, 2)])
+def test_the_default_number_of_workers_allows_for_memory(cores, gigabytes, workers, monkeypatch):
+    monkeypatch.setattr("dashboard_core.workers.pool.cpu_count", lambda: cores)
+    monkeypatch.setattr("distributed.system.memory_limit", lambda: gigabytes * 2**30)
+    with open_pool() as pool:
+        assert pool.workers == workers
+
+
+def test_ctrl_c_ends_a_command_whose_worker_does_not_answer(tmp_path):
+    command = run_command(tmp_path)
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: list(tmp_path.glob("*.partial/*.fit")))
+        worker = max(psutil.Process(process.pid).children(), key=lambda each: each.memory_info().rss)
+        worker.suspend()
+        process.send_signal(signal.SIGINT)
+        said = process.communicate(timeout=60)[1]
+    assert (process.returncode, "Traceback" in said, worker.is_running()) == (1, False, False)
+    assert list(tmp_path.glob("*.partial/*.fit"))
+
+
+def test_a_cluster_that_loses_a_worker_and_then_its_scheduler_gives_the_local_results(cohort, undisturbed, tmp_path):
+    with running_cluster(tmp_path, workers=2) as cluster, open_pool(scheduler=cluster.address) as pool:
         job = start_training(cohort, SPEC, pool)
         wait_until(lambda: job.study.fits)
+        cluster.workers[0].kill()
+        wait_until(lambda: len(job.study.fits) > 1)
         assert not job.done
-        psutil.Process(next(iter(cluster.workers.values())).pid).kill()
+        cluster.kill()
+        cluster.start(workers=1)
         assert job.wait(120)
+        wait_until(lambda: not cluster.held())
     assert_same_results(job.study, undisturbed)
+
+
+def test_a_cluster_that_fails_is_named_as_the_cause_and_holds_nothing_up(tmp_path):
+    with running_cluster(tmp_path) as cluster, dask.config.set({"distributed.comm.timeouts.connect": "2s"}):
+        with open_pool(scheduler=cluster.address) as pool:
+            job = start_call(pool, time.sleep, 600)
+            wait_until(cluster.held)
+            cluster.workers[0].kill()
+            assert job.wait(60)
+            assert f'scheduler at "{cluster.address}" has no workers' in job.error
+
+            psutil.Process(cluster.scheduler.pid).suspend()
+            job = start_call(pool, abs, 1)
+            assert job.wait(60)
+            assert f'scheduler at "{cluster.address}" was lost' in job.error
+            job = start_call(pool, abs, 1)
+            assert not job.wait(0.2)
+        assert job.wait(60)
+        assert job.cancelled
 
 
 def test_workers_have_one_numeric_thread_even_when_scikit_learn_came_first():
