@@ -1,26 +1,64 @@
 """Fits that need not be trained again: those of an earlier study, and those that a killed run left behind."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
+from dashboard_core.learners.candidates import is_ensemble, members_of
 from dashboard_core.outcomes.task import Task
-from dashboard_core.spec import Candidate
+from dashboard_core.spec import Candidate, Combination
 from dashboard_core.study.archive import read_archive, write_archive
 from dashboard_core.study.study import Fit, Study
 
+FitName = tuple[Combination, str]
+# These act only through a task's splits, people and weights, which are digested themselves.
+SEEN_IN_THE_TASK = {
+    *("method", "folds", "repeats", "split_column", "test_if"),
+    *("id_column", "independent_rows", "weight_column"),
+}
 
-def fit_key(study: Study, task: Task, candidate: Candidate, members: Sequence[Fit]) -> str:
-    """A digest of everything that decides a fit."""
-    spec = study.spec
-    parts = (study.cohort.fingerprint, study.versions, spec.seed, spec.validation, task.key, task.target.classes)
-    digest = hashlib.sha256(repr((*parts, task.predictors, candidate, [member.key for member in members])).encode())
-    digest.update(task.target.everyone.digest)
-    for split in task.splits:
-        digest.update(split.train.tobytes() + b"|" + split.test.tobytes())
+
+def fit_keys(study: Study) -> dict[FitName, str]:
+    """For each model to train, a digest of all that decides the result. Names and unused columns decide nothing."""
+    spec, frame = study.spec, study.cohort.frame
+    design = (study.versions, spec.seed, spec.validation.model_dump_json(exclude=SEEN_IN_THE_TASK))
+    column_digest = cache(lambda name: _column_digest(frame[name]))
+
+    def key(task: Task, rows: str, candidate: Candidate) -> str:
+        members = members_of(candidate, spec.candidates) if is_ensemble(candidate) else ()
+        inputs = [key(task, rows, each) for each in members] or list(map(column_digest, task.predictors_for(candidate)))
+        return _digest((design, rows, candidate.model_dump_json(exclude={"name", "members"}), inputs))
+
+    return {
+        (task.key, candidate.name): key(task, rows, candidate)
+        for task, rows in zip(study.tasks, map(_rows_digest, study.tasks), strict=True)
+        for candidate in spec.candidates
+    }
+
+
+def _column_digest(values: pd.Series) -> str:
+    levels = list(values.cat.categories) if values.dtype == "category" else None
+    return _digest((values.name, levels), pd.util.hash_pandas_object(values, index=False).to_numpy())
+
+
+def _rows_digest(task: Task) -> str:
+    target, repeats = task.target, [split.repeat for split in task.splits]
+    sides = [rows for split in task.splits for rows in (split.train, split.test)]
+    return _digest((target.classes, target.everyone.digest, task.method, repeats), task.rows, *sides)
+
+
+def _digest(described: object, *arrays: np.ndarray) -> str:
+    digest = hashlib.sha256(repr((described, [each.size for each in arrays])).encode())
+    for each in arrays:
+        digest.update(each.tobytes())
     return digest.hexdigest()
 
 
@@ -29,12 +67,16 @@ class FinishedFits:
         self._earlier = {fit.key: fit for fit in earlier}
         self._folder = folder
 
-    def get(self, key: str) -> Fit | None:
-        if key not in self._earlier and self._folder:
+    def get(self, key: str, task: Task, candidate: Candidate) -> Fit | None:
+        """The fit, under its new names. Validation by site is left behind, since the key does not cover the sites."""
+        fit = self._earlier.get(key)
+        if not fit and self._folder:
             # A fit that is absent or damaged is simply trained.
             with suppress(InputError):
-                return read_archive(self._folder / f"{key}.fit", "fit", Fit)[0]
-        return self._earlier.get(key)
+                fit = read_archive(self._folder / f"{key}.fit", "fit", Fit)[0]
+        if not fit or (fit.task, fit.candidate, fit.sites) == (task.key, candidate, None):
+            return fit
+        return replace(fit, task=task.key, name=candidate.name, candidate=candidate, sites=None)
 
     def keep(self, fit: Fit) -> Fit:
         if self._folder:
@@ -46,7 +88,7 @@ class FinishedFits:
         return fit
 
 
-def still_to_train(planned: Study, earlier: Study | None) -> tuple[Candidate, ...]:
-    trained = {fit.key for fit in earlier.fits} if earlier else set()
-    candidates, tasks = planned.spec.candidates, planned.tasks
-    return tuple(each for each in candidates if any(fit_key(planned, task, each, ()) not in trained for task in tasks))
+def still_to_train(planned: Study, *earlier: Study | None) -> tuple[Candidate, ...]:
+    trained = {fit.key for study in earlier if study for fit in study.fits}
+    untrained = {name for (_, name), key in fit_keys(planned).items() if key not in trained}
+    return tuple(each for each in planned.spec.candidates if each.name in untrained)

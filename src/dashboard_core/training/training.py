@@ -17,16 +17,15 @@ from dashboard_core.learners.tuning.space import planned_trials
 from dashboard_core.learners.tuning.trial import Trial
 from dashboard_core.outcomes.given import given_risks
 from dashboard_core.outcomes.task import Split, Task
-from dashboard_core.spec import Candidate, Combination, StudySpec
+from dashboard_core.spec import Candidate, StudySpec
 from dashboard_core.stats.cross_validation import PEOPLE_SCORED_BY_EVERY_FOLD, training_noise
 from dashboard_core.study.study import Failure, Fit, Predictions, Study
 from dashboard_core.training.developing import Developed, DevelopingJob, Request, pooled
 from dashboard_core.training.plan import plan_study
-from dashboard_core.training.reuse import FinishedFits, fit_key
+from dashboard_core.training.reuse import FinishedFits, FitName, fit_keys
 from dashboard_core.workers.job import explain
 from dashboard_core.workers.pool import Pool
 
-FitName = tuple[Combination, str]
 STOPPED_EARLY = "The search was cancelled, so this model has the best settings found until then."
 
 
@@ -80,8 +79,8 @@ class TrainingJob(DevelopingJob):
         for task in self.study.tasks:
             for column in self.spec.risk_columns:
                 self._record(given_fit(self.study.cohort, task, column))
-        for name, requests in self._requests.items():
-            self._running[name] = asyncio.create_task(self._fit(requests))
+        for name, key in fit_keys(self.study).items():
+            self._running[name] = asyncio.create_task(self._fit(self._requests[name], key))
         await asyncio.gather(*(self._watch(name) for name in self._running))
         return self.study
 
@@ -90,15 +89,15 @@ class TrainingJob(DevelopingJob):
         for name, running in self._running.items():
             requests = self._requests[name]
             has_result = any(request.search and request.search.best for request in requests)
-            if (
-                has_result
-                and requests[0].candidate.tuner.method == "genetic"
-                and not requests[0].stop_searching.is_set()
-            ):
+            if has_result and requests[0].candidate.tuner.method == "genetic":
                 for request in requests:
                     request.stop_searching.set()
             else:
                 running.cancel()
+
+    def _on_stop(self) -> None:
+        for running in self._running.values():
+            running.cancel()
 
     async def _watch(self, name: FitName) -> None:
         running = self._running[name]
@@ -120,11 +119,10 @@ class TrainingJob(DevelopingJob):
             failures=tuple(each for each in known if isinstance(each, Failure)),
         )
 
-    async def _fit(self, requests: list[Request]) -> Fit:
+    async def _fit(self, requests: list[Request], key: str) -> Fit:
         task, candidate = requests[0].task, requests[0].candidate
         members = await self._members(task, candidate) if is_ensemble(candidate) else []
-        key = fit_key(self.study, task, candidate, members)
-        if fit := self._finished_fits.get(key):
+        if fit := self._finished_fits.get(key, task, candidate):
             return fit
         pending = [
             asyncio.ensure_future(
