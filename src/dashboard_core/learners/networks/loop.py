@@ -12,7 +12,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-from platformdirs import user_cache_path
 
 from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import Parameters, Training
@@ -23,11 +22,9 @@ from dashboard_core.learners.networks.architecture import (
     Shapes,
     roomy_columns,
 )
+from dashboard_core.learners.networks.compiling import compile_once
 from dashboard_core.learners.tuning.trial import Settings
 
-# The cache holds compiled code only: data always arrives as arguments.
-jax.config.update("jax_compilation_cache_dir", str(user_cache_path("cohortbench") / "compiled"))
-jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
 jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 STEPS_A_CALL = 24
@@ -101,7 +98,7 @@ def _compiled(forward: Callable[..., Any], layout: tuple[tuple[str, tuple[int, .
 
         return jax.lax.fori_loop(0, steps, step, state)
 
-    return jax.jit(advance)
+    return compile_once(advance)
 
 
 def train(architecture: Architecture, training: Training, settings: Settings) -> Iterator[tuple[int, Parameters]]:
