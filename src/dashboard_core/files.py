@@ -20,16 +20,27 @@ def project_root() -> Path:
 @contextmanager
 def write_atomically(path: str | Path) -> Iterator[IO[bytes]]:
     """A file, private to this account, that replaces `path` only once it is whole."""
-    path = Path(path)
+    with _draft_of(Path(path)) as draft:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+
+
+def try_writing(path: Path) -> None:
+    """Refuses as `write_atomically` would, and leaves `path` alone. Only writing shows a full or read-only disk."""
+    with _draft_of(path) as draft:
+        draft.write_bytes(b"\0")
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-            draft = Path(folder) / "draft"
+            draft = Path(folder) / path.name
             draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+            yield draft
     except OSError as error:
         raise InputError(
             f'"{path.name}" could not be written: {error.strerror}. Any earlier file of that name is unchanged.'

@@ -1,22 +1,34 @@
 """The `cohortbench` command. Each calls the core's `api`, which loads only what is used, so that all start quickly."""
 
+import io
 import sys
+from contextlib import suppress
+from typing import Any
 
 import click
 
 from dashboard_core.errors import InputError
 from dashboard_ui.cli import evidence, reading, report, results, training, use
 
-BAD_INPUT = 2
+FAILED, BAD_INPUT = 1, 2
 
 
 class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> object:
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        if isinstance(raw := getattr(sys.stdout, "buffer", None), io.RawIOBase):
+            # Unbuffered output drops, with no error, whatever a full disk or a closed pipe did not take.
+            sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), sys.stdout.encoding, line_buffering=True)
         try:
-            return super().invoke(ctx)
+            return super().main(*arguments, **options)
         except InputError as error:
             click.echo(str(error), err=True)
             sys.exit(BAD_INPUT)
+        except OSError as error:
+            click.echo(f"The command could not finish: {error.strerror or error}. Any output is incomplete.", err=True)
+            # Python would otherwise fail again as it exits, on what is still waiting to be written.
+            with suppress(OSError):
+                sys.stdout.close()
+            sys.exit(FAILED)
 
 
 @click.group(cls=_Commands, invoke_without_command=True)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dashboard_core.errors import InputError
+from dashboard_core.files import try_writing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +49,7 @@ task_options = options(
     click.option("--cohort", help="Which cohort, where the study has several."),
 )
 execution_options = options(
-    click.option("--workers", type=int, help="Worker processes. One a core by default."),
+    click.option("--workers", type=int, help="Worker processes. By default, as many as cores and memory allow."),
     click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to use instead."),
 )
 
@@ -64,6 +65,7 @@ def check_output(out: Path, *inputs: Path | None) -> None:
         raise InputError(f'"{out}" is not a file in an existing folder. Choose another --out.')
     if any(source and out.exists() and source.exists() and out.samefile(source) for source in inputs):
         raise InputError(f'"{out}" is also an input, and would be overwritten. Choose another --out.')
+    try_writing(out)
 
 
 def note(text: str) -> None:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from dashboard_core.api import Study, TrainingJob
     from dashboard_core.outcomes.task import Task
 
+LOST_A_MODEL = 3
 Answers = tuple[tuple[str, str], ...]
 out_option = click.option("--out", type=FILE, required=True, help="The study file to write. It holds patient data.")
 
@@ -59,7 +60,7 @@ def check(file: Path, answers: Answers, **design: Any) -> None:
 @execution_options
 @out_option
 def run(file: Path, answers: Answers, workers: int | None, scheduler: str | None, out: Path, **design: Any) -> None:
-    """Train and validate models on FILE. A run that was killed resumes from its finished fits."""
+    """Train and validate models on FILE. A run that was killed or lost a model resumes from its finished fits."""
     check_output(out, file, design["spec"])
     if workers and scheduler:
         raise InputError("Give --workers or --scheduler, not both.")
@@ -107,6 +108,7 @@ class _Progress:
 
 
 def _save(study: Study, out: Path) -> None:
+    """Ends the command with a failing status if any model is missing."""
     if not study.fits:
         raise InputError(f'No model could be trained. "{study.failures[0].name}": {study.failures[0].reason}')
     notes = [each for task in study.tasks for each in (*task.warnings, *task.notes, *_doubts(study, task)) if each]
@@ -120,8 +122,22 @@ def _save(study: Study, out: Path) -> None:
     notes += [f"{failure.name} failed. {failure.reason}" for failure in study.failures]
     for each in dict.fromkeys(notes):
         note(each)
+    if study.failures and _may_be_fuller(out, study):
+        note(f"{out} is left as it was, since this run lost models and that file may hold more.")
+        out = out.with_suffix(f".incomplete{out.suffix}")
     api.save_study(study, out)
     note(f"Saved {out}. It holds patient data.")
+    if study.failures:
+        planned = len(study.fits) + len(study.failures)
+        note(f"It has only {len(study.fits):,} of {planned:,} models. Mend the cause, and run the command again.")
+        sys.exit(LOST_A_MODEL)
+
+
+def _may_be_fuller(path: Path, study: Study) -> bool:
+    try:
+        return path.exists() and len(api.open_study(path).fits) > len(study.fits)
+    except InputError:
+        return True
 
 
 def _doubts(study: Study, task: Task) -> Iterator[str]:
