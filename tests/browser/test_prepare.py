@@ -22,7 +22,10 @@ def test_first_admissions_and_grouped_codes_reach_the_report(visitor, tmp_path):
     add_step(visitor, "Group codes by range")
     visitor.choose("Column", "diagnosis")
     visitor.choose("Start from", "ICD-9 chapters")
-    visitor.fill("Name of the result", "diagnosis")
+    for tab in ("Columns", "Prepare"):
+        visitor.main.get_by_role("tab", name=tab).click()
+        visitor.settle()
+    expect(visitor.main).to_contain_text("5 levels; 0 missing. It replaces diagnosis.")
     visitor.click("Add this step")
     visitor.open("cohort")
     expect(visitor.main).to_contain_text("After 2 steps, it has 120 rows")
@@ -34,9 +37,7 @@ def test_first_admissions_and_grouped_codes_reach_the_report(visitor, tmp_path):
     expect(visitor.main).to_contain_text("Finished: 1 model")
     visitor.go("Report")
     visitor.page.locator(".st-key-build-html button").click()
-    with visitor.page.expect_download() as download:
-        visitor.button("report.html").click()
-    report = download.value.path().read_text()
+    report = visitor.download("report.html").read_text()
     assert "Only the first row of each record_no was kept" in report and "390-459" in report
     assert "Not the first row of its record_no" in report and "Excluded: 240" in report
     assert not visitor.faults()

@@ -6,6 +6,7 @@ from dashboard_core.api import PROTOCOLS, plan_study
 from dashboard_core.spec import StudySpec
 from dashboard_ui import workspace
 from dashboard_ui.design import draft
+from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.text import literal
 from dashboard_ui.widgets.uploads import take_file
 
@@ -27,14 +28,7 @@ def design_file() -> None:
     if spec := workspace.current().draft:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             draft.Part.at().widget(st.text_input, "title", "Study's title")
-            st.download_button(
-                "Download the design",
-                spec.to_toml(),
-                file_name="design.toml",
-                mime="application/toml",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+            download("Download the design", spec.to_toml, "design.toml")
         st.caption(
             "It holds your choices, with the names of columns and levels, and no rows. To repeat the study exactly: "
             "`cohortbench run FILE --spec design.toml --out NAME.study`"

@@ -19,11 +19,9 @@ def one_row_each(form: Fields) -> Filled:
     with st.container(horizontal=True, wrap=False):
         keep = form.choice("Keep", "keep", ROWS, given.keep or "first")
         person = given.person or find_identifier(form.cohort.as_read)
-        person = form.column(
-            "Of each", person, "identifier", "category", "number", "text", placeholder="The person's identifier"
-        )
+        person = form.column("Of each person, known by", person, "identifier", "category", "number", "text")
         order_by = form.column(
-            "In order of", given.order_by, "date", "number", "identifier", "category", placeholder="The file's order"
+            "In order of", given.order_by, "date", "number", "identifier", "category", if_none="The file's order"
         )
     return {"keep": keep, "person": person, "order_by": order_by} if person else None
 

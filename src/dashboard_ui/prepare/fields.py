@@ -24,17 +24,22 @@ class Fields:
     given: Step
     fixed: str = ""
 
+    def widget(self, widget: Any, label: str, name: str, *start: Any, **how: Any) -> Any:
+        """What is typed is still there after a look at another tab."""
+        return widget(label, *start, key=f"{self.key}.{name}", persist_state="session", **how)
+
     def text(self, label: str, name: str, value: str = "", widget: Any = st.text_input, **how: Any) -> str:
-        return widget(label, value, key=f"{self.key}.{name}", **how).strip()
+        return self.widget(widget, label, name, value, **how).strip()
 
     def choice(self, label: str, name: str, words: Mapping[Any, str], value: Any = None, **how: Any) -> Any:
         index = list(words).index(value) if value in words else None
-        return st.selectbox(label, list(words), index, words.__getitem__, key=f"{self.key}.{name}", **how)
+        return self.widget(st.selectbox, label, name, list(words), index, words.__getitem__, **how)
 
-    def column(self, label: str, value: str | None, *kinds: Kind, placeholder: str = "Choose a column") -> str:
-        suited = (each.name for each in self.cohort.columns if not each.question and (each.kind in kinds or not kinds))
-        names = {name: name for name in including(suited, value or None)}
-        placeholder = placeholder if names else f"The cohort has no {kinds[0]} column"
+    def column(self, label: str, value: str | None, *kinds: Kind, if_none: str = "") -> str:
+        """With `if_none`, choosing no column is an answer too."""
+        suited = (each.name for each in self.cohort.columns if not each.question and each.kind in kinds)
+        names = ({"": if_none} if if_none else {}) | {name: name for name in including(suited, value or None)}
+        placeholder = "Choose a column" if names else f"The cohort has no {kinds[0]} column"
         return self.choice(label, label, names, value, placeholder=placeholder) or ""
 
     def source(self, *kinds: Kind) -> str:

@@ -15,7 +15,7 @@ from dashboard_ui.prepare import deriving, dropping, recoding
 from dashboard_ui.prepare.fields import Fields, Filled
 from dashboard_ui.widgets.text import literal
 
-ROWS_SHOWN, MOST_VALUES_COUNTED, EXAMPLES = 6, 12, 5
+ROWS_SHOWN, EXAMPLES = 6, 4
 
 
 class Form(NamedTuple):
@@ -48,17 +48,17 @@ def show(
 ) -> None:
     """A `column` is not asked for, and the step replaces it. A `given` step fills in the form."""
     left, right = st.columns([3, 2], gap="medium")
+    asked = right.button("Save this step" if given else "Add this step", type="primary", key=f"{key}.save")
     try:
         with left:
             fields = FORMS[action].fill(Fields(cohort, key, given or Step.model_construct(), column))
         if fields is None or fields.get("name") == "":
-            right.caption("Give the result a name." if fields else "The effect shows here as you fill in the form.")
+            words = "Give the result a name." if fields else "Fill in the form, and the effect shows here."
+            (right.warning if asked else right.caption)(words)
             return
         step = _step(fields, given)
-        result = prepared(cohort, (*cohort.steps, step))
         with right:
-            asked = st.button("Save this step" if given else "Add this step", type="primary", key=f"{key}.save")
-            _effect(cohort, result, step)
+            _effect(cohort, prepared(cohort, (*cohort.steps, step)), step)
         if asked:
             save(step)
             st.rerun()
@@ -80,23 +80,30 @@ def _effect(before: Cohort, after: Cohort, step: Step) -> None:
         st.caption(literal(in_words(step)))
         return
     values, read = after.frame[step.name][after.kept], before.frame[list(inputs(step))][after.kept]
-    if after.column(step.name).kind == "category" or (
-        len(read.columns) > 1 and values.nunique() <= MOST_VALUES_COUNTED
-    ):
+    if after.column(step.name).kind == "category" or step.conditions:
         table = _counts(values, read)
     else:
         # Values that the step loses are the ones to look at.
         lost = np.flatnonzero(values.isna() & read.notna().all(axis=1))[: ROWS_SHOWN // 2]
         rows = list(dict.fromkeys([*lost, *np.flatnonzero(values.notna())[:ROWS_SHOWN]]))[:ROWS_SHOWN]
         table = pd.concat([read.iloc[rows], values.iloc[rows].rename(f"→ {step.name}")], axis=1)
-    st.dataframe(table, hide_index=True, placeholder="missing", row_height=28, alt="The effect of the step")
+    formats = {"Rows": st.column_config.NumberColumn(format="localized")}
+    st.dataframe(
+        table,
+        column_config=formats,
+        hide_index=True,
+        placeholder="missing",
+        row_height=28,
+        alt="The effect of the step",
+    )
 
 
 def _counts(values: pd.Series, read: pd.DataFrame) -> pd.DataFrame:
     counts = values.value_counts(sort=False).sort_index()
     table = pd.DataFrame({"Value": counts.index, "Rows": counts.to_numpy()})
     if len(read.columns) == 1:
-        table["From"] = read.iloc[:, 0].groupby(values, observed=True).apply(_examples).reindex(counts.index).to_numpy()
+        examples = {value: _examples(old) for value, old in read.iloc[:, 0].groupby(values, observed=True)}
+        table["From"] = [examples.get(value, "") for value in counts.index]
     return table
 
 

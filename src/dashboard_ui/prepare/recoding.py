@@ -31,8 +31,8 @@ def levels(form: Fields) -> Filled:
         new, old = given[line] if line < len(given) else ("", [])
         with st.container(horizontal=True, wrap=False):
             options = including(found, *old)
-            key, hint = f"{form.key}.{column}.old.{line}", "More to merge or rename?" if line else "Choose one or more"
-            old = st.multiselect("These levels", options, old, key=key, placeholder=hint, select_all=False)
+            name, hint = f"{column}.old.{line}", "More to merge or rename?" if line else "Choose one or more"
+            old = form.widget(st.multiselect, "These levels", name, options, old, placeholder=hint, select_all=False)
             new = form.text("Become", f"{column}.new.{line}", new, placeholder="Their new name", width=220)
         if twice := [level for level in old if level in renamed]:
             raise InputError(f'"{twice[0]}" is in two groups. Take it out of one.')
@@ -72,9 +72,9 @@ def ranges(form: Fields) -> Filled:
             raise InputError(f"Line {number} needs a name, a colon and its codes, as in Circulatory: 390-459, 785.")
     with st.container(horizontal=True, wrap=False):
         rest = _otherwise(form, "All other codes become", "Missing", "" if form.given.ranges else "Other")
-        named = form.named(column, "_group")
+        named = form.named(column)
     label = "The codes lack their point: 4280 stands for 428.0"
-    undotted = st.checkbox(label, form.given.undotted, key=f"{form.key}.undotted")
+    undotted = form.widget(st.checkbox, label, "undotted", form.given.undotted)
     return {**named, "ranges": groups, "otherwise": rest, "undotted": undotted} if groups else None
 
 
@@ -110,8 +110,8 @@ def units(form: Fields) -> Filled:
     conversion = ready.get(chosen)
     if chosen == OWN_FACTOR:
         with st.container(horizontal=True, wrap=False):
-            factor = st.number_input("Multiply by", value=given.factor, format="%g", key=f"{form.key}.factor")
-            offset = st.number_input("Then add", value=given.offset, format="%g", key=f"{form.key}.offset")
+            factor = form.widget(st.number_input, "Multiply by", "factor", value=given.factor, format="%g")
+            offset = form.widget(st.number_input, "Then add", "offset", value=given.offset, format="%g")
         conversion = None if factor is None else {"factor": factor, "offset": offset}
     named = form.named(column)
     return conversion and {**named, **conversion}
@@ -121,11 +121,12 @@ def missing(form: Fields) -> Filled:
     if not (column := form.source("number", "category")):
         return None
     found, given = _levels_of(form, column), form.given.missing if column == form.given.source else ()
-    codes = st.multiselect(
+    codes = form.widget(
+        st.multiselect,
         "Values that mean missing",
+        f"{column}.missing",
         including(found if len(found) <= MOST_LEVELS_LISTED else (), *given),
         given,
-        key=f"{form.key}.{column}.missing",
         placeholder="Choose, or type one such as -99",
         accept_new_options=True,
         select_all=False,

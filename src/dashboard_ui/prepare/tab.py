@@ -20,7 +20,7 @@ MOST_CHARACTERS_LISTED = 260
 def show(cohort: Cohort) -> None:
     steps, editing = st.session_state.get(EDITING, (None, None))
     editing = editing if steps == cohort.steps else None
-    key = f"prepare.{st.session_state.get(FORMS_USED, 0)}"
+    key = f"prepare.{workspace.current().source.upload}.{st.session_state.get(FORMS_USED, 0)}"
     for index in range(len(cohort.steps)):
         _step(cohort, index)
         if index == editing:
@@ -53,7 +53,14 @@ def _undo(cohort: Cohort) -> None:
 
 def _add(cohort: Cohort, key: str) -> None:
     titles = {action: form.title for action, form in forms.FORMS.items()}
-    action = st.pills("Add a step", list(titles), format_func=titles.__getitem__, key=f"{key}.action", wrap=True)
+    action = st.pills(
+        "Add a step",
+        list(titles),
+        format_func=titles.__getitem__,
+        key=f"{key}.action",
+        wrap=True,
+        persist_state="session",
+    )
     if action:
         with st.container(border=True):
             forms.show(action, cohort, f"{key}.{action}", lambda step: _save(cohort, len(cohort.steps), step))

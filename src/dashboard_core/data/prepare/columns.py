@@ -60,8 +60,7 @@ def _merged(step: Step, rows: Rows) -> pd.Categorical:
     renamed = {fold(level): new for level, new in step.levels.items()}
     other = None if step.otherwise is None else as_text(step.otherwise)
     new = [renamed.get(fold(level), other or level) for level in levels]
-    order = [*(level for level in new if level != other), *step.levels.values()]
-    return _relabelled(old, new, [*order, other] if other in new or (other and not rows.is_checked) else order)
+    return _relabelled(old, new, [*new, *step.levels.values(), other])
 
 
 def _by_ranges(step: Step, rows: Rows) -> pd.Categorical:
