@@ -78,7 +78,7 @@ def test_training_outlives_a_refresh_and_a_killed_server(new_visitor, cohort_fil
         np.testing.assert_array_equal(ours.held_out[1].probabilities, theirs.held_out[1].probabilities)
 
 
-def test_a_class_signs_in_and_cannot_upload(new_visitor, tmp_path):
+def test_signed_in_users_are_kept_apart_find_their_work_in_any_browser_and_cannot_upload(new_visitor, tmp_path):
     """Started by the launcher, from a folder that holds only the sign-in secrets."""
     port = free_port()
     how = {"environment": {"COHORTBENCH_UPLOADS": "off", "COHORTBENCH_WORKERS": "1"}, "port": port}
@@ -112,6 +112,26 @@ def test_a_class_signs_in_and_cannot_upload(new_visitor, tmp_path):
                 first.go(title)
                 assert (first.page.locator("input[type=file]").count(), first.faults()) == (0, []), title
 
-            expect(sign_in("first", "cohort").main).to_contain_text("nhanes")
+            elsewhere = sign_in("first", "cohort")
+            expect(elsewhere.main).to_contain_text("nhanes")
             lessons.go("Cohort")
             assert "nhanes" not in lessons.page.content()
+            expect(elsewhere.page.get_by_text("deletes your work 72 hours after")).to_be_visible()
+
+            lessons.go("Start")
+            lessons.main.get_by_role("button", name="See the design").last.click()
+            expect(lessons.page).to_have_title("Train · cohortbench")
+            assert len(list(server.workspaces.glob("[0-9a-f]*"))) == 2, "one for each user, in however many browsers"
+            lessons.click("Delete my data")
+            lessons.click("Delete everything")
+            elsewhere.open("cohort")
+            expect(elsewhere.main).to_contain_text("nhanes")
+
+            # The same browser, and so the same cookie, in another user's hands.
+            provider.user = "second"
+            elsewhere.button("Sign out first").click()
+            elsewhere.button("Sign in").click()
+            expect(elsewhere.button("Sign out second")).to_be_visible()
+            elsewhere.open("cohort")
+            expect(elsewhere.main).to_contain_text("Uploads are off")
+            assert "nhanes" not in elsewhere.page.content()

@@ -4,8 +4,8 @@ import streamlit as st
 
 from dashboard_core.errors import InputError
 from dashboard_ui import workspace
-from dashboard_ui.frame import look, navigation, sidebar
-from dashboard_ui.server import downloads, visitor
+from dashboard_ui.frame import keeping, look, navigation, sidebar
+from dashboard_ui.server import downloads, tabs, visitor
 from dashboard_ui.widgets.text import literal
 
 
@@ -19,9 +19,12 @@ def show_page() -> None:
         visitor.offer_sign_in(name)
         return
     visitor.return_to_followed_link()
+    keeping.take_ticket()
+    tabs.note_workspace(workspace.current_key())
     mine = workspace.current()
     mine.refresh()
     sidebar.show(follow_training=name not in ("train", "lessons"))
+    keeping.show(on_start=name == "start")
     if mine.notice:
         st.warning(literal(mine.notice), icon=":material/warning:")
     try:

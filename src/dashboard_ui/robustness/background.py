@@ -8,6 +8,8 @@ import streamlit as st
 from dashboard_core.api import RefittingJob
 from dashboard_core.errors import InputError
 from dashboard_ui import workspace
+from dashboard_ui.server.limits import check_run
+from dashboard_ui.widgets.long_runs import start_button
 from dashboard_ui.widgets.polling import poll
 from dashboard_ui.widgets.text import literal
 
@@ -33,8 +35,8 @@ class Check:
             self.done = True
 
 
-def run_button(key: str, label: str, make: Callable[[], RefittingJob], ready: bool = True) -> None:
-    """The button that starts a check; while that runs, its progress and Cancel."""
+def run_button(key: str, label: str, make: Callable[[], RefittingJob], ready: bool = True, seconds: float = 0) -> None:
+    """The button that starts a check; while that runs, its progress and Cancel. It should take `seconds`."""
     mine, key = workspace.current(), f"robustness.{key}"
     check = mine.jobs.get(key)
     if check and not check.done:
@@ -45,8 +47,9 @@ def run_button(key: str, label: str, make: Callable[[], RefittingJob], ready: bo
     if check and mine.study is not shown and not mine.is_training:
         # The findings arrived after this run of the page had taken its study.
         st.rerun()
-    if st.button(label, type="primary", key=key, disabled=mine.is_training or not ready):
+    if start_button(label, seconds, type="primary", key=key, disabled=mine.is_training or not ready):
         try:
+            check_run(seconds)
             mine.jobs[key] = Check(make(), mine)
         except InputError as error:
             st.error(literal(error), icon=":material/error:")

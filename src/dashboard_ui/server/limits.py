@@ -16,6 +16,7 @@ LONG_RUN_SECONDS = 3600
 MEGABYTE = 2**20
 
 
+@cache
 def serves_others() -> bool:
     if settings().hosts or st.get_option("server.address") not in (*THIS_MACHINE, "::1"):
         return True
@@ -35,13 +36,13 @@ def limits() -> Settings:
 
 def keeping_words() -> str:
     if hours := limits().expiry_hours:
-        return f"This server deletes your work {hours:g} {'hour' if hours == 1 else 'hours'} after your last visit."
+        return f"This server deletes your work {_hours(hours)} after your last visit."
     return "Your work stays on this computer until you delete it."
 
 
 def check_disk(folder: Path, adding: int = 0) -> None:
     """Refuses if the workspace in `folder`, with so many more bytes, would be over its quota."""
-    if (quota := limits().disk_mb) and (needed := (_bytes_in(folder) + adding) / MEGABYTE) > quota:
+    if (quota := limits().disk_mb) and (needed := megabytes_in(folder) + adding / MEGABYTE) > quota:
         raise InputError(
             f"Your work would take {needed:,.1f} MB, and this server keeps {quota:,g} MB for each person. "
             "Save and remove a study that you no longer need, or use cohortbench on your own computer."
@@ -52,7 +53,7 @@ def check_run(seconds: float) -> None:
     """Refuses a run that is expected to take longer than this server allows."""
     if (hours := limits().run_hours) and seconds > hours * 3600:
         raise InputError(
-            f"This would take {duration(seconds)}, and this server allows a run {duration(hours * 3600)}. "
+            f"This would take {duration(seconds)}, and this server allows runs of up to {_hours(hours)}. "
             "Choose fewer models, folds or repeats, or use cohortbench on your own computer."
         )
 
@@ -62,7 +63,7 @@ def long_run_question(seconds: float) -> str:
     return f"This will take {duration(seconds)}. Start it anyway?" if seconds > LONG_RUN_SECONDS else ""
 
 
-def _bytes_in(folder: Path) -> int:
+def megabytes_in(folder: Path) -> float:
     """A file with several names counts once."""
     sizes = {}
     with suppress(FileNotFoundError):
@@ -70,4 +71,8 @@ def _bytes_in(folder: Path) -> int:
             with suppress(FileNotFoundError):  # A job may replace its files meanwhile.
                 found = path.stat()
                 sizes[found.st_ino] = found.st_size
-    return sum(sizes.values())
+    return sum(sizes.values()) / MEGABYTE
+
+
+def _hours(hours: float) -> str:
+    return "1 hour" if hours == 1 else f"{hours:g} hours"

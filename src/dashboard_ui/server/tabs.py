@@ -2,10 +2,14 @@
 
 import asyncio
 import time
+from functools import partial
 
+import streamlit as st
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.runtime.app_session import AppSession
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+WORKSPACE = "tab.workspace"
 PATIENCE_SECONDS = 2
 _request_rerun = AppSession.request_rerun
 _waiting_ticks: dict[tuple[str, str], asyncio.Task[None]] = {}
@@ -41,3 +45,24 @@ async def _tick(tab: AppSession, tick: ClientState) -> None:
         tick.page_script_hash, tick.query_string = tab._client_state.page_script_hash, tab._client_state.query_string
         tick.ClearField("widget_states")
         _request_rerun(tab, tick)
+
+
+def note_workspace(key: str) -> None:
+    st.session_state[WORKSPACE] = key
+
+
+def empty_tabs(key: str) -> None:
+    """Drops whatever Streamlit holds for the tabs that show this workspace, and redraws all but the caller's."""
+    runtime, context = st.runtime.get_instance(), get_script_run_ctx(suppress_warning=True)
+    for tab in [each.session for each in runtime._session_mgr.list_sessions()]:
+        if WORKSPACE not in tab.session_state or tab.session_state[WORKSPACE] != key:
+            continue
+        runtime.uploaded_file_mgr.remove_session_files(tab.id)
+        runtime.dataframe_source_mgr.clear_all_for_session(tab.id)
+        tab.session_state.clear()
+        # clear() keeps the widgets' callbacks, which hold data and would run at once against the emptied state.
+        tab.session_state._new_widget_state.widget_metadata.clear()
+        if not runtime.is_active_session(tab.id):
+            runtime.clear_user_info_for_session(tab.id)  # Closes a session that is waiting for its tab to reconnect.
+        elif context is None or context.session_id != tab.id:
+            tab._call_soon_on_event_loop(partial(tab.request_rerun, None))

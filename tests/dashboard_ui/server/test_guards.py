@@ -4,6 +4,7 @@ from http.cookies import SimpleCookie
 import pytest
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route, WebSocketRoute
 
@@ -78,3 +79,15 @@ def test_pages_and_downloads_carry_the_policy_and_are_not_cached(ask, path, acce
 @pytest.mark.parametrize(("uploads", "status"), [(True, 200), (False, 403)])
 def test_uploads_off_closes_the_upload_route(ask, uploads, status):
     assert ask("/_stcore/upload_file/a/b", settings={"uploads": uploads})["status"] == status
+
+
+def test_a_large_upload_is_not_spooled_to_disk():
+    guards.guards()
+
+    async def body():
+        yield b'--b\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n'
+        yield bytes(3 * 2**20) + b"\r\n--b--\r\n"
+
+    parser = MultiPartParser(Headers({"content-type": "multipart/form-data; boundary=b"}), body())
+    with asyncio.run(parser.parse())["file"].file as kept:
+        assert (kept.name, len(kept.read())) == (None, 3 * 2**20), "a file on disk has a name or a descriptor"

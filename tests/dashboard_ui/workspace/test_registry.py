@@ -62,3 +62,46 @@ def test_stopping_the_server_leaves_a_run_to_be_resumed(start_server, csv, spec)
     resumed = start_server().open(A)
     assert resumed.training.study.spec == slow
     resumed.close()
+
+
+def test_work_from_ones_own_machine_lasts_until_it_is_opened_under_an_expiry(start_server, csv):
+    own = start_server()
+    own.open(A).open_file(csv, "cohort.csv")
+    folder = own.open(A).folder
+    os.utime(folder, (0, 0))
+    own.tidy()
+    (classroom := start_server(expiry_hours=4)).tidy()
+    assert len(classroom.open(A).cohort) == 300
+    os.utime(folder, (0, 0))
+    classroom.tidy()
+    assert not folder.exists()
+
+
+def test_a_deletion_that_fails_is_said_and_tried_again(start_server, csv, monkeypatch, tmp_path):
+    def in_use(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    server = start_server()
+    server.open(A).open_file(csv, "cohort.csv")
+    server.open(A)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "unlink", in_use)
+        server.delete(A)
+        (restarted := start_server()).tidy()
+    assert server.open(A).cohort is None
+    for each in (server, restarted):
+        assert "could not be deleted (Permission denied)" in each.deletion_problem(A)
+        assert each.deletion_problem(B) == ""
+    restarted.tidy()
+    assert restarted.deletion_problem(A) == ""
+    assert [path for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size] == []
+
+
+def test_a_run_that_passes_the_disk_quota_is_stopped(start_server, csv, spec):
+    server = start_server(disk_mb=0.001)
+    mine = server.open(A)
+    mine.open_file(csv, "cohort.csv")
+    mine.train(spec.changed(validation={"method": "cv", "repeats": 20}))
+    job = mine.training
+    server.tidy()
+    assert job.cancelled and "0.001 MB" in mine.notice
