@@ -44,6 +44,7 @@ def tries(attempt: Callable[[], object], times: int) -> tuple[list[float], list[
             seconds.append(time.perf_counter() - began)
         except (AssertionError, Error) as error:
             failures.append(str(error)[:500])
+        print(f"{len(seconds)} succeeded, {len(failures)} failed", file=sys.stderr)
     return seconds, failures
 
 
