@@ -19,6 +19,8 @@ from playwright.sync_api import Browser, Error, expect, sync_playwright
 from benchmarks.dashboard import PATIENCE_MS, Server, Visitor, find_chromium, running_server
 from dashboard_core.api import all_samples
 
+# Workers give way to other programs, so on a crowded machine the training itself can take minutes.
+TRAINING_MS = 600_000
 # Ends by itself if the benchmark is killed.
 SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: sum(range(10**6))"
 
@@ -51,7 +53,7 @@ def tries(attempt: Callable[[], object], times: int) -> tuple[list[float], list[
 def reach_overview(visitor: Visitor) -> None:
     visitor.open()
     visitor.button("Train the sample study").click()
-    visitor.main.locator(".st-key-chart-decision_curves .main-svg").first.wait_for()
+    visitor.main.locator(".st-key-chart-decision_curves .main-svg").first.wait_for(timeout=TRAINING_MS)
     # A late tick of the Train page's timer would take the page away again.
     visitor.settle(1000)
     assert visitor.page.title() == "Overview · cohortbench"
