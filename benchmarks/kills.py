@@ -122,6 +122,7 @@ def survive(blows: int, seed: int) -> tuple[Counter[str], list[float]]:
             target = Target() if blow == "close" else target
             target.require_every_worker()
             dealt[blow] += 1
+            print(f"\r{count + 1} of {blows}", end="" if count + 1 < blows else "\n", file=sys.stderr)
             recoveries.append(time.monotonic() - began)
         target.close()
     return dealt, recoveries

@@ -46,6 +46,9 @@ class LocalWorker:
         self._held: set[int] = set()
 
     def run(self, key: int, shared: Any, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        if self._child and not self._child.is_alive():
+            # It died while idle, which must not count against this unit.
+            self.close()
         if key not in self._held:
             self._call(process.hold, key, shared)
             self._held.add(key)

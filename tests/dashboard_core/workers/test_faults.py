@@ -106,6 +106,18 @@ def test_a_worker_killed_in_the_middle_of_a_message_is_replaced(direction, monke
         assert not worker.is_running()
 
 
+def test_a_worker_that_died_while_idle_does_not_use_up_the_next_units_second_try(tmp_path):
+    die_once = f"import os; first = not os.path.exists(mark := {str(tmp_path / 'died')!r}); open(mark, 'w').close()\n"
+    with open_pool(1) as pool:
+        worker = psutil.Process(result_of(start_call(pool, operator.call, os.getpid)))
+        time.sleep(0.2)
+        worker.kill()
+        time.sleep(0.5)
+        job = start_call(pool, exec, die_once + "if first: os._exit(1)", {})
+        assert job.wait(60)
+    assert (job.error, (tmp_path / "died").exists()) == (None, True)
+
+
 def test_kills_and_cancels_at_random_instants_on_busy_cores_hang_nothing():
     assert survive(4, seed=1)[0] == {"kill": 1, "cancel": 1, "stop": 1, "close": 1}
 
