@@ -24,7 +24,7 @@ a_file, one_person, sharing = st.tabs(titles, key="tabs-scoring", on_change="rer
 if a_file.open:
     with a_file:
         planned = planned_thresholds().get(rule.key(study, first.task, class_name)) if study else None
-        lists.score_a_file(chosen, view, rule.at_least, planned)
+        lists.score_a_file(chosen, view, rule.at_least, planned, study is not None)
 if one_person.open:
     with one_person:
         if rule.voters:

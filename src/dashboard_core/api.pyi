@@ -10,26 +10,37 @@ from .data.read import (
 )
 from .errors import InputError as InputError
 from .report import build_report as build_report, format_of as format_of, write_report as write_report
-from .robustness.external import validate as validate
+from .robustness.external import (
+    file_to_validate as file_to_validate,
+    validate as validate,
+    validation_of as validation_of,
+)
 from .robustness.instability import InstabilityJob as InstabilityJob
 from .robustness.recalibration import recalibrate as recalibrate
 from .robustness.refitting import RefittingJob as RefittingJob
-from .robustness.second_file import columns_needed as columns_needed, reading_for as reading_for
+from .robustness.second_file import columns_needed as columns_needed
 from .robustness.simple import leave_sites_out as leave_sites_out, rebuild as rebuild
 from .robustness.sites import SitesJob as SitesJob
 from .samples.catalogue import all_samples as all_samples
 from .scoring.calculator import score_person as score_person
-from .scoring.case_mix import case_mix as case_mix, mix_of as mix_of
-from .scoring.choosing import choose_model as choose_model
+from .scoring.case_mix import case_mix as case_mix, case_mix_of as case_mix_of
+from .scoring.choosing import choose_model as choose_model, choose_voters as choose_voters
 from .scoring.flaws import column_warning as column_warning
 from .scoring.lines import csv_lines as csv_lines
-from .scoring.risks import score as score, score_batches as score_batches, score_whole as score_whole
+from .scoring.matching.answers import UnmatchedError as UnmatchedError
+from .scoring.matching.file import SecondFile as SecondFile
+from .scoring.matching.opening import (
+    matching_bytes as matching_bytes,
+    open_matching as open_matching,
+    save_matching as save_matching,
+)
+from .scoring.risks import file_to_score as file_to_score, score as score, score_batches as score_batches
 from .screening.answer import plan_in_words as plan_in_words
-from .screening.invitations import invite as invite
+from .screening.invitations import invitation_list as invitation_list, invite as invite
 from .screening.planner import planner_for as planner_for, screen as screen
 from .sharing.equation import equation as equation
 from .sharing.models import save_models as save_models, shareable as shareable
-from .spec import Reading as Reading, StudySpec as StudySpec
+from .spec import Matching as Matching, Reading as Reading, StudySpec as StudySpec
 from .stats.trial_size import Endpoint as Endpoint
 from .study.file import open_study as open_study, save_study as save_study, study_bytes as study_bytes
 from .study.model_file import (

@@ -32,7 +32,7 @@ def test_plan_invite_and_hand_over(with_study, binary_study, new_visitor, server
     expect(team.main.get_by_test_id("stAlert")).to_contain_text(f"expect {plan['invitations']:,.0f} invitations")
     team.go("Score people")
     team.give_file("Records to score", tmp_path / "practice.csv")
-    expect(team.main.get_by_test_id("stAlert")).to_contain_text('No column was found for "age"')
+    expect(team.main.get_by_text('No column was found for "age"')).to_be_visible()
     team.choose("age", "years")
     listed = pd.read_csv(download(team, "Invitation list (CSV)", tmp_path), dtype=str)
     expected = risks[risks >= plan["threshold"]].sort_values(ascending=False)

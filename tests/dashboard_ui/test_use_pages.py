@@ -37,15 +37,22 @@ def test_moving_the_threshold_scores_and_sorts_nothing_again(page_workspace, bin
     page_workspace.open_study(binary_study)
     page = Page("score_people", uploaded(simulated_frame(100)))
     monkeypatch.setattr(lists.Ranked, "of", None)
-    monkeypatch.setattr("dashboard_ui.scoring.records.score_whole", None)
+    monkeypatch.setattr("dashboard_ui.scoring.lists.score_rows", None)
     page.set("Invite at a risk", 0.0)
     assert "**100 people**" in page.text
     page.set("Invite at a risk", 100.0)
     assert "**0 people**" in page.text
 
 
-def test_a_column_in_other_units_is_warned_of(page_workspace, graded_study):
+def test_a_column_in_other_units_is_asked_about_and_the_answer_can_be_undone(page_workspace, graded_study):
     page_workspace.open_study(graded_study)
     page = Page("score_people", uploaded(simulated_frame(100).assign(age=lambda people: 12 * people["age"])))
     page.set("Model", "consensus")
-    assert r"Many values of \"age\"" in page.text
+    assert "Is it in other units" in page.text and "of the file" not in page.text
+    page.set("Convert months to years")
+    assert "of the file" in page.text
+    page_workspace.refresh()
+    assert page_workspace.study.spec.matchings[0].prepare[0].factor == pytest.approx(1 / 12, 1e-5)
+    page.set("Undo the last answer")
+    page_workspace.refresh()
+    assert "Is it in other units" in page.text and not page_workspace.study.spec.matchings

@@ -1,6 +1,6 @@
 """External validation: a second file goes through a study's frozen models, and becomes a study of its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,13 +8,31 @@ import pandas as pd
 
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.data.people import with_identifier
+from dashboard_core.data.prepare import sources
 from dashboard_core.data.read import Source, read_cohort
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.task import Split, Task
+from dashboard_core.phrases import quoted
 from dashboard_core.robustness.external_tables import provenance_of
-from dashboard_core.robustness.second_file import columns_needed, read_matched, reading_for, target_in, with_columns
-from dashboard_core.scoring.flaws import FAR, MISSING, UNREADABLE, UNSEEN, flaws_of
-from dashboard_core.spec import Reading, StudySpec
+from dashboard_core.robustness.newcomers import REPEATED, only_newcomers, without
+from dashboard_core.robustness.second_file import (
+    NOT_VALIDATED,
+    columns_used,
+    in_the_studys_terms,
+    needs_to_validate,
+    optional_columns,
+    target_in,
+    use_to_validate,
+)
+from dashboard_core.scoring.flaws import FAR, MISSING, UNREADABLE, UNSEEN, flaws_of, unreadable_after
+from dashboard_core.scoring.matching.answers import settled
+from dashboard_core.scoring.matching.file import SecondFile
+from dashboard_core.scoring.matching.opening import NO_ANSWERS, Chosen, open_second
+from dashboard_core.scoring.matching.questions import column_questions, value_findings
+from dashboard_core.scoring.matching.repeats import copied_rows, identifier_in, repeat_questions
+from dashboard_core.scoring.matching.words import matching_in_words
+from dashboard_core.spec import Matching, Reading, StudySpec
+from dashboard_core.study.needs import inputs_of
 from dashboard_core.study.study import Development, Fit, Predictions, Study
 from dashboard_core.study.versions import versions
 from dashboard_core.tables.tested import weighting
@@ -42,6 +60,7 @@ def validate(
     independent_rows: bool = False,
     weights: str | None = None,
     prevalence: float | None = None,
+    matching: Chosen = None,
     **which_tasks: str | None,
 ) -> Study:
     """Nothing is fitted. `which_tasks` may name an outcome, a predictor set and a cohort.
@@ -49,20 +68,53 @@ def validate(
     The result holds the new file, the models and aggregates of the original cohort, but none of its rows. The
     identifier and the weights are those of the study if the file has those columns; an empty name means none.
     """
-    tasks = [task for task in study.find_tasks(**which_tasks) if study.fits_of(task)]
-    if not tasks:
-        raise InputError("The study has no finished model to validate.")
+    file = file_to_validate(study, source, name, matching, Matching(reading=reading or Reading()), **which_tasks)
+    return validation_of(study, file, id_column, independent_rows, weights, prevalence, **which_tasks)
+
+
+def file_to_validate(
+    study: Study,
+    source: Source,
+    name: str = "",
+    matching: Chosen = None,
+    answers: Matching = NO_ANSWERS,
+    **which_tasks: str | None,
+) -> SecondFile:
+    tasks = _finished(study, which_tasks)
+    needs = needs_to_validate(study, tasks, optional_columns(study))
+    return open_second(source, needs, use_to_validate(study, tasks), matching, answers, name)
+
+
+def validation_of(
+    study: Study,
+    file: SecondFile,
+    id_column: str | None = None,
+    independent_rows: bool = False,
+    weights: str | None = None,
+    prevalence: float | None = None,
+    **which_tasks: str | None,
+) -> Study:
+    """It raises `UnmatchedError` while a question about the file is open."""
+    tasks = _finished(study, which_tasks)
     if prevalence is not None and len({task.key.outcome for task in tasks}) > 1:
         raise InputError("A prevalence is for one outcome, and the study has several. Choose one.")
-    reading = reading or reading_for(study, source)
-    as_read = read_cohort(source, reading, name)
-    given = _with_people(_spec_for(study, as_read), as_read, id_column, independent_rows, weights, prevalence)
-    spec = with_identifier(as_read, given)
-    tasks, matched, unreadable, notes = _match(study, tasks, source, as_read)
-    notes += _overlap(study, as_read, spec) + identifier_notes(given.validation.id_column, spec.validation)
-    cohort = with_columns(as_read, study.cohort, matched)
-    spec = spec.changed(combinations=[task.key for task in tasks])
-    new_tasks = [_task(study, task, cohort, spec, unreadable, notes) for task in tasks]
+    tasks, file, notes = _possible(study, tasks, file)
+    matched = file.whole()
+    notes += settled(value_findings(file, matched, use_to_validate(study, tasks)))
+    raw = read_cohort(file.source, file.layout, file.name)
+    cohort = in_the_studys_terms(raw, file, matched, study.cohort)
+    given = _with_people(_spec_for(study, cohort, file), cohort, id_column, independent_rows, weights, prevalence)
+    person = given.validation.id_column or identifier_in(file)
+    copies = copied_rows(raw, person) & cohort.kept
+    settled(repeat_questions(file, copies, None, "some people would count twice"))
+    cohort = without(cohort, copies & (file.matching.repeats == "drop"), REPEATED)
+    cohort, overlap = only_newcomers(study, tasks, file, cohort, person, bool(given.validation.id_column))
+    spec = with_identifier(cohort, given).changed(combinations=[task.key for task in tasks])
+    notes += overlap + identifier_notes(given.validation.id_column, spec.validation)
+    unreadable = unreadable_after(file.steps, matched.unreadable, cohort.frame[list(file.needs.names)])
+    new_tasks = [_task(study, task, cohort, spec, pd.DataFrame(unreadable), notes) for task in tasks]
+    if said := matching_in_words(file):
+        new_tasks = [replace(task, notes=(" ".join(["To match the study:", *said]), *task.notes)) for task in new_tasks]
     fits = [
         _frozen(fit, cohort, new) if fit.candidate else given_fit(cohort, new, fit.name)
         for new in new_tasks
@@ -74,7 +126,34 @@ def validate(
     return replace(external, provenance=provenance_of(study, external))
 
 
-def _spec_for(study: Study, cohort: Cohort) -> StudySpec:
+def _finished(study: Study, which_tasks: Mapping[str, str | None]) -> list[Task]:
+    if not (tasks := [task for task in study.find_tasks(**which_tasks) if study.fits_of(task)]):
+        raise InputError("The study has no finished model to validate.")
+    return tasks
+
+
+def _possible(study: Study, tasks: Sequence[Task], file: SecondFile) -> tuple[list[Task], SecondFile, list[str]]:
+    """The tasks whose columns the file has, the file as they need it, and why any others were left out."""
+
+    def lacking(names: Sequence[str]) -> list[str]:
+        return [name for name in sources(file.steps, names) if name in file.absent]
+
+    gaps = {task.key: lacking(columns_used(study, task)) for task in tasks}
+    possible = [task for task in tasks if not gaps[task.key]] or list(tasks)
+    # A study of existing risks alone has nothing to validate without them.
+    optional = [name for name in optional_columns(study) if not lacking([name])]
+    optional += study.spec.risk_columns if not (study.spec.candidates or optional) else ()
+    file = replace(file, needs=needs_to_validate(study, possible, [n for n in optional if n in study.cohort.frame]))
+    settled(column_questions(file))
+    notes = [
+        f"{NOT_VALIDATED}: {', '.join(name for _, name in task.key)}. The file lacks {quoted(gaps[task.key])}."
+        for task in tasks
+        if task not in possible
+    ]
+    return possible, file, notes
+
+
+def _spec_for(study: Study, cohort: Cohort, file: SecondFile) -> StudySpec:
     """Existing risks carry over only if the new file has them."""
     spec = study.spec
     graded = {name: [f"{name}_{task.target.classes[0]}" for task in study.tasks] for name in spec.risk_columns}
@@ -84,8 +163,10 @@ def _spec_for(study: Study, cohort: Cohort) -> StudySpec:
     return spec.changed(
         risk_columns=risks,
         reference=None if spec.reference in set(spec.risk_columns) - set(risks) else spec.reference,
-        validation=spec.validation.changed(split_column=None),
+        validation=spec.validation.changed(split_column=None, test_if=()),
         reading=cohort.reading,
+        prepare=file.steps,
+        matchings=file.to_save.among(spec.matchings),
     )
 
 
@@ -110,50 +191,10 @@ def _with_people(
     return spec.changed(validation=validation, outcomes=[each.changed(prevalence=prevalence) for each in spec.outcomes])
 
 
-def _match(
-    study: Study, tasks: Sequence[Task], source: Source, as_read: Cohort
-) -> tuple[list[Task], pd.DataFrame, pd.DataFrame, list[str]]:
-    """The tasks whose columns the file has, those columns, their unreadable cells, and why others were left out."""
-    found: dict[tuple[str, ...], tuple[pd.DataFrame, pd.DataFrame]] = {}
-    kept, refusals = [], {}
-    for task in tasks:
-        names = tuple(columns_needed(study, task))
-        try:
-            if names not in found:
-                found[names] = read_matched(study.cohort, source, as_read.reading, names, as_read.name)
-            kept.append(task)
-        except InputError as error:
-            refusals[f"Not validated: {', '.join(name for _, name in task.key)}. {error}"] = error
-    if not kept:
-        raise next(iter(refusals.values()))
-    matched, unreadable = (
-        pd.DataFrame({name: frame[name] for frame in frames for name in frame})
-        for frames in zip(*found.values(), strict=True)
-    )
-    return kept, matched, unreadable, list(refusals)
-
-
-def _overlap(study: Study, cohort: Cohort, spec: StudySpec) -> list[str]:
-    if cohort.fingerprint == study.cohort.fingerprint:
-        return ["This is the very file that trained the models, so these results flatter them."]
-    if (person := spec.validation.id_column) and person in study.cohort.frame:
-        known = study.cohort.frame[person].dropna().astype("str")
-        if both := int(cohort.values(person, "The person identifier").dropna().astype("str").isin(known).sum()):
-            return [
-                f'{both:,} rows share their "{person}" with the original. If they are the same people, remove them.'
-            ]
-    return []
-
-
 def _task(
     study: Study, task: Task, cohort: Cohort, spec: StudySpec, unreadable: pd.DataFrame, notes: Sequence[str]
 ) -> Task:
-    target, outcome = target_in(cohort, spec, study, task), spec.outcome(task.key.outcome)
-    if outcome.column and (lost := int(unreadable[outcome.column].sum())):
-        raise InputError(
-            f'{lost:,} cells of the outcome "{outcome.column}" are not numbers, as they were in the original file. '
-            "Recode them, or leave them empty."
-        )
+    target = target_in(cohort, spec, study, task)
     rows, flow = eligible_rows(cohort, spec, task.key, target)
     if not rows.size:
         reason = next(step.reason for step in flow if not step.remaining)
@@ -169,8 +210,7 @@ def _task(
 
 
 def _flaw_notes(study: Study, task: Task, frame: pd.DataFrame, unreadable: pd.DataFrame) -> Iterator[str]:
-    inputs = {each.name: each for fit in study.fits_of(task) if fit.developments for each in fit.model.inputs}
-    for name, predictor in inputs.items():
+    for name, predictor in inputs_of(study, task).items():
         for flaw, rows in flaws_of(predictor, frame[name], unreadable[name].to_numpy()).items():
             if rows.mean() > NOTABLE[flaw] + (predictor.missing_share if flaw == MISSING else 0):
                 yield f'{rows.sum():,} of {rows.size:,} values of "{name}" {FLAWS[flaw]}.'

@@ -1,57 +1,82 @@
-"""Reading a second file in a study's own terms: the same names, kinds, levels and classes."""
+"""A second file as a cohort in a study's own terms: the same columns, steps and classes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
+from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import Cohort, Column, as_levels
 from dashboard_core.data.filters import MOST_LEVELS_LISTED
-from dashboard_core.data.read import Source, read_batches, sheet_names
+from dashboard_core.data.prepare import inputs, needed, prepared, sources
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.targets import observe, with_sampling
 from dashboard_core.outcomes.task import Target, Task
 from dashboard_core.phrases import quoted
-from dashboard_core.spec import Reading, StudySpec
+from dashboard_core.scoring.matching.file import Matched, Needs, SecondFile
+from dashboard_core.scoring.matching.survey import Use
+from dashboard_core.spec import Step, StudySpec
+from dashboard_core.study.needs import expected_of, inputs_of
 from dashboard_core.study.study import Study
 
-
-def reading_for(study: Study, source: Source) -> Reading:
-    """The study's corrections to its columns, without what was particular to the layout of its own file."""
-    reading = study.cohort.reading
-    return reading.changed(header_row=None, sheet=reading.sheet if reading.sheet in sheet_names(source) else None)
+NOT_VALIDATED = "Not validated"
 
 
 def columns_needed(study: Study, task: Task) -> list[str]:
-    spec, outcome = study.spec, study.spec.outcome(task.key.outcome)
-    filters = [*outcome.any_of, *(condition for _, condition in spec.filters(task.key))]
-    names = [outcome.column, outcome.season_column, *(each.column for each in filters), *task.predictors]
-    return [name for name in dict.fromkeys(names) if name]
+    """As the study's file had them."""
+    return list(sources(study.cohort.steps, columns_used(study, task)))
 
 
-def read_matched(
-    original: Cohort, source: Source, reading: Reading, names: Sequence[str], file_name: str
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """These columns as the original's were read, and which cells could not be. A file that lacks any is refused."""
-    kinds = {name: original.column(name).kind for name in names}
-    levels = {name: list(original.frame[name].cat.categories) for name in names if kinds[name] == "category"}
-    batches = list(read_batches(source, reading, kinds, file_name, levels))
-    frame = pd.concat([batch.frame for batch in batches])
-    for name, known in levels.items():
-        # The original's levels stay even where no one has them, so that a filter or an outcome can still name them.
-        values = union_categoricals([batch.frame[name] for batch in batches]).remove_unused_categories()
-        frame[name] = values.set_categories(list(dict.fromkeys([*known, *values.categories])))
-    return frame, pd.concat([batch.unreadable for batch in batches])
+def columns_used(study: Study, task: Task) -> list[str]:
+    """As the study's steps left them."""
+    return list(dict.fromkeys([*_deciding(study, task), *inputs_of(study, task)]))
 
 
-def with_columns(cohort: Cohort, original: Cohort, matched: pd.DataFrame) -> Cohort:
+def optional_columns(study: Study) -> list[str]:
+    """Those that are used if the file has them: existing risks, and whatever else a step makes for the design."""
+    spec, made = study.spec, {step.name for step in study.cohort.steps}
+    graded = [f"{name}_{each}" for name in spec.risk_columns for task in study.tasks for each in task.target.classes]
+    others = [spec.validation.id_column, spec.validation.weight_column, *(each.marker for each in spec.outcomes)]
+    names = [*spec.risk_columns, *graded, *(name for name in others if name and name in made)]
+    return [name for name in dict.fromkeys(names) if name in study.cohort.frame]
+
+
+def needs_to_validate(study: Study, tasks: Sequence[Task], optional: Iterable[str] = ()) -> Needs:
+    names = tuple(dict.fromkeys([*(name for task in tasks for name in columns_used(study, task)), *optional]))
+    steps = tuple(step for step in study.cohort.steps if _suits_another_file(study.cohort, step))
+    expected = {each.name: each for each in expected_of(study.cohort, steps, names)}
+    made = {step.name for step in steps}
+    trained = {name: each for task in tasks for name, each in inputs_of(study, task).items() if name not in made}
+    spec = study.spec
+    return Needs(names, expected, steps, study.cohort.reading, trained, spec.validation.id_column, spec.matchings)
+
+
+def use_to_validate(study: Study, tasks: Sequence[Task]) -> Use:
+    models = [fit.model for task in tasks for fit in study.fits_of(task) if fit.developments]
+
+    def risks(people: pd.DataFrame) -> Floats:
+        return np.hstack([np.zeros((len(people), 1)), *(model.predict(people) for model in models)])
+
+    steps = study.cohort.steps
+    dropping = [name for step in steps if not step.name for name in inputs(step)]
+    deciding = [*(name for task in tasks for name in _deciding(study, task)), *dropping, *optional_columns(study)]
+    deciding += [name for step in needed(steps, deciding) for name in inputs(step)]
+    outcomes = [study.spec.outcome(task.key.outcome) for task in tasks]
+    levelled = frozenset(each.column for each in outcomes if each.column and not each.is_cut)
+    return Use(risks, outcomes=levelled, deciding=frozenset(deciding))
+
+
+def in_the_studys_terms(raw: Cohort, file: SecondFile, matched: Matched, original: Cohort) -> Cohort:
     """The file's other columns stay as they were read, to serve as subgroups and sites."""
-    columns = {column.name: column for column in cohort.columns}
-    columns |= {name: Column(name, original.column(name).kind, original.column(name).label) for name in matched}
-    frame = pd.DataFrame({name: (matched if name in matched else cohort.frame)[name] for name in columns})
-    return replace(cohort, frame=frame, columns=tuple(columns.values()))
+    raw = file.under_the_studys_names(raw)
+    columns = {each.name: each for each in raw.columns}
+    for name in matched.frame:
+        known = (original if file.needs.expected[name].is_derived else original.as_read).column(name)
+        columns[name] = Column(name, known.kind, known.label, unit=known.unit)
+    frame = pd.DataFrame({name: (matched.frame if name in matched.frame else raw.frame)[name] for name in columns})
+    as_read = replace(raw, frame=frame, columns=tuple(columns.values()), reading=original.reading.for_another_file())
+    return prepared(as_read, file.steps)
 
 
 def target_in(cohort: Cohort, spec: StudySpec, study: Study, task: Task) -> Target:
@@ -61,19 +86,32 @@ def target_in(cohort: Cohort, spec: StudySpec, study: Study, task: Task) -> Targ
     has_marker = marker is not None and pd.api.types.is_float_dtype(marker)
     if outcome.column is None or outcome.is_cut:
         return observe(cohort, spec, outcome if has_marker else outcome.changed(marker=None))
-    before = as_levels(study.cohort.frame[outcome.column])
+    before = as_levels(study.cohort.frame[outcome.column].where(study.cohort.kept))
     codes, firsts = np.unique(before.codes, return_index=True)
     label_of = {
         before.categories[code]: known.labels[row] for code, row in zip(codes, firsts, strict=True) if code >= 0
     }
-    values = as_levels(cohort.frame[outcome.column]).remove_unused_categories()
+    values = as_levels(cohort.frame[outcome.column].where(cohort.kept)).remove_unused_categories()
     if strange := [level for level in values.categories if level not in label_of]:
         expected = f" ({quoted(list(label_of))})" if len(label_of) <= MOST_LEVELS_LISTED else ""
         raise InputError(
             f'"{outcome.column}" has {len(strange):,} value{"s" * (len(strange) > 1)} that the original file did not. '
-            f"Recode to the original's levels{expected}, or leave those cells empty."
+            f"Match them to the original's levels{expected}, or to missing."
         )
     labels = np.array([*(label_of[level] for level in values.categories), -1])[values.codes]
     values = marker.to_numpy() if marker is not None and has_marker else None
     target = replace(known, labels=labels, marker_name=outcome.marker if has_marker else None, marker=values)
     return with_sampling(target, cohort, spec, outcome)
+
+
+def _deciding(study: Study, task: Task) -> list[str]:
+    spec, outcome = study.spec, study.spec.outcome(task.key.outcome)
+    filters = [*outcome.any_of, *(condition for _, condition in spec.filters(task.key))]
+    names = [outcome.column, outcome.season_column, *(each.column for each in filters), *spec.score_columns]
+    return [name for name in names if name]
+
+
+def _suits_another_file(cohort: Cohort, step: Step) -> bool:
+    """Rows that were dropped by their number, or by a person's, were particular to the study's own file."""
+    named = [each.column for each in step.drop if each.value is not None]
+    return not step.drop_rows and all(cohort.column(name).kind not in ("identifier", "text") for name in named)

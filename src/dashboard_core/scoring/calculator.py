@@ -1,6 +1,6 @@
 """One person's risk, and what sets it apart from a typical person's. It needs the model and nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,39 +9,70 @@ import pandas as pd
 from dashboard_core.arrays import Flags, Floats
 from dashboard_core.data.cohort import number_text
 from dashboard_core.data.filters import level_index
+from dashboard_core.data.prepare import needed, replay, sources
 from dashboard_core.errors import InputError, one_of
 from dashboard_core.evaluation.views import ClassView
 from dashboard_core.learners.model import Model
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.choosing import Models, choose_model, view_of
 from dashboard_core.scoring.flaws import FAR, NOTES, far_outside
+from dashboard_core.scoring.risks import needs_of
+from dashboard_core.spec import Step
 from dashboard_core.study.disclosure import WITHHELD_LEVEL
+from dashboard_core.study.model_file import NamedModel
 
 Answers = Mapping[str, float | str | None]
 ORDERS = 24
 
 
 @dataclass(frozen=True, eq=False)
+class Form:
+    """What a person is asked, and the steps that make a model's predictors of the answers."""
+
+    model: Model
+    inputs: tuple[Input, ...]
+    steps: tuple[Step, ...]
+
+    @classmethod
+    def of(cls, named: NamedModel, given: Collection[str] = ()) -> "Form":
+        """A predictor is asked for itself if it is `given`, is made from dates or text, or was only tidied."""
+        expected, predictors = needs_of([named]).expected, {each.name: each for each in named.model.inputs}
+
+        def is_asked(name: str) -> bool:
+            is_tidied = all(step.source == name and (step.missing or step.kind) for step in needed(named.steps, [name]))
+            kinds = {expected[source].kind for source in sources(named.steps, [name])}
+            return is_tidied or (name in given and expected[name].is_derived) or not kinds <= {"number", "category"}
+
+        asked = {name: each for name, each in predictors.items() if is_asked(name)}
+        steps = needed([step for step in named.steps if step.name not in asked], predictors)
+        inputs = tuple(asked.get(name, expected[name].summary) for name in sources(steps, predictors))
+        return cls(named.model, inputs, steps)
+
+    def predict(self, answers: pd.DataFrame) -> Floats:
+        return self.model.predict(replay(self.steps, answers))
+
+
+@dataclass(frozen=True, eq=False)
 class Person:
     """`answers` has None, or no entry, for what is not known."""
 
-    model: Model
+    form: Form
     answers: Answers
 
     def _mixed(self, own: Flags) -> pd.DataFrame:
         """People who have this person's value where `own` is set, and the typical value elsewhere."""
         columns = {}
-        for each, flags in zip(self.model.inputs, own.T, strict=True):
+        for each, flags in zip(self.form.inputs, own.T, strict=True):
             pair = pd.array([each.typical, self.answers.get(each.name)], "category" if each.is_category else "float64")
             columns[each.name] = pair.take(flags.astype(int))
         return pd.DataFrame(columns)
 
     def probabilities(self, typical: bool = False) -> Floats:
         """Of each class. A typical person has the training median or commonest level of every predictor."""
-        return self.model.predict(self._mixed(np.full((1, len(self.model.inputs)), not typical)))[0]
+        return self.form.predict(self._mixed(np.full((1, len(self.form.inputs)), not typical)))[0]
 
     def cautions(self) -> list[str]:
-        numbers = [each for each in self.model.inputs if not each.is_category]
+        numbers = [each for each in self.form.inputs if not each.is_category]
         far = [each for each in numbers if far_outside(each, np.array([self.answers.get(each.name)], float))[0]]
         return [NOTES[FAR].format(each.name) for each in far]
 
@@ -50,14 +81,14 @@ class Person:
 
         The answers that differ replace the typical ones one at a time, in some fixed orders and their reverses.
         """
-        inputs = self.model.inputs
+        inputs = self.form.inputs
         differing = np.flatnonzero([self.answers.get(each.name) != each.typical for each in inputs])
         count = differing.size
         forward = np.random.default_rng(0).permuted(np.tile(np.arange(count), (ORDERS, 1)), axis=1)
         turns = np.vstack([forward, count - 1 - forward])
         own = np.zeros((len(turns), count + 1, len(inputs)), bool)
         own[:, :, differing] = turns[:, None, :] < np.arange(count + 1)[:, None]
-        risks = view.risk(self.model.predict(self._mixed(own.reshape(-1, len(inputs))))).reshape(len(turns), -1)
+        risks = view.risk(self.form.predict(self._mixed(own.reshape(-1, len(inputs))))).reshape(len(turns), -1)
         changes = np.take_along_axis(np.diff(risks, axis=1), turns, axis=1).mean(axis=0)
         table = pd.DataFrame(
             {
@@ -88,9 +119,10 @@ def score_person(
 ) -> pd.DataFrame:
     """One person's risk beside a typical person's, with the `change` that each of their answers makes."""
     named = choose_model(models, model, **task)
-    inputs = {each.name: each for each in named.model.inputs}
+    form = Form.of(named, answers)
+    inputs = {each.name: each for each in form.inputs}
     known = {name: _checked(inputs[one_of("predictor", name, inputs)], given) for name, given in answers.items()}
-    person, view = Person(named.model, known), view_of(named, class_name or named.model.classes[-1])
+    person, view = Person(form, known), view_of(named, class_name or named.model.classes[-1])
     risk, typical = (view.risk(person.probabilities(typical)[None]).item() for typical in (False, True))
     drivers = person.drivers(view)
     shared = {"class": view.name, "risk": risk, "typical_risk": typical, "note": " ".join(person.cautions())}

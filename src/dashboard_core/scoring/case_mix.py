@@ -12,8 +12,12 @@ from dashboard_core.data.read import Source
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.choosing import Models, choose_model
 from dashboard_core.scoring.flaws import FAR, UNREADABLE, UNSEEN
-from dashboard_core.scoring.risks import Scored, predictors_of, score_whole
+from dashboard_core.scoring.matching.file import SecondFile
+from dashboard_core.scoring.matching.opening import Chosen
+from dashboard_core.scoring.risks import Scored, file_to_score, predictors_of, score_rows
+from dashboard_core.spec import Matching
 from dashboard_core.stats.groups import category_smd, number_smd
+from dashboard_core.study.model_file import NamedModel
 from dashboard_core.tables.rows import Row, from_rows
 from dashboard_core.wording.words import number_words
 
@@ -26,10 +30,24 @@ PROBLEMS = {
 
 
 def case_mix(
-    models: Models, source: Source, model: str, *, columns: Mapping[str, str] | None = None, **task: str | None
+    models: Models,
+    source: Source,
+    model: str,
+    *,
+    columns: Mapping[str, str] | None = None,
+    matching: Chosen = "none",
+    **task: str | None,
 ) -> pd.DataFrame:
-    """How the people in a file or a frame differ from those who trained a model. The arguments are those of `score`."""
-    return mix_of(score_whole([choose_model(models, model, **task)], source, columns=columns))
+    """How the people in a file or a frame differ from those who trained a model. The arguments are those of `score`.
+
+    It asks nothing about levels or units, since it is a way to look at them.
+    """
+    named = choose_model(models, model, **task)
+    return case_mix_of(named, file_to_score([named], source, matching, Matching.of_headers(columns or {})))
+
+
+def case_mix_of(named: NamedModel, file: SecondFile) -> pd.DataFrame:
+    return mix_of(score_rows([named], file, file.whole()))
 
 
 def mix_of(scored: Scored) -> pd.DataFrame:

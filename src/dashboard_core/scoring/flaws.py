@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Flags, Floats
+from dashboard_core.data.prepare import sources
 from dashboard_core.data.reading.table import NAMES_LISTED
 from dashboard_core.phrases import quoted
 from dashboard_core.recipes.inputs import Input
+from dashboard_core.spec import Step
 
 UNREADABLE, UNSEEN, FAR, MISSING = "unreadable", "unseen_level", "out_of_range", "missing"
 RAGGED = "The line does not have one cell for each column."
@@ -43,6 +45,16 @@ def flaws_of(predictor: Input, values: pd.Series, unreadable: Flags) -> dict[str
         UNSEEN: refused & predictor.is_category,
         FAR: far_outside(predictor, read),
         MISSING: empty & ~unreadable,
+    }
+
+
+def unreadable_after(steps: Sequence[Step], unreadable: pd.DataFrame, people: pd.DataFrame) -> dict[str, Flags]:
+    """For each prepared column, the gaps that are due to a cell that could not be read."""
+    if not steps:
+        return {name: unreadable[name].to_numpy() for name in people}
+    return {
+        name: (unreadable[list(sources(steps, [name]))].any(axis=1) & values.isna()).to_numpy()
+        for name, values in people.items()
     }
 
 

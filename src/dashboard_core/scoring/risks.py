@@ -1,26 +1,32 @@
 """Scoring a file: one line of risks for each of its lines, in its order."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Floats
-from dashboard_core.data.read import Batch, Source, read_batches
-from dashboard_core.errors import InputError
+from dashboard_core.arrays import Flags, Floats
+from dashboard_core.data.prepare import inputs, needed, replay
+from dashboard_core.data.read import Source
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.choosing import Models, choose_model
-from dashboard_core.scoring.flaws import flaws_of, row_notes
-from dashboard_core.spec import Kind, Reading
+from dashboard_core.scoring.flaws import flaws_of, row_notes, unreadable_after
+from dashboard_core.scoring.matching.answers import questions_among, settled
+from dashboard_core.scoring.matching.file import Matched, Needs, SecondFile
+from dashboard_core.scoring.matching.opening import NO_ANSWERS, Chosen, open_second
+from dashboard_core.scoring.matching.questions import column_questions, value_findings
+from dashboard_core.scoring.matching.survey import Use
+from dashboard_core.spec import Matching
 from dashboard_core.study.model_file import NamedModel
+from dashboard_core.study.needs import Expected
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
     """Consecutive rows of a file. `probabilities` line up with `models`, and are NaN where a line was not scored.
 
-    `people` has the predictors as they were read, `kept` the columns carried through, and `flaws` each predictor's
+    `people` has the predictors as the models got them, `kept` the columns carried through, and `flaws` each predictor's
     count of each kind of flaw.
     """
 
@@ -33,6 +39,10 @@ class Scored:
 
     def __len__(self) -> int:
         return len(self.people)
+
+    def take(self, rows: Flags) -> "Scored":
+        parts = {name: getattr(self, name)[rows] for name in ("people", "kept", "notes")}
+        return replace(self, probabilities=tuple(each[rows] for each in self.probabilities), **parts)
 
     def beside(self, measures: Mapping[str, Floats]) -> pd.DataFrame:
         """`row`, then the kept columns, the measures and `note`."""
@@ -53,42 +63,43 @@ def predictors_of(models: Sequence[NamedModel]) -> tuple[Input, ...]:
     return tuple({each.name: each for named in models for each in named.model.inputs}.values())
 
 
-def score_batches(
-    models: Sequence[NamedModel],
-    source: Source,
-    keep: Sequence[str] = (),
-    columns: Mapping[str, str] | None = None,
-    **layout: object,
-) -> Iterator[Scored]:
-    """`columns` gives the file's name for a predictor, where it differs. `layout` has fields of `Reading`."""
-    predictors = predictors_of(models)
-    headers = _headers(predictors, columns or {})
-    kinds: dict[str, Kind] = {headers[each.name]: "category" if each.is_category else "number" for each in predictors}
-    # A kept column that is also a predictor is read once, however the caller spelled it.
-    read_as = {plain_name(header): header for header in kinds}
-    kept = {name: name if name in kinds else read_as.get(plain_name(name), name) for name in keep}
-    kinds = {**dict.fromkeys(kept.values(), "identifier"), **kinds}
-    levels = {headers[each.name]: each.levels for each in predictors if each.is_category}
-    for batch in read_batches(source, _reading(models[0].reading, headers, layout), kinds, levels=levels):
-        yield _scored(tuple(models), batch, headers, kept)
+def needs_of(models: Sequence[NamedModel]) -> Needs:
+    """Of models that share a task. A model file of format 1 describes only the predictors."""
+    first, predictors = models[0], predictors_of(models)
+    names = tuple(each.name for each in predictors)
+    steps = needed(first.steps, names)
+    read = {*names, *(name for step in steps for name in inputs(step))}
+    expected = {each.name: each for each in (*map(Expected.of_predictor, predictors), *first.expected)}
+    expected = {name: each for name, each in expected.items() if name in read}
+    trained = {each.name: each for each in predictors if all(step.name != each.name for step in steps)}
+    return Needs(names, expected, steps, first.reading, trained, first.person, first.matchings)
 
 
-def score_whole(
-    models: Sequence[NamedModel],
-    source: Source,
-    keep: Sequence[str] = (),
-    columns: Mapping[str, str] | None = None,
-    **layout: object,
-) -> Scored:
-    parts = list(score_batches(models, source, keep, columns, **layout))
-    return Scored(
-        tuple(models),
-        tuple(np.vstack(each) for each in zip(*(part.probabilities for part in parts), strict=True)),
-        pd.concat(part.people for part in parts),
-        pd.concat(part.kept for part in parts),
-        pd.concat(part.notes for part in parts),
-        sum((part.flaws for part in parts[1:]), parts[0].flaws),
+def use_of(models: Sequence[NamedModel], notes_each_line: bool = False) -> Use:
+    return Use(
+        lambda people: np.hstack([each.model.predict(people) for each in models]), notes_each_line=notes_each_line
     )
+
+
+def file_to_score(
+    models: Sequence[NamedModel], source: Source, matching: Chosen = None, answers: Matching = NO_ANSWERS
+) -> SecondFile:
+    """With a column for all that the models read."""
+    file = open_second(source, needs_of(models), use_of(models), matching, answers)
+    settled(column_questions(file))
+    return file
+
+
+def score_batches(models: Sequence[NamedModel], file: SecondFile, keep: Sequence[str] = ()) -> Iterator[Scored]:
+    """No batch is scored while a question is open. One that raises any is judged again with the whole file, since the
+    rows of a sorted file may look odd by themselves.
+    """
+    use, is_cleared = use_of(models, notes_each_line=True), False
+    for batch in file.batches(keep):
+        if not is_cleared and questions_among(value_findings(file, batch, use)):
+            settled(value_findings(file, file.sample(), use))
+            is_cleared = True
+        yield score_rows(models, file, batch)
 
 
 def score(
@@ -98,50 +109,26 @@ def score(
     *,
     keep: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
+    matching: Chosen = None,
     **task: str | None,
 ) -> pd.DataFrame:
     """Risks for a file or a frame, from a study or a model file. `keep` names columns to carry through, such as
-    identifiers. `task` may name an outcome, a predictor set and a cohort.
+    identifiers. `columns` gives the file's name for a predictor, and `matching` all else that differs in the file.
+    `task` may name an outcome, a predictor set and a cohort.
     """
-    parts = score_batches([choose_model(models, model, **task)], source, keep, columns)
+    chosen = [choose_model(models, model, **task)]
+    parts = score_batches(chosen, file_to_score(chosen, source, matching, Matching.of_headers(columns or {})), keep)
     return pd.concat(part.risks() for part in parts).astype({"note": "str"})
 
 
-def plain_name(header: str) -> str:
-    return " ".join(header.replace("_", " ").casefold().split())
-
-
-def _headers(predictors: Sequence[Input], columns: Mapping[str, str]) -> dict[str, str]:
-    headers = {each.name: columns.get(each.name, each.name) for each in predictors}
-    if unknown := [name for name in columns if name not in headers]:
-        listed = ", ".join(f'"{name}"' for name in headers)
-        raise InputError(f'The model has no predictor "{unknown[0]}". Its predictors are {listed}.')
-    matched = list(headers.values())
-    if twice := [header for header in matched if matched.count(header) > 1]:
-        raise InputError(f'The column "{twice[0]}" is matched to more than one predictor. Give each its own column.')
-    return headers
-
-
-def _reading(trained: Reading, headers: Mapping[str, str], layout: Mapping[str, object]) -> Reading:
-    """The corrections made to the training file follow each predictor to its column in this one."""
-    columns = {headers[name]: given for name, given in trained.columns.items() if name in headers}
-    more = layout.get("missing")
-    missing = (*trained.missing, *(more if isinstance(more, list | tuple) else ()))
-    return trained.changed(**{**layout, "columns": columns, "missing": missing})
-
-
-def _scored(
-    models: tuple[NamedModel, ...], batch: Batch, headers: Mapping[str, str], kept: Mapping[str, str]
-) -> Scored:
-    def renamed(names: Mapping[str, str]) -> pd.DataFrame:
-        return batch.frame[list(names.values())].set_axis(list(names), axis=1)
-
-    predictors, people = predictors_of(models), renamed(headers)
-    flaws = {
-        each.name: flaws_of(each, people[each.name], batch.unreadable[headers[each.name]].to_numpy())
-        for each in predictors
-    }
-    notes, unscored = row_notes(predictors, flaws, batch.ragged)
+def score_rows(models: Sequence[NamedModel], file: SecondFile, rows: Matched) -> Scored:
+    predictors = predictors_of(models)
+    people = (replay(file.steps, rows.frame) if file.steps else rows.frame)[[each.name for each in predictors]]
+    unreadable = unreadable_after(file.steps, rows.unreadable, people)
+    flaws = {each.name: flaws_of(each, people[each.name], unreadable[each.name]) for each in predictors}
+    notes, unscored = row_notes(predictors, flaws, rows.ragged)
     probabilities = tuple(np.where(unscored[:, None], np.nan, each.model.predict(people)) for each in models)
-    counts = {name: {flaw: np.count_nonzero(rows) for flaw, rows in each.items()} for name, each in flaws.items()}
-    return Scored(models, probabilities, people, renamed(kept), pd.Series(notes, people.index), pd.DataFrame(counts).T)
+    counts = {name: {flaw: np.count_nonzero(flags) for flaw, flags in each.items()} for name, each in flaws.items()}
+    return Scored(
+        tuple(models), probabilities, people, rows.kept, pd.Series(notes, people.index), pd.DataFrame(counts).T
+    )

@@ -7,15 +7,25 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Floats, Ints
+from dashboard_core.arrays import Flags, Floats, Ints
 from dashboard_core.data.groups import group_everyone
 from dashboard_core.data.read import Source
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.views import ClassView
+from dashboard_core.phrases import counted
 from dashboard_core.scoring.choosing import Models, choose_voters, view_of
-from dashboard_core.scoring.risks import Scored, score_whole
+from dashboard_core.scoring.flaws import column_warning
+from dashboard_core.scoring.matching.answers import Question, settled
+from dashboard_core.scoring.matching.file import Matched, SecondFile
+from dashboard_core.scoring.matching.opening import Chosen
+from dashboard_core.scoring.matching.questions import value_findings
+from dashboard_core.scoring.matching.repeats import identifier_in, repeat_questions, repeated_people
+from dashboard_core.scoring.matching.survey import Use
+from dashboard_core.scoring.risks import Scored, file_to_score, predictors_of, score_rows
+from dashboard_core.spec import Matching
 from dashboard_core.stats.consensus import consensus_score
 from dashboard_core.stats.estimate import ratio
+from dashboard_core.study.model_file import NamedModel
 from dashboard_core.tables.rows import checked_thresholds
 
 MOST_GROUPS = 30
@@ -34,9 +44,7 @@ class Ranked:
     @classmethod
     def of(cls, scored: Scored, view: ClassView, at_least: int | None = None) -> Self:
         """With several models, by the consensus rule."""
-        voters = len(scored.models)
-        if at_least is not None and not 1 <= at_least <= voters:
-            raise InputError(f"The consensus has {voters} models, so from 1 to {voters} of them can be required.")
+        _check_voters(len(scored.models), at_least)
         scores = consensus_score([view.risk(each) for each in scored.probabilities], at_least)
         order = np.argsort(-scores, kind="stable")
         return cls(scored, scores, order, -scores[order])
@@ -76,14 +84,52 @@ def subgroups_of(values: pd.Series) -> pd.Categorical:
     )
 
 
+def use_for_a_list(models: Sequence[NamedModel], view: ClassView, at_least: int | None, threshold: float) -> Use:
+    def scores(people: pd.DataFrame) -> Floats:
+        return consensus_score([view.risk(each.model.predict(people)) for each in models], at_least)
+
+    return Use(scores, threshold)
+
+
+def repeats_on_a_list(file: SecondFile, matched: Matched, person: str | None) -> tuple[Flags, list[Question]]:
+    """The rows to leave off, or else the question that decides it."""
+    repeated = repeated_people(file, matched, person)
+    questions = repeat_questions(file, repeated, person, "someone could be invited twice")
+    return repeated & (file.matching.repeats == "drop"), questions
+
+
+def invitation_list(
+    models: Sequence[NamedModel],
+    file: SecondFile,
+    threshold: float,
+    keep: Sequence[str] | None = None,
+    class_name: str | None = None,
+    at_least: int | None = None,
+) -> tuple[pd.DataFrame, list[str]]:
+    """The list, and notes on the file. It carries the file's identifier unless `keep` says otherwise."""
+    view, _ = view_of(models[0], class_name), checked_thresholds(threshold)
+    _check_voters(len(models), at_least)
+    person = identifier_in(file)
+    matched = file.whole([person] if person and keep is None else keep or ())
+    left_off, questions = repeats_on_a_list(file, matched, person)
+    notes = settled([*value_findings(file, matched, use_for_a_list(models, view, at_least, threshold)), *questions])
+    scored = score_rows(models, file, matched).take(~left_off)
+    notes += filter(None, [column_warning(predictors_of(models), scored.flaws, len(matched))])
+    notes += [f"{counted(int(left_off.sum()), 'repeated row was', 'repeated rows were')} left out."] * bool(
+        left_off.any()
+    )
+    return Ranked.of(scored, view, at_least).invitations(threshold).astype({"note": "str"}), notes
+
+
 def invite(
     models: Models,
     source: Source,
     model: str,
     threshold: float,
     *,
-    keep: Sequence[str] = (),
+    keep: Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,
+    matching: Chosen = None,
     class_name: str | None = None,
     voters: Sequence[str] = (),
     at_least: int | None = None,
@@ -92,6 +138,11 @@ def invite(
 ) -> pd.DataFrame:
     """The ranked invitation list. For `model="consensus"`, `at_least` of the `voters` must flag a person."""
     chosen = choose_voters(models, model, voters, **task)
-    view, _ = view_of(chosen[0], class_name), checked_thresholds(threshold)
-    ranked = Ranked.of(score_whole(chosen, source, keep, columns, **(layout or {})), view, at_least)
-    return ranked.invitations(threshold).astype({"note": "str"})
+    answers = Matching.of_headers(columns or {}).changed(reading=layout or {})
+    file = file_to_score(chosen, source, matching, answers)
+    return invitation_list(chosen, file, threshold, keep, class_name, at_least)[0]
+
+
+def _check_voters(voters: int, at_least: int | None) -> None:
+    if at_least is not None and not 1 <= at_least <= voters:
+        raise InputError(f"The consensus has {voters} models, so from 1 to {voters} of them can be required.")

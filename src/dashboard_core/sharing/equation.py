@@ -10,6 +10,7 @@ import numpy as np
 
 from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import number_text
+from dashboard_core.data.prepare import in_words, needed
 from dashboard_core.errors import InputError
 from dashboard_core.learners import learner, model_label
 from dashboard_core.learners.model import Model
@@ -45,7 +46,9 @@ def equation_of(named: NamedModel) -> str:
     writer = _Writer(model.recipe, min(DIGITS + round(lost), 17))
     coefficients, intercept = _unscaled(model, model.recipe)
     risks = writer.risks(list(writer.terms(coefficients, intercept)), len(model.classes))
-    return "\n".join([*_heading(named), "", *writer.transforms(coefficients), *risks, "", *_gaps(model.recipe), ""])
+    return "\n".join(
+        [*_heading(named), "", *_derived(named), *writer.transforms(coefficients), *risks, "", *_gaps(model.recipe), ""]
+    )
 
 
 def _unscaled(model: Model, recipe: FittedRecipe) -> tuple[Floats, Floats]:
@@ -164,6 +167,12 @@ def _heading(named: NamedModel) -> list[str]:
         *([NAMES_RARE_LEVELS] if named.names_rare_levels else []),
     ]
     return [f"# {_one_line(line)}" for line in lines]
+
+
+def _derived(named: NamedModel) -> list[str]:
+    steps = needed(named.steps, [each.name for each in named.model.inputs])
+    lines = [f"#   {_one_line(in_words(step))}" for step in steps]
+    return ["# First prepare the predictors as in training, in this order:", *lines, ""] if lines else []
 
 
 def _gaps(recipe: FittedRecipe) -> list[str]:

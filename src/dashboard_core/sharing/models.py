@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from dashboard_core.data.prepare import inputs
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.views import class_views
@@ -16,7 +17,7 @@ from dashboard_core.phrases import quoted
 from dashboard_core.recipes import impute
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.inputs import Input
-from dashboard_core.spec import Reading
+from dashboard_core.sharing.steps import levels_to_withhold, masked, steps_of, with_only, works_masked
 from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.study.disclosure import (
     FEWEST_PEOPLE_SHOWN,
@@ -33,19 +34,28 @@ from dashboard_core.tables.performance import performance
 def shareable(study: Study, patient_data: bool = False) -> ModelSet:
     """With `patient_data`, models that hold training rows and the names of rare levels go in too."""
     hidden = identifying_columns(study)
-    everything = ModelSet.of(without_identifiers(study, hidden))
+    safe = without_identifiers(study, hidden)
+    everything = ModelSet.of(safe)
     if not everything.models:
         raise InputError("The study has no fitted model to put in a model file. Train one first.")
+    firsts = {each.task: each for each in reversed(everything.models)}
+    withheld = {key: levels_to_withhold(study, study.task(**dict(key)), each.expected) for key, each in firsts.items()}
     # A number's range and quartiles are people's own values, and unlike levels they cannot be withheld.
     holding = [
         each
         for each in everything.models
-        if each.model.holds_rows or any(one.name in hidden and not one.is_category for one in each.model.inputs)
+        if each.model.holds_rows
+        or any(one.name in hidden and not one.is_category for one in each.model.inputs)
+        or not all(map(works_masked, steps_of(each), masked(study, safe, steps_of(each))))
     ]
     chosen = [each for each in everything.models if patient_data or each not in holding]
     if not chosen:
         raise InputError("Every model here holds training rows. Train another kind, or opt in to sharing patient data.")
-    rare = list(dict.fromkeys(name for task in study.tasks for name in rare_in_training(study, task)))
+    rare = [name for task in study.tasks for name in rare_in_training(study, task)]
+    behind = [
+        name for each in chosen for step in steps_of(each) for name in inputs(step) if name in withheld[each.task]
+    ]
+    rare = list(dict.fromkeys([*rare, *behind]))
     notes = []
     if holding and not patient_data:
         names = dict.fromkeys(model_label(each.name) for each in holding)
@@ -55,22 +65,26 @@ def shareable(study: Study, patient_data: bool = False) -> ModelSet:
             f"Levels of {quoted(rare)} that fewer than {FEWEST_PEOPLE_SHOWN} training people may have had are "
             "withheld. People who have them are scored as having an unseen level, with a note."
         )
-    models = tuple(
-        replace(
-            each if patient_data else without_rare_levels(study, each),
-            reading=_for_predictors(each),
-            results=_results(study, study.task(**dict(each.task)), each.name),
-        )
-        for each in chosen
-    )
+    models = []
+    for each in chosen:
+        task, siblings = study.task(**dict(each.task)), [other for other in chosen if other.task == each.task]
+        steps = steps_of(*siblings)
+        read = {one.name for other in siblings for one in other.model.inputs}.union(*map(inputs, steps))
+        if patient_data:
+            named = with_only(each, steps, read, {})
+        else:
+            named = with_only(without_rare_levels(study, each), masked(study, safe, steps), read, withheld[each.task])
+        models.append(replace(named, results=_results(study, task, each.name)))
     return replace(
-        everything, models=models, holds_patient_data=patient_data and bool(holding or rare), notes=tuple(notes)
+        everything, models=tuple(models), holds_patient_data=patient_data and bool(holding or rare), notes=tuple(notes)
     )
 
 
 def without_rare_levels(study: Study, named: NamedModel) -> NamedModel:
-    rare = rare_in_training(study, study.task(**dict(named.task)))
-    return replace(named, model=_without_rare_levels(named.model, rare), names_rare_levels=False)
+    task = study.task(**dict(named.task))
+    rare = rare_in_training(study, task)
+    steps = named.steps and masked(study, without_identifiers(study, identifying_columns(study)), named.steps)
+    return replace(named, model=_without_rare_levels(named.model, rare), steps=steps, names_rare_levels=False)
 
 
 def save_models(study: Study, path: str | Path, patient_data: bool = False) -> ModelSet:
@@ -78,13 +92,6 @@ def save_models(study: Study, path: str | Path, patient_data: bool = False) -> M
     models = shareable(study, patient_data)
     write_model_file(models, path)
     return models
-
-
-def _for_predictors(named: NamedModel) -> Reading:
-    """Corrections to other columns, and orders of levels, may quote the file and play no part in scoring."""
-    given = named.reading.columns
-    columns = {each.name: given[each.name].changed(levels=()) for each in named.model.inputs if each.name in given}
-    return named.reading.changed(columns=columns)
 
 
 def _results(study: Study, task: Task, name: str) -> tuple[Result, ...]:

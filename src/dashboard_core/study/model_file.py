@@ -5,15 +5,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dashboard_core.data.filters import describe
+from dashboard_core.data.prepare import needed
 from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
 from dashboard_core.learners.model import Model
 from dashboard_core.outcomes.task import Task
-from dashboard_core.spec import Combination, Reading
+from dashboard_core.spec import Combination, Matching, Reading, Step
 from dashboard_core.study.archive import OtherKindError, read_archive, write_archive
 from dashboard_core.study.disclosure import rare_in_training
 from dashboard_core.study.file import open_study
 from dashboard_core.study.migrations import rare_in_format_1
+from dashboard_core.study.needs import Expected, expected_of, inputs_of
 from dashboard_core.study.study import Study
 
 KIND = "models"
@@ -38,6 +40,8 @@ class NamedModel:
     """A model with all that scoring needs to know. `population` has the conditions that its training people met.
 
     `trained_on` is 0 for a model from an external validation, which keeps no count of the original's training rows.
+    `steps` make its task's predictors from the `expected` columns. `person` names the study's identifier. A
+    model file leaves out the study's `matchings`.
     """
 
     task: Combination
@@ -49,6 +53,10 @@ class NamedModel:
     trained_on: int
     results: tuple[Result, ...] = ()
     names_rare_levels: bool = False
+    steps: tuple[Step, ...] = ()
+    expected: tuple[Expected, ...] = ()
+    person: str | None = None
+    matchings: tuple[Matching, ...] = ()
 
     @property
     def origin(self) -> str:
@@ -58,11 +66,16 @@ class NamedModel:
     def of(cls, study: Study, task: Task, name: str) -> "NamedModel":
         spec, model = study.spec, study.fit(task, name).model
         population = tuple(describe(condition) for _, condition in spec.filters(task.key))
+        population += tuple(f"not ({' and '.join(map(describe, step.drop))})" for step in spec.prepare if step.drop)
         people, is_rare = (
             task.target.observed(task.training_sets[-1]).sampling.people,
             bool(rare_in_training(study, task)),
         )
-        return cls(task.key, name, model, task.target.ordered, spec.reading, population, people, (), is_rare)
+        predictors = inputs_of(study, task)
+        steps = needed(study.cohort.steps, predictors)
+        named = cls(task.key, name, model, task.target.ordered, spec.reading, population, people, (), is_rare, steps)
+        expected = expected_of(study.cohort, steps, predictors)
+        return replace(named, expected=expected, person=spec.validation.id_column, matchings=spec.matchings)
 
 
 @dataclass(frozen=True, eq=False)

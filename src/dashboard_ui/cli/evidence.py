@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from dashboard_core import api
-from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, given, note, show, task_options
-from dashboard_ui.cli.training import READING, out_option, people_options, reading_options
+from dashboard_ui.cli.matching import matched_file, matching_options, repeats_option
+from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, note, show, task_options
+from dashboard_ui.cli.training import out_option, people_options
 
 if TYPE_CHECKING:
     from dashboard_core.api import RefittingJob, Study
@@ -34,13 +36,16 @@ def sample_size(parameters: int, prevalence: float, r2: float | None, auc: float
 @click.argument("file", type=FILE)
 @task_options
 @people_options
-@reading_options
+@matching_options
+@repeats_option
+@click.option("--keep-overlap", is_flag=True, help="Keep the original cohort's people, who flatter the models.")
 @out_option
 def validate(study: Path, file: Path, out: Path, **options: Any) -> None:
     """Put FILE through the frozen models of STUDY. The result is a study that answers every table."""
     check_output(out, study, file)
-    original, typed = api.open_study(study), given({name: options.pop(name) for name in READING})
-    validation = api.validate(original, file, reading=api.reading_for(original, file).changed(**typed), **options)
+    original, tasks = api.open_study(study), {name: options[name] for name in ("outcome", "predictor_set", "cohort")}
+    matched = matched_file(partial(api.file_to_validate, original, file, **tasks), options, study, file)
+    validation = api.validation_of(original, matched, **options)
     notes = [*validation.cohort.notes, *(each for task in validation.tasks for each in (*task.warnings, *task.notes))]
     steps = [step for task in validation.tasks for step in task.flow if step.excluded]
     for each in dict.fromkeys([*notes, *(f"{step.reason}: {step.excluded:,} rows left out." for step in steps)]):

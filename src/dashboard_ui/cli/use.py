@@ -1,16 +1,25 @@
 """Commands that put a model to use: score, invite, screen, export and equation."""
 
+from __future__ import annotations
+
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dashboard_core import api
 from dashboard_core.errors import InputError
+from dashboard_core.files import write_atomically
+from dashboard_ui.cli.matching import matched_file, matching_options, repeats_option
 from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, options, show, task_options
-from dashboard_ui.cli.training import READING, reading_options
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 model_option = click.option("--model", required=True, help="The model's name, such as logistic.")
 rule_options = options(
@@ -19,16 +28,8 @@ rule_options = options(
     click.option("--at-least", type=int, help="How many voters must flag a person. All of them by default."),
     click.option("--class", "class_name", help="Which class the trial is looking for, where there are several."),
 )
-match_option = click.option(
-    "--match", nargs=2, multiple=True, metavar="PREDICTOR COLUMN", help="A predictor's name in FILE."
-)
-file_options = options(
-    click.option(
-        "--keep", type=Listed(), default=(), help="Columns to carry through as they are, such as identifiers."
-    ),
-    match_option,
-    reading_options,
-)
+keep_option = click.option("--keep", type=Listed(), help="Columns to carry through as they are, such as identifiers.")
+out_option = click.option("--out", type=FILE, help="Write the CSV to this file, which appears only once it is whole.")
 Pairs = tuple[tuple[str, str], ...]
 
 
@@ -37,12 +38,13 @@ Pairs = tuple[tuple[str, str], ...]
 @click.argument("file", type=FILE)
 @model_option
 @task_options
-@match_option
-@reading_options
-def case_mix(models: Path, file: Path, model: str, match: Pairs, **task: Any) -> None:
+@matching_options
+def case_mix(models: Path, file: Path, model: str, **typed: Any) -> None:
     """Print how the people of FILE differ from those who trained a model. STUDY is a .study or a .models file."""
-    layout = _layout(task)
-    show(api.mix_of(api.score_whole([api.choose_model(models, model, **task)], file, (), dict(match), **layout)))
+    typed["matching"] = typed["matching"] or "none"
+    named = api.choose_model(models, model, **_task(typed))
+    matched = matched_file(partial(api.file_to_score, [named], file), typed, models, file)
+    show(api.case_mix_of(named, matched))
 
 
 @click.command()
@@ -56,8 +58,21 @@ def person(models: Path, model: str, value: Pairs, **task: str | None) -> None:
     show(api.score_person(models, model, dict(value), **task))
 
 
-def _layout(typed: dict[str, Any]) -> dict[str, Any]:
-    return given({name: typed.pop(name) for name in READING})
+def _task(typed: dict[str, Any]) -> dict[str, Any]:
+    return {name: typed.pop(name) for name in ("outcome", "predictor_set", "cohort")}
+
+
+@contextmanager
+def _output(out: Path | None) -> Iterator[Callable[[pd.DataFrame, bool], object]]:
+    """Takes a table, or each part of one, and whether it is the first."""
+    if out:
+        with write_atomically(out) as file:
+            yield lambda table, is_first: file.write(api.csv_lines(table, is_first))
+        note(f"Saved {out}.")
+    elif sys.stdout.isatty():
+        yield lambda table, _: show(table)
+    else:
+        yield lambda table, is_first: click.echo(api.csv_lines(table, is_first), nl=False)
 
 
 @click.command()
@@ -65,21 +80,22 @@ def _layout(typed: dict[str, Any]) -> dict[str, Any]:
 @click.argument("file", type=FILE)
 @model_option
 @task_options
-@file_options
-def score(models: Path, file: Path, model: str, keep: tuple[str, ...], match: Pairs, **task: Any) -> None:
+@keep_option
+@matching_options
+@out_option
+def score(models: Path, file: Path, model: str, keep: tuple[str, ...] | None, out: Path | None, **typed: Any) -> None:
     """Print a risk for each line of FILE, in its order. STUDY is a .study or a .models file."""
-    layout = _layout(task)
-    named, notes, flaws = api.choose_model(models, model, **task), Counter[str](), []
+    if out:
+        check_output(out, models, file)
+    named, notes, flaws = api.choose_model(models, model, **_task(typed)), Counter[str](), []
+    matched = matched_file(partial(api.file_to_score, [named], file), typed, models, file)
     if named.population:
         note(f"This model applies where: {'; '.join(named.population)}. Every line is scored, so check that yours do.")
-    for part in api.score_batches([named], file, keep, dict(match), **layout):
-        risks = part.risks()
-        if sys.stdout.isatty():
-            show(risks)
-        else:
-            click.echo(api.csv_lines(risks, header=not notes), nl=False)
-        notes.update(part.notes.value_counts().to_dict())
-        flaws.append(part.flaws)
+    with _output(out) as write:
+        for part in api.score_batches([named], matched, keep or ()):
+            write(part.risks(), not notes)
+            notes.update(part.notes.value_counts().to_dict())
+            flaws.append(part.flaws)
     if warning := api.column_warning(named.model.inputs, sum(flaws[1:], flaws[0]), notes.total()):
         note(warning)
     if noted := notes.total() - notes.pop("", 0):
@@ -92,11 +108,23 @@ def score(models: Path, file: Path, model: str, keep: tuple[str, ...], match: Pa
 @rule_options
 @click.option("--threshold", type=float, required=True, help="Invite those whose risk is at least this, such as 0.2.")
 @task_options
-@file_options
-def invite(models: Path, file: Path, model: str, threshold: float, match: Pairs, **rest: Any) -> None:
+@keep_option
+@matching_options
+@repeats_option
+@out_option
+def invite(
+    models: Path, file: Path, model: str, voters: tuple[str, ...] | None, out: Path | None, **typed: Any
+) -> None:
     """Print the people of FILE to invite, highest risk first. STUDY is a .study or a .models file."""
-    layout = _layout(rest)
-    show(api.invite(models, file, model, threshold, columns=dict(match), layout=layout, **given(rest)))
+    if out:
+        check_output(out, models, file)
+    chosen = api.choose_voters(models, model, voters or (), **_task(typed))
+    matched = matched_file(partial(api.file_to_score, chosen, file), typed, models, file)
+    listed, notes = api.invitation_list(chosen, matched, **typed)
+    for each in notes:
+        note(each)
+    with _output(out) as write:
+        write(listed, True)
 
 
 @click.command()

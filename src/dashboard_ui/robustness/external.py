@@ -5,10 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard_core.api import TABLES, Study, columns_needed, open_study, recalibrate, save_study, validate
+from dashboard_core.api import TABLES, Study, columns_needed, open_study, recalibrate, save_study, validation_of
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
+from dashboard_core.outcomes.task import Task
+from dashboard_core.phrases import counted
 from dashboard_core.robustness.recalibration import recalibrated_name
+from dashboard_core.robustness.second_file import NOT_VALIDATED, needs_to_validate, optional_columns, use_to_validate
 from dashboard_core.stats.groups import NOTABLE_SMD
 from dashboard_core.study.robustness import Provenance
 from dashboard_core.tables.rows import COUNTS
@@ -18,11 +21,17 @@ from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_model, remembered
 from dashboard_ui.robustness.background import Check
+from dashboard_ui.scoring.matching import MatchingStep
+from dashboard_ui.scoring.records import Records, take_records
 from dashboard_ui.widgets.bound import attempt, bound, including
 from dashboard_ui.widgets.text import literal
-from dashboard_ui.widgets.uploads import take_file
 
 ORIGINAL, VALIDATION = "original.study", "validation.study"
+SECOND_COHORT = "external.records"
+ABOUT = (
+    "A second file goes through the models as they are, with nothing refitted. It then opens in every results "
+    "page, and you can come back to this study at any time."
+)
 METHODS = {"Intercept": False, "Intercept and slope": True}
 MOST_NAMED = 8
 
@@ -31,16 +40,39 @@ def another_cohort(results: Results) -> None:
     if results.study.provenance:
         _validation(results, results.study.provenance)
         return
-    st.markdown(
-        "A second file goes through the models as they are, with nothing refitted. It then opens in every results "
-        "page, and you can come back to this study at any time."
-    )
     if workspace.current().is_training:
-        st.info("This can start once training has finished.", icon=":material/hourglass:")
+        st.info("A second cohort can be validated once training has finished.", icon=":material/hourglass:")
         return
-    take_file("Second cohort file", partial(_validate, results.study, _people_and_weights(results)), key="external")
+    if records := take_records(SECOND_COHORT, "Second cohort file", ABOUT):
+        _match_and_validate(results, records)
+        return
     st.caption(literal(f"It needs these columns: {', '.join(columns_needed(results.study, results.task))}."))
+    _people_and_weights(results)
     _offer_switch("Open the last validation", VALIDATION, ORIGINAL)
+
+
+def _match_and_validate(results: Results, records: Records) -> None:
+    """A file that raises nothing opens at once. Otherwise the visitor says when the matching is done."""
+    study = results.study
+    tasks = [task for task in study.tasks if study.fits_of(task)]
+    needs = needs_to_validate(study, tasks, optional_columns(study))
+    step = MatchingStep(SECOND_COHORT, records, needs, use_to_validate(study, tasks), study.fits, True)
+    matching, options = st.container(), _people_and_weights(results)
+    with matching:
+        validation = step.settle(lambda file: (validation_of(study, file, **options), []), tuple(options.items()))
+    if validation is None:
+        return
+    task = validation.tasks[0]
+    is_waiting = records.earlier or any(each.startswith(NOT_VALIDATED) for each in task.warnings)
+    if is_waiting:
+        st.markdown(
+            f"No question is open. **{counted(task.rows.size, 'row')}** of {len(validation.cohort):,} can be used."
+        )
+        _warn_of(task)
+    if not is_waiting or st.button("Validate", type="primary"):
+        _open_keeping(validation, ORIGINAL)
+        del st.session_state[SECOND_COHORT]
+        st.rerun()
 
 
 def recalibration(results: Results) -> None:
@@ -80,10 +112,16 @@ def _validation(results: Results, provenance: Provenance) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _offer_switch("Back to the original study", ORIGINAL, VALIDATION)
         navigation.link("overview", "See its results")
-    if results.task.warnings:
-        st.warning("  \n".join(map(literal, results.task.warnings)), icon=":material/warning:")
+    _warn_of(results.task)
     show.frame(show.numbers("external", results), "external", "Original and new results", without=COUNTS)
+    for note in results.task.notes:
+        st.caption(literal(note))
     _case_mix(results)
+
+
+def _warn_of(task: Task) -> None:
+    if task.warnings:
+        st.warning("  \n".join(map(literal, task.warnings)), icon=":material/warning:")
 
 
 def _case_mix(results: Results) -> None:
@@ -100,7 +138,7 @@ def _case_mix(results: Results) -> None:
 
 
 def _people_and_weights(results: Results) -> dict[str, Any]:
-    """Asked before the file arrives, so a column is one of this study's or a name that is typed."""
+    """It can be asked before the file arrives, so a column is one of this study's or a name that is typed."""
     study, chosen = results.study, st.session_state.setdefault("external.people", {})
     asked = {
         "id_column": ("Person identifier", study.spec.validation.id_column, people.PERSON),
@@ -127,10 +165,6 @@ def _people_and_weights(results: Results) -> dict[str, Any]:
             )
     stated = {"outcome": results.task.key.outcome} if is_binary and chosen.get("prevalence") else {"prevalence": None}
     return chosen | stated
-
-
-def _validate(study: Study, options: dict[str, Any], content: bytes, name: str) -> None:
-    _open_keeping(validate(study, content, name, **options), ORIGINAL)
 
 
 def _offer_switch(label: str, kept: str, keep_as: str) -> None:

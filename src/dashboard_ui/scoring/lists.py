@@ -1,18 +1,27 @@
 """A scored file: what was amiss, its risks, and whom to invite."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from dashboard_core.api import column_warning
+from dashboard_core.arrays import Flags
+from dashboard_core.checks.finding import Finding
 from dashboard_core.evaluation.views import ClassView
 from dashboard_core.phrases import counted
 from dashboard_core.scoring.case_mix import mix_of, problems_of
-from dashboard_core.scoring.risks import Scored, predictors_of
-from dashboard_core.screening.invitations import Ranked, subgroups_of
+from dashboard_core.scoring.matching.answers import questions_among, settled
+from dashboard_core.scoring.matching.file import Matched, SecondFile
+from dashboard_core.scoring.matching.questions import column_questions, value_findings
+from dashboard_core.scoring.matching.repeats import identifier_in
+from dashboard_core.scoring.matching.survey import Use
+from dashboard_core.scoring.risks import Scored, needs_of, predictors_of, score_rows, use_of
+from dashboard_core.screening.invitations import Ranked, repeats_on_a_list, subgroups_of, use_for_a_list
 from dashboard_core.stats.groups import NOTABLE_SMD
 from dashboard_core.study.model_file import NamedModel
 from dashboard_core.wording import workbook
@@ -21,21 +30,72 @@ from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
-from dashboard_ui.scoring.records import Records, match_and_score, take_records
+from dashboard_ui.scoring.matching import MatchingStep
+from dashboard_ui.scoring.records import RECORDS, Records, take_records
+from dashboard_ui.widgets.bound import bound
+from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.text import literal
 
 PREVIEWED = 100
 MOST_NAMED = 5
+ABOUT = "Upload records with the model's predictors, one row a person. They need no outcome."
 
 
-def score_a_file(models: Sequence[NamedModel], view: ClassView, at_least: int | None, planned: float | None) -> None:
-    if (records := take_records()) is None or (scored := match_and_score(records, models)) is None:
+class Checked(NamedTuple):
+    """A file with no open question. `left_off` are the repeated rows that no list takes."""
+
+    matched: Matched
+    person: str | None
+    left_off: Flags
+    has_notes: bool
+
+
+def score_a_file(
+    models: Sequence[NamedModel], view: ClassView, at_least: int | None, planned: float | None, with_study: bool
+) -> None:
+    if (records := take_records(RECORDS, "Records to score", ABOUT)) is None:
         return
+    purpose = tuple(each.model for each in models)
+    step = MatchingStep(RECORDS, records, needs_of(models), use_of(models), purpose, with_study)
+    if (checked := step.settle(partial(_examine, step.use))) is None:
+        return
+    keep = _choose_kept(records, step.file.headers, checked.person)
+    with st.spinner("Scoring"):
+        risks = records.latest("risks", step.key, lambda: score_rows(models, step.file, checked.matched))
+        scored = records.latest(
+            "scored", (risks, keep), lambda: replace(risks, kept=step.file.as_typed(keep) if keep else risks.kept)
+        )
     _checks(records, scored)
     if len(models) == 1:
         _downloads(scored.risks, len(scored), "risks", "Everyone's risks")
-    ranked = records.latest("ranked", (scored, view, at_least), lambda: Ranked.of(scored, view, at_least))
-    _invitations(records, ranked, planned)
+    ranked = records.latest(
+        "ranked", (scored, view, at_least), lambda: Ranked.of(scored.take(~checked.left_off), view, at_least)
+    )
+    threshold = _choose_threshold(ranked, planned)
+    if checked.has_notes:
+        use = use_for_a_list(models, view, at_least, threshold)
+        found = records.latest(
+            "at threshold", (ranked, threshold), lambda: value_findings(step.file, checked.matched, use)
+        )
+        if questions := questions_among(found):
+            st.markdown("At this threshold, the list depends on a rare level.")
+            step.show(questions, "list")
+            return
+    _invitations(records, ranked, threshold)
+
+
+def _examine(use: Use, file: SecondFile) -> tuple[Checked, list[Finding]]:
+    settled(column_questions(file))
+    matched, person = file.whole(), identifier_in(file)
+    found, (left_off, questions) = value_findings(file, matched, use), repeats_on_a_list(file, matched, person)
+    return Checked(matched, person, left_off, bool(found)), [*found, *questions]
+
+
+def _choose_kept(records: Records, headers: Sequence[str], person: str | None) -> tuple[str, ...]:
+    keep = [name for name in ([person] if records.keep is None else records.keep) if name and name in headers]
+    label = "Columns to carry into the downloads, such as identifiers"
+    bound(st.multiselect, label, "scoring.keep", keep, partial(setattr, records, "keep"), options=headers, width=720)
+    return tuple(keep)
 
 
 def _checks(records: Records, scored: Scored) -> None:
@@ -58,7 +118,7 @@ def _checks(records: Records, scored: Scored) -> None:
         show.frame(mix, "case_mix")
 
 
-def _invitations(records: Records, ranked: Ranked, planned: float | None) -> None:
+def _choose_threshold(ranked: Ranked, planned: float | None) -> float:
     st.subheader("Invitation list", anchor=False)
     start = float(f"{np.nan_to_num(np.nanmean(ranked.scores)):.2g}") if planned is None else planned
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -73,6 +133,10 @@ def _invitations(records: Records, ranked: Ranked, planned: float | None) -> Non
                 navigation.link("trial_screening", "Plan the trial →")
         else:
             st.caption(f"Your plan on the Trial screening page uses {number_words('threshold', planned)}.")
+    return threshold
+
+
+def _invitations(records: Records, ranked: Ranked, threshold: float) -> None:
     invited, scored = ranked.flagged(threshold).size, ranked.scored
     st.markdown(
         f"**{counted(invited, 'person', 'people')}** ({invited / len(scored):.1%} of the file), highest risk first. "
@@ -95,13 +159,11 @@ def _downloads(make: Callable[[], pd.DataFrame], rows: int, name: str, label: st
     with st.container(horizontal=True):
         show.download(make, name, label, key=f"scoring.{name}.csv")
         if rows <= workbook.MOST_ROWS:
-            st.download_button(
+            download(
                 f"{label} (Excel)",
                 lambda: workbook.workbook_bytes({"People": make()}),
                 file_name=f"{name}.xlsx",
-                on_click="ignore",
                 type="tertiary",
-                icon=":material/download:",
                 help="Excel strips leading zeros from identifiers in a CSV file. This keeps them.",
             )
 

@@ -9,7 +9,7 @@ import streamlit as st
 from dashboard_core.charts import screening as charts
 from dashboard_core.evaluation.views import ClassView
 from dashboard_core.recipes.inputs import Input
-from dashboard_core.scoring.calculator import Person, choices, in_words
+from dashboard_core.scoring.calculator import Form, Person, choices, in_words
 from dashboard_core.study.model_file import NamedModel
 from dashboard_ui.results import show
 from dashboard_ui.widgets.bound import bound
@@ -19,16 +19,16 @@ DRIVERS = "How far each answer moves the risk from a typical person's. It descri
 
 
 def calculator(named: NamedModel, view: ClassView) -> None:
-    form, result = st.columns([3, 2], gap="medium")
-    with form:
+    form, (asking, result) = Form.of(named), st.columns([3, 2], gap="medium")
+    with asking:
         st.caption("The answers start as those of a typical person in training. Clear any that you do not know.")
-        inputs, answers = named.model.inputs, {}
+        inputs, answers = form.inputs, {}
         for first in range(0, len(inputs), 3):
             for column, predictor in zip(st.columns(3, vertical_alignment="bottom"), inputs[first:], strict=False):
                 with column:
                     answers[predictor.name] = _ask(predictor)
     with result:
-        _show(Person(named.model, answers), view)
+        _show(Person(form, answers), view)
 
 
 def _ask(predictor: Input) -> float | str | None:
@@ -57,7 +57,7 @@ def _show(person: Person, view: ClassView) -> None:
     for caution in person.cautions():
         st.warning(literal(caution), icon=":material/warning:")
     if own.size > 2:
-        table = pd.DataFrame({"class": person.model.classes, "risk": own, "typical": typical})
+        table = pd.DataFrame({"class": person.form.model.classes, "risk": own, "typical": typical})
         show.figure(charts.class_risks(table), table, "class_risks", "Every class", "These add up to 100%.")
     drivers = person.drivers(view)
     show.figure(charts.drivers(drivers), drivers, "drivers", "What drives it", DRIVERS)

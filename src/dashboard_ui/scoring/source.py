@@ -13,6 +13,7 @@ from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, TASK_PARTS, remembered
+from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.text import literal
 from dashboard_ui.widgets.uploads import take_file
 
@@ -83,14 +84,11 @@ def offer_model_file(study: Study) -> None:
         )
     for note in models.notes:
         st.caption(literal(note))
-    st.download_button(
+    download(
         "Download the model file",
         lambda: model_file_bytes(models),
         file_name="patient-data.models" if opted_in else "cohortbench.models",
-        mime="application/octet-stream",
-        on_click="ignore",
         type="primary",
-        icon=":material/download:",
     )
 
 
@@ -117,5 +115,4 @@ def offer_equations(chosen: Sequence[NamedModel]) -> None:
         text = equation_of(named)
         st.code(text, language=None, height=420)
         label = f"Equation of {literal(label_of(named.name))} (text)"
-        key, icon = f"scoring.equation.{place}", ":material/download:"
-        st.download_button(label, text, "equation.txt", on_click="ignore", type="tertiary", key=key, icon=icon)
+        download(label, text.encode, "equation.txt", f"scoring.equation.{place}", type="tertiary")

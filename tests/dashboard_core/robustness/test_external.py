@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from dashboard_core import (
     InputError,
+    Matching,
     leave_sites_out,
     open_study,
     recalibrate,
@@ -108,10 +109,11 @@ def test_classes_stay_when_the_new_file_lacks_one(graded_study, cv_study, frame)
 def test_a_file_that_does_not_fit_is_explained(binary_study, graded_study, frame):
     with pytest.raises(InputError, match='"marker", "age", "bmi"'):
         validate(binary_study, as_file(frame.drop(columns=["age", "bmi", "marker"])))
-    with pytest.raises(InputError, match="Recode"):
+    with pytest.raises(InputError, match="--map grade Grave Severe"):
         validate(graded_study, as_file(frame.replace({"grade": {"Severe": "Grave"}})))
     odd = frame.rename(columns={"bmi": "BMI"}).assign(age=frame["age"] * 12).replace({"region": {"East": "West"}})
-    notes = " ".join(validate(binary_study, as_file(odd)).task().warnings)
+    as_it_is = Matching(columns={"age": {"accepted": True}, "region": {"accepted": True}})
+    notes = " ".join(validate(binary_study, as_file(odd), matching=as_it_is).task().warnings)
     assert '"age" are far outside' in notes and '"region" have a level' in notes and "bmi" not in notes
 
 

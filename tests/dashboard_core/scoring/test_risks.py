@@ -10,7 +10,7 @@ from dashboard_core import InputError, Reading, invite, read_cohort, run_study, 
 from dashboard_core.learners import all_learners
 from dashboard_core.scoring.case_mix import mix_of, problems_of
 from dashboard_core.scoring.choosing import choose_model, view_of
-from dashboard_core.scoring.risks import score_whole
+from dashboard_core.scoring.risks import file_to_score, score_rows
 from dashboard_core.screening.invitations import Ranked, subgroups_of
 from dashboard_core.sharing.models import shareable
 from dashboard_core.study.file import open_study, study_bytes
@@ -24,6 +24,11 @@ TRIAL = {"records": 10_000, "target": 50, "uptake": 0.5, "invite_cost": 1, "test
 
 def as_file(frame):
     return frame.to_csv(index=False).encode()
+
+
+def score_whole(models, source, keep=()):
+    file = file_to_score(models, source)
+    return score_rows(models, file, file.whole(keep))
 
 
 def coded_frame():
@@ -71,7 +76,7 @@ def test_missing_columns_are_named(binary_study):
     with pytest.raises(InputError, match='"age", "region"'):
         score(binary_study, simulated_frame(5).drop(columns=["age", "region"]), "logistic")
     with pytest.raises(InputError, match="more than one predictor"):
-        score(binary_study, simulated_frame(5), "logistic", columns={"age": "bmi"})
+        score(binary_study, simulated_frame(5), "logistic", columns={"age": "bmi", "bmi": "bmi"})
 
 
 def test_bad_rows_get_notes_and_keep_their_places(binary_study):
@@ -119,8 +124,8 @@ def test_the_list_is_ranked_and_identifiers_are_intact(binary_study):
 @pytest.mark.parametrize("rule", [{"model": "random_forest"}, {"model": "consensus", "at_least": 2}])
 def test_the_list_and_the_planner_flag_the_same_people(binary_study, rule):
     people = binary_study.cohort.frame.iloc[binary_study.task().splits[0].test]
-    on_a_risk = invite(binary_study, people, threshold=0, **rule).iloc[39, 2]
-    listed = invite(binary_study, people, threshold=on_a_risk, **rule)
+    on_a_risk = invite(binary_study, people, threshold=0, keep=(), **rule).iloc[39, 2]
+    listed = invite(binary_study, people, threshold=on_a_risk, keep=(), **rule)
     assert listed.iloc[-1, 2] == on_a_risk
     assert len(listed) == screen(binary_study, threshold=on_a_risk, **rule, **TRIAL)["held_out_flagged"].item()
 

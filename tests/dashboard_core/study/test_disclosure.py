@@ -18,6 +18,7 @@ from dashboard_core import (
     validate,
 )
 from dashboard_core.report.source import Choices
+from dashboard_core.spec import Matching
 from dashboard_core.study.disclosure import identifying_columns
 from tests.cohorts import cohort_from, visits_frame
 
@@ -62,7 +63,14 @@ def test_a_suspect_that_is_a_predictor_is_withheld_here_and_from_another_cohorts
     study = trained(frame, pool, predictors=["record_no", "pulse"])
     assert not found(RECORDS, all_that_leaves(study))
     assert not found(
-        RECORDS, all_that_leaves(validate(study, frame.assign(record_no="None").to_csv(index=False).encode()))
+        RECORDS,
+        all_that_leaves(
+            validate(
+                study,
+                frame.assign(record_no="None").to_csv(index=False).encode(),
+                matching=Matching.of_column("record_no", accepted=True),
+            )
+        ),
     )
 
 

@@ -23,6 +23,7 @@ from dashboard_core import (
     table,
     validate,
 )
+from dashboard_core.spec import Matching
 from tests.cohorts import PREDICTORS, cohort_from, simulated_frame, visits_frame
 from tests.dashboard_core.tables.given import line
 
@@ -169,7 +170,11 @@ def test_a_second_file_is_judged_by_its_own_people_and_weights(binary_study):
     frame = frame.assign(risk=score(binary_study, frame, "logistic")["risk"])
     expected = table(evaluate(cohort_from(frame), "marker", ["risk"], below=45, weights="w"), "performance")
     copied = frame.loc[frame.index.repeat(3)].to_csv(index=False).encode()
-    found = table(validate(binary_study, copied, id_column="person", weights="w"), "performance", models=["logistic"])
+    found = table(
+        validate(binary_study, copied, id_column="person", weights="w", matching=Matching(repeats="keep")),
+        "performance",
+        models=["logistic"],
+    )
     pd.testing.assert_frame_equal(found[MEASURES], expected[MEASURES], atol=1e-6)
 
 

@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -61,6 +62,10 @@ def test_screen_prints_one_plan_or_three_designs():
     [
         ("score first.study people.csv --model logistic --match age years", '"years"'),
         ("score first.study people.csv --model svm", '"svm"'),
+        ("score first.study people.csv --model logistic --map smokes Y Yes", '"smokes"'),
+        ("score first.study people.csv --model logistic --matching people.csv", "not a saved matching"),
+        ("score first.study people.csv --model logistic --bands region 1,2,3", "needs 2 cuts"),
+        ("score first.study people.csv --model logistic --out people.csv", "overwritten"),
         ("score people.csv people.csv --model logistic", "not a cohortbench"),
         (f"screen first.study --model logistic {PLAN} --threshold 20", "Write 20% as 0.2"),
         (f"screen first.study --model logistic {PLAN} --uptake 25", "Write 25% as 0.25"),
@@ -105,3 +110,25 @@ def test_the_case_mix_of_a_file_leads_with_what_moved():
     frame.assign(bmi=frame["bmi"] + 4).to_csv("people.csv", index=False)
     first = printed("case-mix first.study people.csv --model logistic").iloc[0]
     assert (first["predictor"], first["smd"]) == ("bmi", pytest.approx(1, abs=0.1))
+
+
+def test_the_options_in_a_refusal_answer_it_and_can_be_saved():
+    frame = simulated_frame()
+    other = frame.assign(smoker=frame["smoker"].str[0], age=frame["age"] * 12, bmi=frame["bmi"].fillna(-99))
+    pd.concat([other, other.head(30)]).rename(columns={"noise": "z"}).to_csv("other.csv", index=False)
+    line = "invite first.study other.csv --model logistic --threshold 0.4 --out list.csv"
+    refused = command(f"{line} --match noise z")
+    assert refused.exit_code == 2 and not Path("list.csv").exists()
+    assert "--missing -99" in refused.stderr and "--repeats drop" in refused.stderr
+    suggested = refused.stderr.splitlines()[-1].partition(": ")[2]
+    command(f"{line} --match noise z {suggested} --missing -99 --repeats drop --save-matching site.toml")
+    first = Path("list.csv").read_text()
+    assert command(f"{line} --matching site.toml").exit_code == 0 and Path("list.csv").read_text() == first
+    expected = printed("invite first.study people.csv --model logistic --threshold 0.4")
+    pd.testing.assert_frame_equal(pd.read_csv("list.csv"), expected, rtol=1e-4)
+
+
+def test_a_misread_column_gives_no_risks():
+    simulated_frame().assign(smoker="Y").to_csv("people.csv", index=False)
+    refused = command("score first.study people.csv --model logistic")
+    assert (refused.exit_code, refused.stdout) == (2, "") and "--map smoker Y Yes" in refused.stderr
