@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard_ui import start, workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.server.limits import keeping_words
+from dashboard_ui.studies import listing
 from dashboard_ui.widgets.uploads import take_cohort, take_study
 
 st.title("Which prediction model should you trust?", anchor=False)
@@ -12,7 +13,8 @@ st.write(
     "cohortbench trains several clinical prediction models on one cohort, tests them on people they have never seen, "
     "and shows how well each ranks people, whether its risks are right, and whether acting on it would help."
 )
-start.work_in_hand()
+with st.container(gap="xsmall"):
+    listing.show()
 
 example, own, saved = st.columns(3)
 with example, st.card("See it work", icon=":material/play_circle:"):

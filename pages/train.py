@@ -5,19 +5,24 @@ import streamlit as st
 from dashboard_ui import workspace
 from dashboard_ui.design import form, predictors
 from dashboard_ui.frame import look, navigation, sidebar
+from dashboard_ui.studies import changes
 from dashboard_ui.training import live, starting
 
 mine = workspace.current()
 with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
     st.title("Train", anchor=False, width="content")
-    view = starting.choose_view()
+    with st.container(horizontal=True, width="content"):
+        view = starting.choose_view()
+        if mine.cohort is not None and view == starting.DESIGN:
+            changes.undo_button("train")
 
-if mine.cohort is None:
+if view == starting.PROGRESS:
+    changes.notice()
+    live.show()
+elif mine.cohort is None:
     st.info("There is no cohort to train on yet.")
     navigation.link("cohort", "Upload a cohort →")
     navigation.link("start", "Start from a sample →")
-elif view == starting.PROGRESS:
-    live.show()
 else:
     form.show()
     if mine.draft:

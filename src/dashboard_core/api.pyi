@@ -60,9 +60,10 @@ from .training.checking import (
     with_answers as with_answers,
 )
 from .training.duration import estimate_seconds as estimate_seconds
+from .training.history import best_result as best_result, design_digest as design_digest
 from .training.plan import plan_study as plan_study
 from .training.presets import PROTOCOLS as PROTOCOLS
-from .training.reuse import still_to_train as still_to_train
+from .training.reuse import fit_keys as fit_keys, still_to_train as still_to_train
 from .training.simple import (
     evaluate as evaluate,
     run_study as run_study,

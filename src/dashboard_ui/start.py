@@ -1,9 +1,8 @@
-"""The parts of the Start page: the samples with their ready studies, and the way back to work in hand."""
+"""The parts of the Start page: the samples with their ready studies."""
 
 import streamlit as st
 
 from dashboard_core.api import all_samples
-from dashboard_core.phrases import counted
 from dashboard_core.samples.catalogue import Sample
 from dashboard_core.spec import StudySpec
 from dashboard_ui import workspace
@@ -12,23 +11,12 @@ from dashboard_ui.training.starting import DESIGN, VIEW, train_then_show_results
 from dashboard_ui.widgets.text import literal
 
 
-def work_in_hand() -> None:
-    mine = workspace.current()
-    if mine.cohort is None:
-        return
-    models = len(mine.study.fits) if mine.study else 0
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        results = f", with {counted(models, 'model')}" if models else ""
-        st.markdown(f"You have **{literal(mine.cohort.name)}** open{results}. Starting afresh replaces it.")
-        navigation.link(*(("overview", "See the results →") if models else ("train", "Go on to Train →")))
-
-
 def first_study() -> None:
     sample = all_samples()[0]
     key = next(iter(sample.studies))
     st.write(f"**{literal(sample.title)}.** {literal(sample.descriptions[key])}")
     if st.button("Train the sample study", type="primary", icon=":material/play_arrow:", width="stretch"):
-        _ask_for(sample, sample.studies[key], train=True)
+        _begin(sample, sample.studies[key], train=True)
 
 
 def ready_studies() -> None:
@@ -38,26 +26,9 @@ def ready_studies() -> None:
                 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                     st.markdown(literal(sample.descriptions[key]), width="stretch")
                     if st.button("See the design", key=f"open_{key}", type="tertiary"):
-                        _ask_for(sample, spec, train=False)
+                        _begin(sample, spec, train=False)
                     if st.button("Train", key=f"train_{key}", icon=":material/play_arrow:"):
-                        _ask_for(sample, spec, train=True)
-
-
-def _ask_for(sample: Sample, spec: StudySpec, train: bool) -> None:
-    mine = workspace.current()
-    if mine.cohort is None or mine.cohort.name in {each.path.name for each in all_samples()}:
-        _begin(sample, spec, train)
-    else:
-        _confirm(sample, spec, train)
-
-
-@st.dialog("Replace your own cohort?")
-def _confirm(sample: Sample, spec: StudySpec, train: bool) -> None:
-    st.write(
-        "The sample takes the place of your cohort, its design and its results. Save the study first to keep them."
-    )
-    if st.button("Replace it", type="primary"):
-        _begin(sample, spec, train)
+                        _begin(sample, spec, train=True)
 
 
 def _begin(sample: Sample, spec: StudySpec, train: bool) -> None:

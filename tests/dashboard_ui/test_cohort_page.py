@@ -32,7 +32,7 @@ def test_corrections_apply_travel_in_the_design_and_can_be_undone(mine):
     assert mine.cohort.column("event").kind == "category"
     assert tuple(mine.cohort.frame["grade"].cat.categories) == GRADES[::-1]
     travelled = StudySpec.from_toml(mine.draft.to_toml()).reading
-    assert read_cohort(mine.folder / mine.source.upload, travelled).fingerprint == mine.cohort.fingerprint
+    assert read_cohort(mine.folder / mine.setup.upload, travelled).fingerprint == mine.cohort.fingerprint
     page.set("Undo all corrections")
     assert mine.cohort.reading == mine.draft.reading == Reading()
 

@@ -78,7 +78,7 @@ def test_a_refused_change_says_why_and_is_undone(mine):
 
 
 def test_a_step_changes_for_all_models_or_for_one(mine):
-    page = begun("Preparation")
+    page = begun("Imputing and coding")
     page.set("Missing values", "iterative")
     page.set("For", "lasso")
     page.set("Missing values", "bagged_trees")
@@ -115,7 +115,7 @@ def test_a_ready_study_shows_in_the_form_and_stays_as_given(mine, sample):
     mine.set_draft(spec)
     for tab in form.FURTHER_OPTIONS:
         assert not train_page(tab).find("Train").disabled
-    assert mine.draft is spec
+    assert mine.draft == spec
 
 
 def test_a_protocol_is_set_in_one_click(mine):

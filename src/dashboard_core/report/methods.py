@@ -43,7 +43,12 @@ def _participants(source: ReportSource) -> Paragraphs:
                 conditions = listed([describe(each) for each in entry.filters])
                 sentences.append(f'The {kind} "{entry.name}" was limited to rows where {conditions}.')
     needed = " or ".join(
-        ["the outcome", *study.spec.risk_columns, *filter(None, [study.spec.validation.weight_column])]
+        [
+            "the outcome",
+            *study.spec.risk_columns,
+            *study.spec.score_columns,
+            *filter(None, [study.spec.validation.weight_column]),
+        ]
     )
     sentences.append(f"Any row without a value for {needed} was excluded. Outcomes were never imputed.")
     yield Paragraph(" ".join(sentences))
@@ -132,6 +137,13 @@ def _models(source: ReportSource) -> Paragraphs:
 
 def _has(source: ReportSource, task: Task, name: str) -> bool:
     return any(fit.name == name for fit in source.study.fits_of(task))
+
+
+def _record(source: ReportSource) -> Paragraphs:
+    if words := source.study.record.in_words():
+        yield Paragraph(f"{words} Only designs that were run in the same dashboard workspace are counted.")
+    else:
+        yield _gap("how many other designs were tried on these people, and whether this one was planned beforehand.")
 
 
 def _validation(source: ReportSource) -> Paragraphs:
@@ -294,6 +306,7 @@ TOPICS: dict[str, Callable[[ReportSource], Iterable[Paragraph]]] = {
     "Missing data and preparation": _preparation,
     "Models": _models,
     "Validation": _validation,
+    "Designs tried": _record,
     "Measures of performance": _measures,
     "Further checks": _further_checks,
     "Software": _software,

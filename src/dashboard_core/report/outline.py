@@ -25,7 +25,7 @@ def describe_study(source: ReportSource) -> Report:
     study = source.study
     subtitle = " · ".join(filter(None, [study.cohort.name, f"Written by cohortbench on {date.today():%Y-%m-%d}"]))
     report = Report(_title(source), subtitle)
-    report.add(Heading("Summary"), *_sample_notice(study.cohort), *_summary(source), Paragraph(ABOUT))
+    report.add(Heading("Summary"), *_sample_notice(study.cohort.as_read), *_summary(source), Paragraph(ABOUT))
     report.add(Heading("Cautions"), *_cautions(source))
     report.add(Heading("Methods"), *methods(source))
     report.add(Heading("Results"))

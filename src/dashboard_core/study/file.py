@@ -1,7 +1,7 @@
 """The `.study` file."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +15,7 @@ from dashboard_core.outcomes.task import Task
 from dashboard_core.spec import Step, StudySpec
 from dashboard_core.study.archive import read_archive, write_archive
 from dashboard_core.study.migrations import from_format_1
+from dashboard_core.study.record import Record
 from dashboard_core.study.robustness import Provenance
 from dashboard_core.study.study import Failure, Fit, Study
 
@@ -36,6 +37,7 @@ class _Saved:
     versions: dict[str, str]
     provenance: Provenance | None = None
     cohort_steps: tuple[Step, ...] = ()
+    record: Record = field(default_factory=Record)
 
 
 def save_study(study: Study, path: str | Path) -> None:
@@ -43,9 +45,9 @@ def save_study(study: Study, path: str | Path) -> None:
         _write(study, file)
 
 
-def study_bytes(study: Study) -> bytes:
+def study_bytes(study: Study, compress: bool = True) -> bytes:
     buffer = io.BytesIO()
-    _write(study, buffer)
+    _write(study, buffer, compress)
     return buffer.getvalue()
 
 
@@ -59,11 +61,13 @@ def open_study(source: str | Path | bytes) -> Study:
     frame = frame.astype({column.name: "category" for column in saved.columns if column.kind == "category"})
     cohort = Cohort(frame, saved.columns, saved.cohort_name, saved.spec.reading, saved.cohort_notes)
     cohort = prepared(cohort, saved.cohort_steps)
-    study = Study(cohort, saved.spec, saved.tasks, saved.fits, saved.failures, saved.versions, saved.provenance)
+    study = Study(
+        cohort, saved.spec, saved.tasks, saved.fits, saved.failures, saved.versions, saved.provenance, saved.record
+    )
     return from_format_1(study) if version == 1 else study
 
 
-def _write(study: Study, file: IO[bytes]) -> None:
+def _write(study: Study, file: IO[bytes], compress: bool = True) -> None:
     cohort = study.cohort.as_read
     saved = _Saved(
         cohort.name,
@@ -76,5 +80,6 @@ def _write(study: Study, file: IO[bytes]) -> None:
         study.versions,
         study.provenance,
         study.cohort.steps,
+        study.record,
     )
-    write_archive(file, "study", saved, {TABLE: cohort.frame.to_parquet(index=False)}, NOTICE)
+    write_archive(file, "study", saved, {TABLE: cohort.frame.to_parquet(index=False)}, NOTICE, compress)

@@ -11,7 +11,8 @@ from typing import Any
 FORMAT_VERSION = 2
 RECORDS = {
     "study": "cohort_name columns:column cohort_notes spec tasks:task fits:fit failures:failure versions "
-    "provenance:provenance cohort_steps",
+    "provenance:provenance cohort_steps record:record",
+    "record": "people design tried planned",
     "column": "name kind label question asks odd_entries note unit is_case_weight",
     "task": "key target:target predictors rows method splits:split flow:flow_step notes warnings",
     "target": "classes labels ordered marker_name marker season:season sampling:sampling",

@@ -10,6 +10,7 @@ from dashboard_core.learners.tuning.trial import Trial
 from dashboard_core.outcomes.task import Task
 from dashboard_core.phrases import quoted
 from dashboard_core.spec import Candidate, Combination, StudySpec
+from dashboard_core.study.record import Record
 from dashboard_core.study.robustness import Instability, Provenance, SiteValidation
 
 
@@ -92,6 +93,7 @@ class Study:
     failures: tuple[Failure, ...] = ()
     versions: dict[str, str] = field(default_factory=dict)
     provenance: Provenance | None = None
+    record: Record = field(default_factory=Record)
 
     @property
     def model_names(self) -> tuple[str, ...]:

@@ -34,6 +34,7 @@ def cautions(results: Results) -> pd.DataFrame:
     outcome = study.spec.outcome(task.key.outcome)
     confirmed = [confirmation(name) for name in task.predictors if study.spec.answered(name, IN_TIME.key, outcome)]
     rows += [("note", "", text) for text in (*task.notes, *confirmed)]
+    rows += [("note", "", study.record.in_words())] * (study.record.may_flatter or study.record.is_planned)
     rows += [("note", fit.name, text) for fit in results.fits for text in fit.notes]
     rows += [("note", "", text) for text in about_intervals(results)]
     ordered = sorted(dict.fromkeys(rows), key=lambda row: row[0] != "warning")

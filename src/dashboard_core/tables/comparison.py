@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import derive_seed
-from dashboard_core.errors import one_of, some_of
+from dashboard_core.errors import InputError, one_of, some_of
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.risks import NOT_A_RISK, Repeats, paired
 from dashboard_core.stats.estimate import Estimate, holm, over_repeats
@@ -89,3 +89,34 @@ def _difference(metric: Metric, model: Repeats[Any], reference: Repeats[Any], wi
 
 def _with_holm(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(p_holm=table.groupby("metric")["p_value"].transform(holm))
+
+
+def study_comparison(results: Results, reference: Results, metrics: Sequence[str] | None = None) -> pd.DataFrame:
+    """Each model less its namesake in another study, among the people tested in both. With no namesake, it is less
+    that study's reference model.
+    """
+    _require_pairs(results, reference)
+    wanted = some_of("metric", metrics, DIFFERENCES)
+    rows = [
+        {"model": name, "reference": other, **row}
+        for name in results.models
+        for other in [name if name in reference.models else reference.reference]
+        for row in _differences(results, name, reference, other, wanted)
+    ]
+    return _with_holm(
+        from_rows(rows, "model reference metric estimate lower upper p_value p_holm n convention note people")
+    )
+
+
+def _require_pairs(first: Results, second: Results) -> None:
+    one, other = first.study, second.study
+    is_same_file = one.record.people and one.record.people == other.record.people
+    if not is_same_file and one.cohort.as_read.fingerprint != other.cohort.as_read.fingerprint:
+        raise InputError("These studies are of different files, so their people cannot be paired.")
+    if not (rows := np.intersect1d(first.rows, second.rows)).size:
+        raise InputError("No one was tested in both studies, so there are no pairs to compare.")
+    ours, theirs = first.task.target.observed(rows), second.task.target.observed(rows)
+    if ours.class_count != theirs.class_count or not np.array_equal(ours.labels, theirs.labels):
+        raise InputError("These studies predict different outcomes, so a paired comparison would mean nothing.")
+    if not (np.allclose(ours.weight, theirs.weight) and np.array_equal(ours.sampling.person, theirs.sampling.person)):
+        raise InputError("These studies weight or group their rows differently, so they cannot be paired.")

@@ -1,7 +1,7 @@
 """Fits that need not be trained again: those of an earlier study, and those that a killed run left behind."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -88,7 +88,7 @@ class FinishedFits:
         return fit
 
 
-def still_to_train(planned: Study, *earlier: Study | None) -> tuple[Candidate, ...]:
-    trained = {fit.key for study in earlier if study for fit in study.fits}
+def still_to_train(planned: Study, trained: Collection[str]) -> tuple[Candidate, ...]:
+    """`trained` has the keys of the fits that there are."""
     untrained = {name for (_, name), key in fit_keys(planned).items() if key not in trained}
     return tuple(each for each in planned.spec.candidates if each.name in untrained)

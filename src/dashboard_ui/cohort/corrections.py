@@ -40,12 +40,12 @@ def _correct_file(**fields: Any) -> None:
     except OpenQuestion as question:
         if not question.answers:
             raise
-        st.session_state[UNSETTLED] = (mine.source, fields, OpenQuestion(question.found, answers=question.answers))
+        st.session_state[UNSETTLED] = (mine.setup, fields, OpenQuestion(question.found, answers=question.answers))
 
 
 def _set_missing_codes(typed: str) -> None:
     mine = workspace.current()
-    _correct_file(missing=api.missing_codes(typed, mine.folder / str(mine.source.upload), draft.cohort().reading))
+    _correct_file(missing=api.missing_codes(typed, mine.folder / str(mine.setup.upload), draft.cohort().reading))
 
 
 def _correct(name: str, **fields: Any) -> None:
@@ -64,7 +64,7 @@ def questions(cohort: Cohort) -> None:
         if len(asked) > 1:
             by_name = {each.name: each for each in asked}
             column = by_name[st.selectbox("Column in question", by_name, width=400)]
-        if not workspace.current().source.upload:
+        if not workspace.current().setup.upload:
             st.caption(literal(column.question))
         elif column.asks == "entries":
             _ask_about_entries(column)
@@ -103,7 +103,7 @@ def _ask_about_convention(column: Column) -> None:
 
 
 def show(cohort: Cohort) -> None:
-    if not workspace.current().source.upload:
+    if not workspace.current().setup.upload:
         st.info("This cohort came from a saved study. To read it differently, upload its own file.")
         return
     whole, one = st.columns([2, 3], gap="large")
@@ -124,10 +124,14 @@ def _whole_file(cohort: Cohort) -> None:
     origin, reading = cohort.origin, cohort.reading
     if len(origin.sheets) > 1:
         afresh: dict[str, Any] = {"header_row": None, "footer_rows": None, "hidden_rows": None, "columns": {}}
-        choose = lambda sheet: _correct_file(sheet=sheet, **afresh)  # noqa: E731
+
+        def choose(sheet: str) -> None:
+            if not workspace.current().return_to_sheet(sheet):
+                _correct_file(sheet=sheet, **afresh)
+
         bound(st.selectbox, "Sheet", "reading.sheet", origin.sheet, choose, options=origin.sheets)
     source, fields, question = st.session_state.get(UNSETTLED, (None, {}, None))
-    if source == workspace.current().source:
+    if source == workspace.current().setup:
         ask(question, lambda answer: _correct_file(**{**fields, **answer}))
     if origin.header_row:
         move = lambda row: _correct_file(header_row=row, columns={})  # noqa: E731

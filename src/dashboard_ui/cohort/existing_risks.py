@@ -27,8 +27,6 @@ def show(_: Cohort) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         is_ready = spec is not None and not mine.is_training and not checks.hindrance(spec)
         asked = st.button("Judge these risks", type="primary", disabled=not is_ready)
-        if mine.study and mine.study.fits:
-            st.caption("This replaces the results that you have now. Save the study first to keep them.")
     if asked and spec:
         train_then_show_results(spec)
 

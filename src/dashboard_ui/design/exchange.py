@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard_core.api import PROTOCOLS, plan_study
+from dashboard_core.api import PROTOCOLS, check
 from dashboard_core.spec import StudySpec
 from dashboard_ui import workspace
 from dashboard_ui.design import draft
@@ -34,7 +34,7 @@ def design_file() -> None:
             "`cohortbench run FILE --spec design.toml --out NAME.study`"
         )
     if draft.cohort().steps:
-        st.caption("A design brings its own preparation steps. Undo, under Prepare on the Cohort page, restores yours.")
+        st.caption("A design brings its own preparation steps. Undo restores yours.")
     if take_file("Design file (TOML)", lambda content, _: _adopt(StudySpec.from_toml(content)), ["toml"]):
         st.toast("The design is loaded.", icon=":material/check:")
 
@@ -42,5 +42,5 @@ def design_file() -> None:
 def _adopt(spec: StudySpec) -> None:
     """A design that does not fit the cohort is refused before it replaces anything."""
     mine = workspace.current()
-    mine.reread(spec.reading, check=lambda cohort: plan_study(cohort, spec), steps=spec.prepare)
+    mine.reread(spec.reading, check=lambda cohort: check(cohort, spec), steps=spec.prepare)
     mine.set_draft(spec)

@@ -23,7 +23,7 @@ FURTHER_OPTIONS = {
     "Cohorts": cohorts.show,
     "People and weights": people.show,
     "Validation": validation.validation,
-    "Preparation": recipes.show,
+    "Imputing and coding": recipes.show,
     "Tuning": tuning.show,
     "Models": models.one_model,
     "Comparison": comparators.show,

@@ -6,6 +6,7 @@ from dashboard_core.errors import InputError
 from dashboard_ui import workspace
 from dashboard_ui.frame import keeping, look, navigation, sidebar
 from dashboard_ui.server import downloads, tabs, visitor
+from dashboard_ui.studies import changes
 from dashboard_ui.widgets.text import literal
 
 
@@ -27,6 +28,10 @@ def show_page() -> None:
     keeping.show(on_start=name == "start")
     if mine.notice:
         st.warning(literal(mine.notice), icon=":material/warning:")
+    # It is always there, so that the page under it is not drawn afresh when the notice comes or goes.
+    with st.container():
+        if name not in ("start", "train", "lessons"):
+            changes.notice()
     try:
         page.run()
     except InputError as error:

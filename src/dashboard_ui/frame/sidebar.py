@@ -10,6 +10,7 @@ from dashboard_core import api
 from dashboard_ui import workspace
 from dashboard_ui.server import visitor
 from dashboard_ui.server.limits import keeping_words
+from dashboard_ui.widgets.bound import bound
 from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.polling import poll
 from dashboard_ui.widgets.text import literal
@@ -21,14 +22,19 @@ if TYPE_CHECKING:
 def show(follow_training: bool) -> None:
     mine = workspace.current()
     with st.sidebar.container(gap="xsmall"):
-        if mine.cohort is not None:
+        if mine.cards:
+            names, shown = {card.id: card.name for card in reversed(mine.cards)}, mine.card and mine.card.id
+            how = {"options": list(names), "format_func": names.get, "placeholder": "Choose a study"}
+            # New names make a new widget, or the browser would go on showing the old ones.
+            bound(st.selectbox, "Study on show", f"sidebar.study.{hash(tuple(names.items()))}", shown, mine.show, **how)
+        elif mine.cohort is not None:
             st.caption(f"**{literal(mine.cohort.name or 'Cohort')}**", wrap=False)
         if mine.is_training and follow_training:
             training_progress(mine.study)
         with st.container(gap=None):
             if mine.study and mine.study.fits:
                 offer_study(mine.study, "sidebar.save", "tertiary")
-            if mine.cohort is not None:
+            if mine.cohort is not None or mine.cards or mine.notice:
                 _offer_deletion()
         if visitor.sign_in_is_set_up():
             name = st.user.get("name") or st.user.get("email") or ""

@@ -9,6 +9,7 @@ from dashboard_core.spec import Step
 from dashboard_ui import workspace
 from dashboard_ui.design import draft
 from dashboard_ui.prepare import forms
+from dashboard_ui.studies import changes
 from dashboard_ui.widgets.bound import attempt
 from dashboard_ui.widgets.text import literal
 
@@ -20,12 +21,12 @@ MOST_CHARACTERS_LISTED = 260
 def show(cohort: Cohort) -> None:
     steps, editing = st.session_state.get(EDITING, (None, None))
     editing = editing if steps == cohort.steps else None
-    key = f"prepare.{workspace.current().source.upload}.{st.session_state.get(FORMS_USED, 0)}"
+    key = f"prepare.{workspace.current().setup.upload}.{st.session_state.get(FORMS_USED, 0)}"
     for index in range(len(cohort.steps)):
         _step(cohort, index)
         if index == editing:
             _change(cohort, index, key)
-    _undo(cohort)
+    _undo()
     if editing is None:
         _add(cohort, key)
 
@@ -40,15 +41,10 @@ def _step(cohort: Cohort, index: int) -> None:
         st.button("Remove", key=f"prepare.remove.{index}", type="tertiary", on_click=attempt, args=remove)
 
 
-def _undo(cohort: Cohort) -> None:
-    mine = workspace.current()
+def _undo() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        if cohort.steps or mine.earlier_steps:
-            st.button("Undo", icon=":material/undo:", on_click=attempt, args=(mine.undo_preparation,))
-        if mine.study and mine.study.fits and mine.study.cohort.steps != cohort.steps:
-            st.caption("Your results were trained with other steps. Train again to bring them up to date.")
-        else:
-            st.caption("Your file is never changed. Steps are saved with the design and described in the report.")
+        changes.undo_button("prepare")
+        st.caption("Your file is never changed. Steps are saved with the design and described in the report.")
 
 
 def _add(cohort: Cohort, key: str) -> None:

@@ -26,7 +26,9 @@ def ask(results: Results, doubt: Doubt) -> None:
                 for choice in (TOO_LATE, IN_TIME):
                     if not st.button(choice.label, key=f"doubt.{name}.{choice.key}", disabled=mine.is_training):
                         continue
-                    if mine.draft:
+                    if choice is TOO_LATE and mine.card and mine.card.setup:
+                        mine.set_up(mine.card.setup)
+                    if mine.draft and mine.card and mine.setup.people == mine.card.own_try.people:
                         mine.set_draft(api.with_answers(mine.draft, [name], choice.key, [outcome]))
                     if choice is TOO_LATE:
                         starting.show_view(starting.DESIGN)

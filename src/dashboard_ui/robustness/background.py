@@ -19,6 +19,7 @@ class Check:
 
     def __init__(self, job: RefittingJob, mine: workspace.Workspace) -> None:
         self.job, self.error, self.done = job.start(), "", False
+        self._study_id = mine.card.id if mine.card else ""
         threading.Thread(target=self._keep, args=(mine,), daemon=True).start()
 
     def cancel(self) -> None:
@@ -28,7 +29,7 @@ class Check:
         try:
             self.job.wait()
             self.error = self.job.error or ""
-            mine.amend_study(self.job.added_to)
+            mine.amend_study(self.job.added_to, self._study_id)
         except InputError as error:
             self.error = str(error)
         finally:

@@ -1,7 +1,7 @@
 """The Train button, with what the user should know before pressing it."""
 
 from functools import partial
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import streamlit as st
 
@@ -13,6 +13,8 @@ from dashboard_ui import workspace
 from dashboard_ui.design import checks
 from dashboard_ui.design.draft import cohort
 from dashboard_ui.frame import navigation
+from dashboard_ui.server import limits
+from dashboard_ui.studies import changes
 from dashboard_ui.widgets.bound import attempt, bound
 from dashboard_ui.widgets.text import duration, literal
 
@@ -35,7 +37,7 @@ def train_then_show_results(spec: StudySpec) -> NoReturn:
 def choose_view() -> str:
     """Someone who comes back while models train sees them arrive."""
     mine = workspace.current()
-    if mine.study is None:
+    if not mine.card or mine.card.validates is not None or (mine.is_training and not mine.card.is_training):
         return DESIGN
     view = st.session_state.setdefault(VIEW, PROGRESS if mine.training else DESIGN)
     how = {"options": [DESIGN, PROGRESS], "required": True, "label_visibility": "collapsed"}
@@ -47,40 +49,65 @@ def show_view(view: str) -> None:
     st.session_state.update({VIEW: view, ON_TO_RESULTS: False})
 
 
+class Outlook(NamedTuple):
+    """Why the design cannot train; or else whether the cohort is large enough, and what training will take."""
+
+    hindrance: str = ""
+    advice: str = ""
+    forecast: str = ""
+    long_run: str = ""
+    can_be_planned: bool = False
+
+
 def train_bar(spec: StudySpec, hindrance: str = "") -> None:
     mine = workspace.current()
-    advice = forecast = ""
     if mine.is_training:
         hindrance = "A study is training. You can train this design when it has finished, or once you cancel it."
-    if not (hindrance := hindrance or checks.hindrance(spec)):
-        outlook = partial(_outlook, spec, workspace.pool().workers)
-        hindrance, advice, forecast = mine.memo(("train.outlook", spec.to_toml()), outlook)
+    outlook = Outlook(hindrance or checks.hindrance(spec))
+    if not outlook.hindrance:
+        outlook = mine.memo(("train.outlook", spec.to_toml(), len(mine.cards)), partial(_outlook, spec))
     with st.bottom, st.container(gap="xsmall"):
-        if advice:
-            st.caption(literal(advice))
+        if (since := changes.since_results()) and mine.card:
+            st.caption(f"Since **{literal(mine.card.name)}**, which is kept: {literal(since)}.")
+        if outlook.advice:
+            st.caption(literal(outlook.advice))
+        is_agreed = not outlook.long_run or st.checkbox(outlook.long_run)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.button(
                 "Train",
                 type="primary",
                 icon=":material/play_arrow:",
-                disabled=bool(hindrance),
+                disabled=bool(outlook.hindrance) or not is_agreed,
                 on_click=attempt,
                 args=(lambda: train(workspace.current().draft or spec),),
                 width=140,
             )
-            st.markdown(f":orange[:material/error:] {literal(hindrance)}" if hindrance else forecast)
+            refusal = f":orange[:material/error:] {literal(outlook.hindrance)}"
+            st.markdown(refusal if outlook.hindrance else outlook.forecast, width="stretch")
+            if outlook.can_be_planned:
+                _offer_to_plan()
 
 
-def _outlook(spec: StudySpec, workers: int) -> tuple[str, str, str]:
-    """Why the design cannot train; or else whether the cohort is large enough, and what training will take."""
+def _offer_to_plan() -> None:
+    mine = workspace.current()
+    bound(
+        st.checkbox,
+        "Planned analysis",
+        "train.planned",
+        mine.setup.is_planned,
+        lambda is_planned: mine.set_up(mine.setup.changed(is_planned=is_planned)),
+        help="Mark one design, before you see its results. The report says so, and how many others were tried.",
+    )
 
+
+def _outlook(spec: StudySpec) -> Outlook:
+    mine = workspace.current()
     try:
         planned = api.plan_study(cohort(), spec)
-        tasks, untrained = planned.tasks, api.still_to_train(planned, workspace.current().study)
-        to_do = spec.model_copy(update={"candidates": untrained})
-        seconds = api.estimate_seconds(cohort(), to_do, tasks, workers)
+        limits.check_run(seconds := mine.seconds_for(planned))
     except InputError as error:
-        return str(error), "", ""
+        return Outlook(str(error))
+    tasks = planned.tasks
     scarcest = min(tasks, key=lambda task: task.class_counts().min() / max(len(task.predictors), 1))
     advice = api.sample_size_line(cohort(), spec, scarcest) if scarcest.predictors else ""
     if advice and len(tasks) > 1:
@@ -90,6 +117,7 @@ def _outlook(spec: StudySpec, workers: int) -> tuple[str, str, str]:
     tested = " or ".join(dict.fromkeys(methods[task.method] for task in tasks))
     if spec.candidates and spec.validation.is_split_given:
         tested = f"on {tasks[0].splits[0].test.size:,} rows after training on {tasks[0].splits[0].train.size:,}"
-    kept = len(tasks) * (len(spec.candidates) - len(untrained))
+    kept = len(tasks) * (len(spec.candidates) - len(mine.untrained(planned)))
     already = f" {kept:,} already trained will be kept." if kept else ""
-    return "", advice, f"**{models}**, tested {tested}.{already} Expect **{duration(seconds)}**."
+    forecast = f"**{models}**, tested {tested}.{already} Expect **{duration(seconds)}**."
+    return Outlook("", advice, forecast, limits.long_run_question(seconds), mine.can_be_planned(planned))

@@ -57,7 +57,7 @@ def ask(question: OpenQuestion, answer: Callable[[dict[str, Any]], None], key: s
 def take_cohort() -> bool:
     """Any name is accepted, because a file's format is told from its content. True just after a cohort was opened."""
     mine = workspace.current()
-    label = "Cohort file" if mine.cohort is None else "Cohort file, to replace this one and its results"
+    label = "Cohort file" if mine.cohort is None else "Cohort file, in place of this one"
     taken = take_file(label, _open_cohort_or_study, key="cohort") or st.session_state.pop("upload.answered", False)
     if taken and st.session_state.pop("upload.was_study", False):
         navigation.go("overview")

@@ -1,23 +1,19 @@
 """One visitor's working files: private to the server's account, and each replaced only once it is whole."""
 
-import secrets
+import hashlib
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
 
 from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
-from dashboard_core.spec import Entry, Reading, Step, StudySpec
+from dashboard_core.spec import Entry
+from dashboard_ui.workspace.shelf import Shelf
 
-RUN_DESIGN = "design.toml"
-
-
-class CohortFile(Entry):
-    """Where the cohort comes from: the kept `upload` of the file called `name`, or else the kept study."""
-
-    name: str = ""
-    upload: str | None = None
-    reading: Reading = Reading()
-    steps: tuple[Step, ...] = ()
+Kept = TypeVar("Kept", bound=Entry)
 
 
 class WorkingFiles:
@@ -25,9 +21,9 @@ class WorkingFiles:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.source = root / "source.json"
-        self.draft = root / "draft.toml"
-        self.study = root / "results.study"
+        self.setups = root / "setups.json"
+        self.studies = root / "studies.json"
+        self.shelf = Shelf(root / "studies.sqlite")
 
     def made(self, folder: Path) -> Path:
         try:
@@ -38,27 +34,39 @@ class WorkingFiles:
             raise InputError(f"The server could not make its working folder: {error.strerror}.") from error
         return folder
 
-    def write(self, path: Path, content: bytes) -> None:
+    def write(self, path: Path, content: bytes | Entry) -> None:
         self.made(path.parent)
         with write_atomically(path) as file:
-            file.write(content)
+            file.write(content if isinstance(content, bytes) else content.model_dump_json().encode())
+
+    def read(self, path: Path, shape: type[Kept]) -> Kept:
+        """A file that is absent gives the defaults. A damaged one is moved aside, so that nothing overwrites it."""
+        try:
+            return shape.model_validate_json(path.read_bytes()) if path.exists() else shape()
+        except ValidationError:
+            path.replace(path.with_suffix(".damaged"))
+            raise InputError(f'The working file "{path.name}" is damaged.') from None
 
     def keep_upload(self, content: bytes) -> str:
-        name = f"upload-{secrets.token_hex(8)}"
-        self.write(self.root / name, content)
+        name = f"upload-{hashlib.sha256(content).hexdigest()[:32]}"
+        if not (self.root / name).exists():
+            self.write(self.root / name, content)
         return name
 
-    def new_run(self) -> Path:
-        """A folder for one run's finished fits. It stays until the run's study is safely written."""
-        return self.made(self.root / f"run-{secrets.token_hex(8)}")
+    def run(self, study_id: str) -> Path:
+        """Where a study's fits wait as they finish, until the study itself is safely written."""
+        return self.root / f"run-{study_id}"
 
-    def unfinished_run(self) -> tuple[Path, StudySpec] | None:
-        design = next(self.root.glob(f"run-*/{RUN_DESIGN}"), None)
-        return (design.parent, StudySpec.from_toml(design.read_bytes())) if design else None
+    def beside(self, study_id: str) -> Path:
+        """For what the pages keep with one study. It goes when the study does."""
+        return self.root / f"study-{study_id}"
 
-    def remove(self, pattern: str, but: list[Path]) -> None:
-        for path in set(self.root.glob(pattern)) - set(but):
-            if path.is_dir():
-                shutil.rmtree(path, ignore_errors=True)
-            else:
-                path.unlink()
+    def keep_only(self, uploads: Iterable[str], study_ids: set[str]) -> None:
+        """Removes what nothing refers to any more, unless a list of what does has been lost."""
+        if any(self.root.glob("*.damaged")):
+            return
+        wanted = {*uploads, *(folder(each).name for each in study_ids for folder in (self.run, self.beside))}
+        for path in [each for kind in ("upload", "run", "study") for each in self.root.glob(f"{kind}-*")]:
+            if path.name not in wanted:
+                shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+        self.shelf.keep_only(study_ids | wanted)

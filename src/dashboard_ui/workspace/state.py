@@ -1,17 +1,24 @@
-"""One visitor's work. Each change is worked out in full before it replaces anything, so a refusal loses nothing."""
+"""One visitor's work: a cohort and a design to edit, and a list of studies, of which one is on show."""
 
 from __future__ import annotations
 
 import shutil
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dashboard_core import api
 from dashboard_core.errors import InputError
-from dashboard_core.spec import Reading, Step, StudySpec
-from dashboard_ui.workspace.files import RUN_DESIGN, CohortFile, WorkingFiles
+from dashboard_core.spec import Candidate, Reading, Step, StudySpec
+from dashboard_ui.server import limits
+from dashboard_ui.workspace.files import WorkingFiles
+from dashboard_ui.workspace.migration import from_format_1
+from dashboard_ui.workspace.setup import Editor, Setup, people_in
+from dashboard_ui.workspace.studies import Card, Studies
+from dashboard_ui.workspace.tries import Try
 from dashboard_ui.workspace.view import View
 from dashboard_ui.workspace.workers import pool
 
@@ -20,29 +27,25 @@ if TYPE_CHECKING:
     from dashboard_core.data.cohort import Cohort
 
 Answer = TypeVar("Answer")
-Steps = Sequence[Step]
 
 
 class Workspace:
-    """`jobs` holds background jobs other than training. `notice` says what could not be restored or kept."""
+    """`notice` says what could not be restored or kept."""
 
     def __init__(self, files: WorkingFiles) -> None:
-        self.cohort: Cohort | None = None
-        self.draft: StudySpec | None = None
-        self.training: TrainingJob | None = None
-        self.jobs: dict[Any, Any] = {}
-        self.source = CohortFile()
-        self.earlier_steps: list[Steps] = []
         self.notice = ""
         self.tabs: set[str] = set()
         self.last_seen = 0.0
-        self._files = files
+        self._files, self._editor, self._studies = files, Editor(files), Studies(files)
+        self._job: TrainingJob | None = None
+        self._job_study = ""
+        self._jobs: dict[str, dict[Any, Any]] = defaultdict(dict)
         self._view = View()
         self._view_lock = threading.Lock()
         self._pinned = threading.local()
         self._lock = threading.RLock()
         self._keeper: threading.Thread | None = None
-        self._restored = False
+        self._restored = self._closed = False
 
     @property
     def folder(self) -> Path:
@@ -53,9 +56,52 @@ class Workspace:
         return self._files.root / name
 
     @property
+    def cohort(self) -> Cohort | None:
+        return self._editor.cohort
+
+    @property
+    def setup(self) -> Setup:
+        return self._editor.setup
+
+    @property
+    def draft(self) -> StudySpec | None:
+        return self.setup.draft
+
+    @property
+    def history(self) -> tuple[Setup, ...]:
+        """Earlier states of this cohort and its design, which Undo goes back through."""
+        return tuple(each for each in self._editor.history if each.people == self.setup.people)
+
+    @property
+    def set_aside(self) -> list[Setup]:
+        """Cohorts that another replaced while they held work that is in no study."""
+        latest = {each.people: each for each in self._editor.history if each.people != self.setup.people}
+        return [each for each in latest.values() if each.holds_work and all(each != card.setup for card in self.cards)]
+
+    @property
+    def cards(self) -> tuple[Card, ...]:
+        return self._studies.cards
+
+    @property
     def study(self) -> Study | None:
         """The models finished so far. One run of a page sees one study throughout, however training moves on."""
         return self._seen().view.study
+
+    @property
+    def card(self) -> Card | None:
+        """That of the study on show."""
+        return next((each for each in self.cards if each.id == self._seen().view.study_id), None)
+
+    @property
+    def jobs(self) -> dict[Any, Any]:
+        """Background jobs of the study on show, other than training."""
+        return self._jobs[self._seen().view.study_id]
+
+    @property
+    def training(self) -> TrainingJob | None:
+        """The job that is running, or else the one that made the study on show."""
+        job = self._job
+        return job if job and (not job.done or self._job_study == self._seen().view.study_id) else None
 
     @property
     def is_training(self) -> bool:
@@ -63,8 +109,9 @@ class Workspace:
 
     @property
     def is_busy(self) -> bool:
-        keeping = self._keeper is not None and self._keeper.is_alive()
-        return keeping or any(not job.done for job in list(self.jobs.values()))
+        """Whether it must stay in memory."""
+        is_keeping = self._keeper is not None and self._keeper.is_alive()
+        return is_keeping or self._studies.has_unwritten or bool(self._at_work())
 
     def memo(self, key: Hashable, compute: Callable[[], Answer]) -> Answer:
         """`compute()`, remembered until the study or the cohort changes, or newer answers need the room."""
@@ -73,11 +120,11 @@ class Workspace:
     def refresh(self) -> None:
         """Moves this thread on to the newest models."""
         with self._view_lock:
-            job = self.training
+            job, view = self._job, self._view
             # Read first: a job found done has its last model in the study that is read next.
             self._pinned.is_training = job is not None and not job.done
-            if job is not None and job.study is not self._view.study:
-                self._view = View(job.study)
+            if job and view.is_live:
+                self._view = view.moved_on(job.study)
             self._pinned.view = self._view
 
     def has_moved_on(self, shown: Study | None) -> bool:
@@ -86,182 +133,262 @@ class Workspace:
         return not self.is_training or self.study is not shown
 
     def open_file(self, content: bytes, name: str, reading: Reading | None = None) -> None:
+        """The cohort and design that it replaces are set aside."""
         cohort = api.read_cohort(content, reading or Reading(), name)
-        with self._lock:
-            self._begin(cohort, CohortFile(name=name, upload=self._files.keep_upload(content), reading=cohort.reading))
+        limits.check_disk(self._files.root, len(content))
+        with self._changing():
+            upload = self._files.keep_upload(content)
+            self._editor.put(
+                Setup(name=name, upload=upload, people=people_in(upload, cohort), reading=cohort.reading), cohort
+            )
+            self._studies.show("")
 
-    def open_study(self, study: Study) -> None:
-        with self._lock:
-            api.save_study(study, self.folder / self._files.study.name)
-            self._begin(study.cohort, CohortFile(steps=study.cohort.steps), study)
-            # Another cohort's validation keeps the original design, whose steps were for the original file.
-            self.set_draft(study.spec.changed(prepare=study.cohort.steps))
-
-    def amend_study(self, change: Callable[[Study], Study]) -> None:
-        """Keeps `change(study)` in place of the study, once any training has ended. Other jobs go on."""
-        while True:
-            if keeper := self._keeper:
-                keeper.join()
-            with self._lock:
-                if keeper is self._keeper:
-                    self.refresh()
-                    if (study := self.study) and (changed := change(study)) is not study:
-                        api.save_study(changed, self._files.study)
-                        self._show(changed)
-                    return
-
-    def reread(self, reading: Reading, check: Callable[[Cohort], object] = id, steps: Steps | None = None) -> None:
+    def reread(
+        self, reading: Reading, check: Callable[[Cohort], object] = id, steps: Sequence[Step] | None = None
+    ) -> None:
         """Reads the file with the user's corrections, unless a step or `check` refuses. Results keep their cohort."""
-        with self._lock:
-            cohort = self.cohort
-            if cohort is None or reading != cohort.reading:
-                self.refresh()
-                if self.is_training:
-                    raise InputError(
-                        "The file cannot be read differently while models train. Wait, or cancel training."
-                    )
-                cohort = self._read(self.source.changed(reading=reading))
+        with self._changing():
+            setup = self.setup.with_parts(reading=reading, steps=self.setup.steps if steps is None else steps)
+            cohort = self._editor.cohort_of(setup.changed(steps=()))
             try:
-                cohort = api.prepared(cohort, self.source.steps if steps is None else steps)
+                cohort = api.prepared(cohort, setup.steps)
             except InputError as error:
-                if steps is not None:
-                    raise
-                raise InputError(
-                    f"Nothing was changed. Read that way, the file does not suit its preparation. {error}"
-                ) from None
+                unsuited = "Nothing was changed. Read that way, the file does not suit its preparation. "
+                raise InputError(unsuited * (steps is None) + str(error)) from None
             check(cohort)
-            self._use(cohort)
+            self._editor.put(setup.changed(people=people_in(setup.upload, cohort)) if setup.upload else setup, cohort)
 
-    def prepare(self, steps: Steps) -> None:
-        """Replaces the preparation steps, unless one cannot be taken."""
-        with self._lock:
-            if self.cohort is None:
-                raise InputError("There is no cohort to prepare. Upload one, or choose a sample.")
-            self._use(api.prepared(self.cohort, steps))
-
-    def undo_preparation(self) -> None:
-        """Goes back on the last change to the steps. Where none is remembered, the last step goes."""
-        with self._lock:
-            *earlier, steps = self.earlier_steps or [self.source.steps[:-1]]
-            self.prepare(steps)
-            self.earlier_steps = earlier
+    def prepare(self, steps: Sequence[Step]) -> None:
+        self.set_up(self.setup.with_parts(steps=steps))
 
     def set_draft(self, spec: StudySpec) -> None:
         """The cohort follows the design's steps."""
-        with self._lock:
-            if spec.prepare != self.source.steps:
-                self.prepare(spec.prepare)
-            self._files.write(self._files.draft, spec.to_toml().encode())
-            self.draft = spec
+        self.set_up(self.setup.with_parts(draft=spec, steps=spec.prepare))
 
-    def train(self, spec: StudySpec, run: Path | None = None) -> None:
-        """Starts training, reusing every earlier fit that the change leaves as it was."""
+    def set_up(self, setup: Setup) -> None:
+        with self._changing():
+            self._editor.put(setup)
+
+    def undo(self) -> None:
+        with self._changing():
+            self._editor.undo()
+
+    def return_to_sheet(self, sheet: str) -> bool:
+        """Whether there was work on that sheet of this workbook to come back to."""
+        people = f"{self.setup.upload} {sheet}"
+        earlier = [each for each in self._editor.history if each.people == people]
+        if earlier:
+            self.set_up(earlier[-1])
+        return bool(earlier)
+
+    def forget(self, setup: Setup) -> None:
+        """Removes a cohort that was set aside."""
+        with self._changing():
+            self._editor.forget(setup.people)
+
+    def open_study(self, study: Study, validates: Card | None = None) -> None:
+        """Adds it to the list, and shows it."""
+        limits.check_disk(self._files.root)
+        with self._changing():
+            setup = validates and validates.setup if study.provenance else self._editor.setup_of(study)
+            people = study.record.people or (setup.people if setup and not study.provenance else "")
+            own_try = Try.of(study, people or study.cohort.as_read.fingerprint, api.design_digest(study))
+            original = validates.name if validates else "" if study.provenance else None
+            self._studies.begin(card := self._studies.new_card(study, own_try, setup=setup, validates=original), study)
+            self._keep(card.id, study)
+            self._follow(card, study)
+
+    def show(self, study_id: str) -> None:
+        with self._changing():
+            card = self._studies.card(study_id)
+            study = None if self._is_live(study_id) else self._studies.study(study_id)
+            self._studies.show(study_id)
+            self._follow(card, study)
+
+    def study_of(self, study_id: str) -> Study:
         with self._lock:
+            if self._job and self._is_live(study_id):
+                return self._studies.with_record(self._studies.card(study_id), self._job.study)
+            return self._studies.study(study_id)
+
+    def beside(self, study_id: str) -> Path:
+        """A folder for what the pages keep with a study. It is not made here, and it goes when the study does."""
+        return self._files.beside(study_id)
+
+    def rename(self, study_id: str, name: str) -> None:
+        with self._changing():
+            self._studies.rename(study_id, name)
+
+    def remove(self, study_id: str) -> None:
+        with self._changing():
+            self._stop_jobs([study_id])
+            self._studies.remove(study_id)
+
+    def amend_study(self, change: Callable[[Study], Study], study_id: str = "") -> None:
+        """Keeps `change(study)` in place of a study, by default the one on show, once it has finished training."""
+        study_id = study_id or self._seen().view.study_id
+        if self._keeper and self._job_study == study_id:
+            self._keeper.join()
+        with self._changing():
+            if any(each.id == study_id for each in self.cards) and not self._is_live(study_id):
+                study = self._studies.study(study_id)
+                if (changed := change(study)) is not study:
+                    self._studies.keep(study_id, changed)
+
+    def can_be_planned(self, planned: Study) -> bool:
+        """Only one design on these people can be the planned analysis, and not once its results are known."""
+        own_try = Try.of(planned, self.setup.people, api.design_digest(planned))
+        return not any(each.is_planned or each.design == own_try.design for each in self._studies.tries_on(own_try))
+
+    def untrained(self, planned: Study) -> tuple[Candidate, ...]:
+        """The models that no study here has, for some task or other."""
+        return api.still_to_train(planned, {key for card in self.cards for key in card.fit_keys})
+
+    def seconds_for(self, planned: Study) -> float:
+        to_do = planned.spec.model_copy(update={"candidates": self.untrained(planned)})
+        return api.estimate_seconds(planned.cohort, to_do, planned.tasks, pool().workers)
+
+    def train(self, spec: StudySpec) -> None:
+        """Adds a study, reusing the fits of every other. A design that is here already is only finished or shown."""
+        if self._keeper and self._job and self._job.done:
+            self._keeper.join()
+        with self._changing():
             if self.cohort is None:
                 raise InputError("There is no cohort to train on. Upload one, or choose a sample.")
-            self.refresh()
-            if self.is_training:
+            if self._is_live(self._job_study):
                 raise InputError("A study is already training. Wait for it, or cancel it on the Train page.")
-            run = run or self._files.new_run()
-            try:
-                job = api.start_training(self.cohort, spec, pool(), self.study.fits if self.study else (), run)
-            except InputError:
-                shutil.rmtree(run)
-                raise
-            self.notice = ""
-            self._show(job.study, job)
-            self._files.remove("run-*", but=[run])
-            self._keeper = threading.Thread(target=self._keep_when_done, args=(job, run), daemon=True)
-            self._keeper.start()
-            self._files.write(run / RUN_DESIGN, spec.to_toml().encode())
+            planned, setup = api.plan_study(self.cohort, spec), self.setup.changed(is_planned=False)
+            is_planned = self.setup.is_planned and self.can_be_planned(planned)
+            own_try = Try.of(planned, setup.people, api.design_digest(planned), is_planned)
+            card = self._studies.same_as(own_try, spec) or self._studies.new_card(planned, own_try, spec=spec)
+            if card.is_complete:
+                self._studies.begin(card.changed(setup=setup), planned)
+            else:
+                limits.check_disk(self._files.root)
+                limits.check_run(self.seconds_for(planned))
+                self._start(card.changed(setup=setup, is_training=True), planned)
+            self._editor.put(setup)
 
     def restore(self) -> None:
-        """Picks up, once, whatever an earlier server left in the working files."""
+        """Picks up, once, whatever an earlier server left in the working files. Damage to one part spares the rest."""
         if self._restored:
             return
         with self._lock:
-            try:
-                if not self._restored and self._files.source.exists():
-                    self._restore()
-            except InputError as error:
-                self.notice = f"Your earlier work could not all be restored. {error}"
-            finally:
+            if self._restored or not self._files.root.exists():
                 self._restored = True
+                return
+            parts = (self._editor.restore, self._studies.restore, self._resume, self._draw)
+            for part in (*parts, lambda: from_format_1(self._files, self)):
+                try:
+                    part()
+                except InputError as error:
+                    self.notice = f"Your earlier work could not all be restored. {error}"
+            self._restored = True
 
     def close(self) -> None:
         """Stops every job and lets go of the data. The files are left as they are."""
         with self._lock:
-            self._stop_jobs()
-            self.cohort = self.draft = None
+            self._closed = True
+            self._stop_jobs([self._job_study, *self._jobs])
+            self._editor, self._studies = Editor(self._files), Studies(self._files)
             self._pinned = threading.local()
-            self._show(None)
+            self._draw()
 
-    def _restore(self) -> None:
-        """In the order that saves the most if a later file is damaged."""
-        self.source = CohortFile.model_validate_json(self._files.source.read_bytes())
-        if self.source.upload:
-            self.cohort = api.prepared(self._read(self.source), self.source.steps)
-        if self._files.draft.exists():
-            self.draft = StudySpec.from_toml(self._files.draft.read_bytes()).changed(prepare=self.source.steps)
-        if self._files.study.exists():
-            study = api.open_study(self._files.study)
-            self.cohort = self.cohort if self.source.upload else api.prepared(study.cohort, self.source.steps)
-            self._show(study)
-        if unfinished := self._files.unfinished_run():
-            run, spec = unfinished
-            self.train(spec, run)
+    def _is_live(self, study_id: str) -> bool:
+        """Whether the study is still in its job's hands."""
+        return (
+            bool(self._job)
+            and self._job_study == study_id
+            and any(each.id == study_id and each.is_training for each in self.cards)
+        )
 
-    def _read(self, source: CohortFile) -> Cohort:
-        if not source.upload:
-            raise InputError("Reading the cohort differently needs its own file. Upload it on the Cohort page.")
-        return api.read_cohort(self._files.root / source.upload, source.reading, source.name)
+    def _at_work(self) -> set[str]:
+        return {key for key, jobs in list(self._jobs.items()) if any(not job.done for job in list(jobs.values()))}
 
-    def _use(self, cohort: Cohort) -> None:
-        if cohort is self.cohort:
-            return
-        source = self.source.changed(reading=cohort.reading, steps=cohort.steps)
-        self._files.write(self._files.source, source.model_dump_json().encode())
-        if source.steps != self.source.steps:
-            self.earlier_steps.append(self.source.steps)
-        self.cohort, self.source = cohort, source
-        self._show(self._view.study, self.training)
-        if self.draft:
-            self.set_draft(self.draft.changed(reading=cohort.reading, prepare=cohort.steps))
-
-    def _begin(self, cohort: Cohort, source: CohortFile, study: Study | None = None) -> None:
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
         with self._lock:
-            self._files.write(self._files.source, source.model_dump_json().encode())
-            self._stop_jobs()
-            kept = self._files.root / source.upload if source.upload else self._files.study
-            self._files.remove("*", but=[self._files.source, kept])
-            self.cohort, self.source, self.draft, self.notice = cohort, source, None, ""
-            self.earlier_steps = []
-            self._show(study)
+            if self._closed:
+                raise InputError("This work was deleted, perhaps in another tab. Reload the page.")
+            before = self._files_in_use()
+            try:
+                yield
+            finally:
+                self._draw()
+            if before != (after := self._files_in_use()) and self._restored:
+                try:
+                    self._files.keep_only(*after)
+                except InputError as error:
+                    self.notice = f"What is no longer needed could not be removed from the server. {error}"
 
-    def _stop_jobs(self) -> None:
-        for job in filter(None, [self.training, *self.jobs.values()]):
-            job.cancel()
-        self.jobs.clear()
+    def _files_in_use(self) -> tuple[set[str], set[str]]:
+        setups = [self.setup, *self._editor.history, *(card.setup for card in self.cards)]
+        return {setup.file for setup in setups if setup}, {card.id for card in self.cards}
 
-    def _keep_when_done(self, job: TrainingJob, run: Path) -> None:
+    def _draw(self) -> None:
+        """Brings the view up to date. Its answers are kept if neither the study nor the cohort has changed."""
+        shown = self._studies.shown
+        try:
+            view = View(self.study_of(shown) if shown else None, shown, self._is_live(shown), self.cohort)
+        except InputError as error:
+            view, self.notice = View(cohort=self.cohort), f"Your earlier work could not all be restored. {error}"
+        with self._view_lock:
+            if not view.is_like(self._view):
+                self._view = view
+        self._studies.let_go({shown, *self._at_work()})
+        self.refresh()
+
+    def _follow(self, card: Card, study: Study | None) -> None:
+        """Cohort and Train move to a study's design, unless they hold work that is in no study."""
+        is_safe = not self.setup.file or any(self.setup == each.setup for each in self.cards)
+        if card.setup and is_safe:
+            is_in_hand = study is not None and not card.setup.upload and card.validates is None
+            self._editor.put(card.setup, study.cohort if study and is_in_hand else None)
+
+    def _start(self, card: Card, planned: Study) -> None:
+        assert card.setup is not None
+        run, earlier = self._files.made(self._files.run(card.id)), list(self._studies.fits_for(planned))
+        self._studies.begin(card, planned)
+        self._job = job = api.start_training(planned.cohort, card.spec, pool(), earlier, run)
+        self._job_study, self.notice = card.id, ""
+        self._keeper = threading.Thread(target=self._keep_when_done, args=(job, card), daemon=True)
+        self._keeper.start()
+
+    def _resume(self) -> None:
+        shown = self._studies.shown
+        for card in self.cards:
+            if card.is_training and card.setup:
+                self._start(card, api.plan_study(self._editor.cohort_of(card.setup), card.spec))
+                self._studies.show(shown)
+
+    def _keep_when_done(self, job: TrainingJob, card: Card) -> None:
         job.wait()
         with self._lock:
-            if self.training is not job:
-                # A run whose design has gone was replaced, and may have finished a fit since.
-                if not (run / RUN_DESIGN).exists():
-                    shutil.rmtree(run, ignore_errors=True)
+            if self._job is not job:
                 return
-            try:
-                api.save_study(job.study, self._files.study)
-            except InputError as error:
-                self.notice = f"These results could not be kept on the server, so save them yourself. {error}"
-            else:
-                shutil.rmtree(run, ignore_errors=True)
+            # A run that was cancelled early must not replace what the same design had before.
+            study = job.study
+            with suppress(InputError):
+                study = self._studies.study(card.id) if len(study.fits) < card.models else study
+            if self._keep(card.id, study):
+                shutil.rmtree(self._files.run(card.id), ignore_errors=True)
+            self._draw()
 
-    def _show(self, study: Study | None, job: TrainingJob | None = None) -> None:
-        with self._view_lock:
-            self._view, self.training = View(study), job
-        self.refresh()
+    def _keep(self, study_id: str, study: Study) -> bool:
+        try:
+            self._studies.keep(study_id, study)
+        except InputError as error:
+            self.notice = f"These results could not be kept on the server, so save them yourself. {error}"
+            return False
+        return True
+
+    def _stop_jobs(self, study_ids: Sequence[str]) -> None:
+        for study_id in study_ids:
+            for job in self._jobs.pop(study_id, {}).values():
+                job.cancel()
+        if self._job and self._job_study in study_ids:
+            self._job.stop()
+            self._job, self._job_study = None, ""
 
     def _seen(self) -> threading.local:
         if not hasattr(self._pinned, "view"):

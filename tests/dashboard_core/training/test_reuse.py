@@ -36,7 +36,7 @@ def test_new_names_and_unused_columns_train_nothing_and_give_what_training_would
     first = run_study(cohort_from(FRAME), design(), pool=pool, resume_folder=tmp_path)
     cohort = cohort_from(FRAME.drop(columns="grade").assign(site="A", extra=1))
     renamed = design("Deficient", "Usual", "Adults", first="Sparse", second="Plain", both="Mean")
-    assert api.still_to_train(plan_study(cohort, renamed), None, first) == ()
+    assert api.still_to_train(plan_study(cohort, renamed), {fit.key for fit in first.fits}) == ()
     fresh = run_study(cohort, renamed, pool=pool)
     for source in ({"earlier": first.fits}, {"resume_folder": tmp_path}):
         reused = run_study(cohort, renamed, pool=pool, **source)

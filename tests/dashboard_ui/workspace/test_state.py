@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dashboard_core import open_study
+from dashboard_core import open_study, study_bytes
 from dashboard_core.errors import InputError
 from dashboard_core.spec import Reading, Step
-from dashboard_core.workers.job import start_call
 from dashboard_ui.design.edits import with_algorithms
 from dashboard_ui.workspace import view
 from tests.cohorts import simulated_frame
@@ -48,11 +47,19 @@ def test_everything_survives_a_restart(start_server, mine):
     )
 
 
-def test_an_opened_study_survives_a_restart(start_server, mine, binary_study):
+def test_opening_a_study_leaves_untrained_work_where_it_is(start_server, mine, spec, binary_study):
     mine.open_study(binary_study)
     again = start_server().open(KEY)
-    assert (again.draft, len(again.study.fits)) == (binary_study.spec, len(binary_study.fits))
-    assert not list(again.folder.glob("upload-*"))
+    assert (again.draft, again.cohort.name, len(again.study.fits)) == (spec, "mine.csv", len(binary_study.fits))
+    again.set_up(again.card.setup)
+    again.remove(again.card.id)
+    last = start_server().open(KEY)
+    assert (last.cohort.fingerprint, last.draft, last.study) == (
+        binary_study.cohort.fingerprint,
+        binary_study.spec,
+        None,
+    )
+    assert [each.draft for each in last.set_aside] == [spec]
 
 
 def test_adding_an_algorithm_trains_only_that_one(mine, spec):
@@ -80,13 +87,17 @@ def test_a_refusal_leaves_the_work_as_it_was(mine, spec):
     assert (mine.study, mine.cohort, mine.draft, set(mine.folder.iterdir())) == (study, cohort, spec, files)
 
 
-def test_a_new_cohort_leaves_nothing_of_the_old(mine, spec, csv, pool):
+def test_removing_a_study_and_its_cohort_leaves_nothing_of_them(mine, spec):
+    mine.open_file(simulated_frame(200).assign(site="Zanzibar").to_csv(index=False).encode(), "other.csv")
+    mine.set_draft(spec)
     mine.train(spec)
     finish(mine)
-    mine.jobs["slow"] = job = start_call(pool, time.sleep, 0.5)
-    mine.open_file(csv, "other.csv")
-    assert (mine.study, mine.draft, mine.jobs, job.cancelled) == (None, None, {}, True)
-    assert sorted(path.name[:6] for path in mine.folder.iterdir()) == ["source", "upload"]
+    card, size = mine.card, mine.file("studies.sqlite").stat().st_size
+    mine.set_up(mine.set_aside[0])
+    mine.remove(card.id)
+    mine.forget(mine.set_aside[0])
+    assert not any(b"Zanzibar" in path.read_bytes() for path in mine.folder.iterdir())
+    assert mine.file("studies.sqlite").stat().st_size <= 7 * 4096 < size
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
@@ -97,11 +108,24 @@ def test_working_files_are_private(mine, spec):
     assert {path.stat().st_mode & 0o777 for path in mine.folder.iterdir()} == {0o600}
 
 
-def test_damaged_results_are_reported_and_cost_nothing_else(start_server, mine, spec):
-    (mine.folder / "results.study").write_bytes(b"not a study")
+@pytest.mark.parametrize("name", ["studies.sqlite", "studies.json"])
+def test_damaged_results_are_reported_and_cost_nothing_else(start_server, mine, spec, name):
+    mine.train(spec)
+    finish(mine)
+    mine.file(name).write_bytes(b"not a study")
     again = start_server().open(KEY)
     assert "could not all be restored" in again.notice
-    assert (len(again.cohort), again.draft) == (300, spec)
+    again.set_draft(spec.changed(seed=2))
+    assert (len(again.cohort), again.draft.seed) == (300, 2)
+
+
+def test_results_that_cannot_be_written_are_kept_in_memory_and_the_user_is_told(mine, spec):
+    mine.file("studies.sqlite").mkdir()
+    mine.train(spec)
+    mine.training.wait()
+    mine.amend_study(lambda study: study)
+    assert "could not be kept" in mine.notice
+    assert (len(mine.study.fits), mine.is_busy) == (1, True)
 
 
 def test_answers_are_remembered_until_the_study_changes(mine, binary_study):
@@ -117,7 +141,7 @@ def test_a_slow_page_cannot_leave_an_old_answer_beside_a_new_study(mine, binary_
     other_tab.join()
     assert mine.memo("study", lambda: mine.study) is None
     mine.refresh()
-    assert mine.memo("study", lambda: mine.study) is binary_study
+    assert mine.memo("study", lambda: mine.study).fits is binary_study.fits
 
 
 def test_answers_are_bounded(mine):
@@ -131,7 +155,8 @@ def test_a_workspace_of_format_1_opens_whole_and_resumes_its_training(start_serv
     mine = start_server().open(KEY)
     assert (mine.notice, mine.cohort.name, mine.draft.validation.id_column) == ("", "visits.csv", "record_no")
     assert mine.cohort.reading.columns["age"].missing == ("60",)
-    saved, resumed = open_study(mine.folder / "results.study"), finish(mine)
+    resumed, saved = finish(mine), mine.study_of(mine.cards[0].id)
+    assert len(start_server().open(KEY).cards) == 2
     assert [fit.name for fit in resumed.fits] == ["logistic", "ridge"]
     np.testing.assert_array_equal(resumed.fits[0].held_out[0].rows, saved.fits[0].held_out[0].rows)
     held_out = saved.fits[0].held_out[0]
@@ -163,18 +188,20 @@ def test_the_draft_and_the_cohort_keep_the_same_steps_and_each_change_can_be_und
     assert mine.cohort.steps == mine.draft.prepare == STEPS
     mine.prepare(STEPS[1:])
     for expected in (STEPS, ()):
-        mine.undo_preparation()
+        mine.undo()
         assert mine.cohort.steps == mine.draft.prepare == expected
 
 
-def test_a_saved_study_opens_prepared_and_its_steps_can_be_undone(start_server, mine):
+def test_a_saved_study_opens_prepared_and_its_steps_can_be_taken_away(start_server, mine):
     mine.prepare(STEPS)
     mine.train(mine.draft)
     trained = finish(mine)
-    mine.open_study(open_study(mine.folder / "results.study"))
-    assert mine.cohort.fingerprint == trained.cohort.fingerprint
-    mine.undo_preparation()
-    again = start_server().open(KEY)
-    assert (again.cohort.steps, again.cohort.kept.all(), again.study.cohort.steps) == (STEPS[:1], True, STEPS)
-    again.undo_preparation()
+    other = start_server().open("b" * 64)
+    other.open_study(open_study(study_bytes(trained)))
+    assert other.cohort.fingerprint == trained.cohort.fingerprint
+    other.prepare(())
+    again = start_server().open("b" * 64)
+    assert (again.cohort.kept.all(), again.study.cohort.steps) == (True, STEPS)
     np.testing.assert_array_equal(again.cohort.frame["age"], simulated_frame(300)["age"])
+    again.undo()
+    assert again.cohort.steps == STEPS

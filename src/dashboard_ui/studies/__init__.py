@@ -1,0 +1,1 @@
+"""The list of studies: choosing, naming, removing and comparing them."""
