@@ -16,7 +16,7 @@ def take_ticket() -> None:
 
 
 def show(on_start: bool) -> None:
-    has_work = workspace.current().cohort is not None
+    has_work = workspace.current().has_work
     just_deleted = st.session_state.pop(workspace.JUST_DELETED, False)
     if problem := workspace.deletion_problem():
         st.error(literal(problem), icon=":material/error:")

@@ -34,7 +34,7 @@ def show(follow_training: bool) -> None:
         with st.container(gap=None):
             if mine.study and mine.study.fits:
                 offer_study(mine.study, "sidebar.save", "tertiary")
-            if mine.cohort is not None or mine.cards or mine.notice:
+            if mine.has_work or mine.notice:
                 _offer_deletion()
         if visitor.sign_in_is_set_up():
             name = st.user.get("name") or st.user.get("email") or ""

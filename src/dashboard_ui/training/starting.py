@@ -16,6 +16,7 @@ from dashboard_ui.frame import navigation
 from dashboard_ui.server import limits
 from dashboard_ui.studies import changes
 from dashboard_ui.widgets.bound import attempt, bound
+from dashboard_ui.widgets.long_runs import start_button
 from dashboard_ui.widgets.text import duration, literal
 
 VIEW = "train.view"
@@ -55,7 +56,7 @@ class Outlook(NamedTuple):
     hindrance: str = ""
     advice: str = ""
     forecast: str = ""
-    long_run: str = ""
+    seconds: float = 0
     can_be_planned: bool = False
 
 
@@ -71,13 +72,13 @@ def train_bar(spec: StudySpec, hindrance: str = "") -> None:
             st.caption(f"Since **{literal(mine.card.name)}**, which is kept: {literal(since)}.")
         if outlook.advice:
             st.caption(literal(outlook.advice))
-        is_agreed = not outlook.long_run or st.checkbox(outlook.long_run)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.button(
+            start_button(
                 "Train",
+                outlook.seconds,
                 type="primary",
                 icon=":material/play_arrow:",
-                disabled=bool(outlook.hindrance) or not is_agreed,
+                disabled=bool(outlook.hindrance),
                 on_click=attempt,
                 args=(lambda: train(workspace.current().draft or spec),),
                 width=140,
@@ -120,4 +121,4 @@ def _outlook(spec: StudySpec) -> Outlook:
     kept = len(tasks) * (len(spec.candidates) - len(mine.untrained(planned)))
     already = f" {kept:,} already trained will be kept." if kept else ""
     forecast = f"**{models}**, tested {tested}.{already} Expect **{duration(seconds)}**."
-    return Outlook("", advice, forecast, limits.long_run_question(seconds), mine.can_be_planned(planned))
+    return Outlook("", advice, forecast, seconds, mine.can_be_planned(planned))

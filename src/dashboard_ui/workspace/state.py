@@ -34,7 +34,6 @@ class Workspace:
 
     def __init__(self, files: WorkingFiles) -> None:
         self.notice = ""
-        self.tabs: set[str] = set()
         self.last_seen = 0.0
         self._files, self._editor, self._studies = files, Editor(files), Studies(files)
         self._job: TrainingJob | None = None
@@ -81,6 +80,10 @@ class Workspace:
     @property
     def cards(self) -> tuple[Card, ...]:
         return self._studies.cards
+
+    @property
+    def has_work(self) -> bool:
+        return self.cohort is not None or bool(self.cards)
 
     @property
     def study(self) -> Study | None:
