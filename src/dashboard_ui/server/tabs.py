@@ -24,7 +24,7 @@ async def comes_to_rest(tab: AppSession) -> bool:
 
 
 def hold_ticks_between_runs() -> None:
-    """Makes `st.fragment(run_every=)` safe beside a change of page.
+    """Makes the timer of `st.fragment` safe beside a change of page.
 
     Each tick of the browser's timer names the page, address and widgets as the browser last knew them. Streamlit folds
     it into whatever is running, so a tick that was on its way would undo a change of page, or leave the new one blank.
