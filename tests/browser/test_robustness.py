@@ -9,6 +9,12 @@ def open_tab(visitor, name):
     visitor.settle()
 
 
+def switch_study(visitor):
+    visitor.page.get_by_role("combobox", name="Study on show").click()
+    visitor.page.get_by_role("option", selected=False).click()
+    visitor.settle()
+
+
 def test_refits_can_be_cancelled_and_join_the_study_from_any_page(with_study, binary_study):
     visitor = with_study(binary_study)
     visitor.go("Robustness")
@@ -40,10 +46,9 @@ def test_a_second_cohort_is_validated_recalibrated_and_left(with_study, graded_s
     open_tab(visitor, "Recalibration")
     visitor.click("Save as a new model")
     expect(visitor.main.get_by_text("Saved as")).to_be_visible()
-    open_tab(visitor, "Another cohort")
-    visitor.click("Back to the original study")
+    switch_study(visitor)
     expect(visitor.main.get_by_text("people held out from training")).to_be_visible()
+    switch_study(visitor)
     open_tab(visitor, "Another cohort")
-    visitor.click("Open the last validation")
     expect(visitor.button("Logistic regression (recalibrated)")).to_be_visible()
     assert not visitor.faults()

@@ -5,8 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard_core.api import TABLES, Study, columns_needed, open_study, recalibrate, save_study, validation_of
-from dashboard_core.errors import InputError
+from dashboard_core.api import TABLES, Study, columns_needed, recalibrate, validation_of
 from dashboard_core.evaluation.results import Results
 from dashboard_core.outcomes.task import Task
 from dashboard_core.phrases import counted
@@ -20,13 +19,11 @@ from dashboard_ui.design import people
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_model, remembered
-from dashboard_ui.robustness.background import Check
 from dashboard_ui.scoring.matching import MatchingStep
 from dashboard_ui.scoring.records import Records, take_records
 from dashboard_ui.widgets.bound import attempt, bound, including
 from dashboard_ui.widgets.text import literal
 
-ORIGINAL, VALIDATION = "original.study", "validation.study"
 SECOND_COHORT = "external.records"
 ABOUT = (
     "A second file goes through the models as they are, with nothing refitted. It then opens in every results "
@@ -48,7 +45,6 @@ def another_cohort(results: Results) -> None:
         return
     st.caption(literal(f"It needs these columns: {', '.join(columns_needed(results.study, results.task))}."))
     _people_and_weights(results)
-    _offer_switch("Open the last validation", VALIDATION, ORIGINAL)
 
 
 def _match_and_validate(results: Results, records: Records) -> None:
@@ -70,7 +66,8 @@ def _match_and_validate(results: Results, records: Records) -> None:
         )
         _warn_of(task)
     if not is_waiting or st.button("Validate", type="primary"):
-        _open_keeping(validation, ORIGINAL)
+        mine = workspace.current()
+        mine.open_study(validation, validates=mine.card)
         del st.session_state[SECOND_COHORT]
         st.rerun()
 
@@ -108,10 +105,11 @@ def recalibration(results: Results) -> None:
 
 def _validation(results: Results, provenance: Provenance) -> None:
     new, original = (literal(name or "a cohort") for name in (results.study.cohort.name, provenance.cohort_name))
-    st.markdown(f"Every results page now shows **{new}**, put through the models frozen on **{original}**.")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        _offer_switch("Back to the original study", ORIGINAL, VALIDATION)
-        navigation.link("overview", "See its results")
+    st.markdown(
+        f"Every results page now shows **{new}**, put through the models frozen on **{original}**. "
+        "Choose another under Study on show, in the sidebar."
+    )
+    navigation.link("overview", "See its results")
     _warn_of(results.task)
     show.frame(show.numbers("external", results), "external", "Original and new results", without=COUNTS)
     for note in results.task.notes:
@@ -165,22 +163,3 @@ def _people_and_weights(results: Results) -> dict[str, Any]:
             )
     stated = {"outcome": results.task.key.outcome} if is_binary and chosen.get("prevalence") else {"prevalence": None}
     return chosen | stated
-
-
-def _offer_switch(label: str, kept: str, keep_as: str) -> None:
-    path = workspace.current().folder / kept
-    if path.exists():
-        switch = (lambda: _open_keeping(open_study(path), keep_as),)
-        st.button(label, icon=":material/swap_horiz:", on_click=attempt, args=switch)
-
-
-def _open_keeping(study: Study, keep_as: str) -> None:
-    """Opening a study clears the workspace's files, so the one that it replaces is written afterwards."""
-    mine = workspace.current()
-    mine.refresh()
-    if mine.is_training or any(isinstance(job, Check) and not job.done for job in list(mine.jobs.values())):
-        raise InputError("Models are still being fitted for this study. Wait for them, or cancel them.")
-    replaced = mine.study
-    mine.open_study(study)
-    if replaced:
-        save_study(replaced, mine.folder / keep_as)

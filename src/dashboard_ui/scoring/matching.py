@@ -10,7 +10,6 @@ from dashboard_core.api import SecondFile, matching_bytes, open_matching
 from dashboard_core.checks.finding import Finding
 from dashboard_core.data.reading.questions import OpenQuestion
 from dashboard_core.errors import InputError
-from dashboard_core.phrases import counted
 from dashboard_core.scoring.matching.answers import Answer, Question, UnmatchedError, questions_among, suggestions
 from dashboard_core.scoring.matching.file import Needs
 from dashboard_core.scoring.matching.questions import for_the_next_file, offer
@@ -119,15 +118,14 @@ class MatchingStep:
             lines = matching_in_words(self.file)
         except InputError:
             return
-        title = f"Matching: {counted(len(lines), 'answer')}" if lines else "Match columns, levels or units yourself"
+        if lines:
+            st.caption(f"**Matched so far.** {literal(' '.join(lines))}")
         if needs_a_column:
             st.session_state[f"{self.state}.editor"] = True
-        editor = st.expander(title, key=f"{self.state}.editor", on_change="rerun")
+        editor = st.expander("Match columns, levels or units yourself", key=f"{self.state}.editor", on_change="rerun")
         if not editor.open:
             return
         with editor:
-            if lines:
-                st.markdown("\n".join(f"- {literal(line)}" for line in lines))
             edit_columns(self.file, self.records, self._replace, self.state)
             with st.container(horizontal=True):
                 if lines:

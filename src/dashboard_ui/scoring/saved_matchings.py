@@ -22,8 +22,6 @@ def save_matching(matching: Matching, with_study: bool) -> None:
     mine = workspace.current()
     with write_atomically(mine.folder / FILE) as file:
         file.write(Saved(matchings=matching.among(saved_matchings())).model_dump_json().encode())
-    if with_study and mine.draft:
-        mine.set_draft(mine.draft.changed(matchings=matching.among(mine.draft.matchings)))
     if with_study and not mine.is_training:
         mine.amend_study(
             lambda study: replace(study, spec=study.spec.changed(matchings=matching.among(study.spec.matchings)))

@@ -78,7 +78,7 @@ class SecondFile:
         return self.label or (Path(self.source).name if isinstance(self.source, str | Path) else "")
 
     def using(self, matching: Matching) -> Self:
-        return replace(self, matching=matching)
+        return self if matching == self.matching else replace(self, matching=matching)
 
     @property
     def to_save(self) -> Matching:
@@ -270,12 +270,14 @@ class SecondFile:
             return frame[list(names.values())].set_axis(list(names), axis=1)
 
         found = renamed(batch.frame, self._headers)
-        frame = (replay(self.own_steps, found) if self.own_steps else found)[list(self.columns)]
+        made = replay(self.own_steps, found) if self.own_steps else found
+        columns = {name: made[name] for name in self.columns}
         for name in self.columns:
             if (kind := self.needs.expected[name].kind) == "category":
-                frame[name] = self._in_the_studys_levels(name, as_levels(frame[name]))
-            elif kind == "number" and holds_text(frame[name]):
+                columns[name] = self._in_the_studys_levels(name, as_levels(made[name]))
+            elif kind == "number" and holds_text(made[name]):
                 raise InputError(f'"{name}" holds numbers in the study, but the step that makes it here gives text.')
+        frame = pd.DataFrame(columns, found.index, copy=False)
         unreadable = renamed(batch.unreadable, self._headers).reindex(columns=frame.columns, fill_value=False)
         return Matched(frame, found, unreadable, batch.ragged, renamed(batch.frame, kept))
 
@@ -288,7 +290,7 @@ class SecondFile:
             else:
                 is_missing = _means_missing(new) and new.casefold() not in map(str.casefold, known)
                 pairs[fold(old)] = MISSING if is_missing else known[level_index(known, new, name, "The matching")]
-        matched = [pairs.get(fold(level), level) for level in values.categories]
+        matched = [pairs.get(fold(level), level) for level in values.categories.tolist()]
         levels = pd.Index(dict.fromkeys([*known, *filter(None, matched)]), dtype="str")
         return pd.Categorical.from_codes(np.append(levels.get_indexer(matched), -1)[values.codes], levels)
 

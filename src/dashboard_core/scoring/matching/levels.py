@@ -27,6 +27,8 @@ LOPSIDED = 0.2
 def level_findings(survey: Survey, name: str) -> Iterator[Finding]:
     """For a category, or a number that was a few codes. Words in place of numbers count as levels too."""
     summary, match = survey.summary(name), survey.file.matching.column(name)
+    if not survey.may_need_matching(name):
+        return
     values = survey.levels_of(name)
     counts = values.value_counts().loc[lambda each: each > 0]
     # A level that was matched to itself has been called right.

@@ -22,6 +22,7 @@ FAR_SHARE = 0.05
 OTHER_SCALE = 1.6
 FEWEST_IN_A_HEAP = 5
 LEAST_CODE_IN_A_TAIL = 99
+MOST_SORTED = 5_000
 MOST_CONVERSIONS = 3
 POWERS_OF_TEN = tuple(Conversion("", "", "", 10.0**power) for power in (1, 2, 3, -1, -2, -3))
 QUANTITIES = {"height": "length", "waist": "length", "age": "time", "crp": "c-reactive", "hemoglobin": "haemoglobin"}
@@ -38,12 +39,13 @@ def _codes(survey: Survey, name: str) -> Question | None:
     summary, found = survey.summary(name), survey.matched.found
     if survey.file.kinds.get(name) != "number":
         return None
-    values = found[name].to_numpy()
+    if not (values := found[name].dropna().to_numpy()).size:
+        return None
     is_remade = any(step.name == name for step in survey.file.own_steps)
     codes = set(suspect_codes(values)) if is_remade else _unlike_codes(summary, values)
     answered = survey.file.matching.column(name).levels
     codes = {code for code in codes if number_text(code) not in answered and not _is_handled(survey, name, code)}
-    rows = int(np.isin(values, list(codes)).sum())
+    rows = sum(int(np.count_nonzero(values == code)) for code in codes)
     if not rows or (survey.use.notes_each_line and rows <= FEW_ROWS):
         return None
     texts = [number_text(code) for code in sorted(codes)]
@@ -71,7 +73,8 @@ def _unlike_codes(summary: Input, values: Floats) -> set[float]:
     far = values[far_outside(summary, values)]
     lower, upper = summary.quartiles
     tail = values[values > upper + 3 * (upper - lower)] if upper > lower else far
-    codes = {code for code in suspect_codes(values) if code in far or np.sum(values == code) >= FEWEST_IN_A_HEAP}
+    suspects = suspect_codes(values) if np.isin([values.min(), values.max()], CODES).any() else ()
+    codes = {code for code in suspects if code in far or np.sum(values == code) >= FEWEST_IN_A_HEAP}
     codes |= {*_heap(far[far < summary.low], 0.9), *_heap(far[far > summary.high], 0.9)}
     codes |= {code for code in _heap(tail, 0.3) if code in CODES and code >= LEAST_CODE_IN_A_TAIL}
     return codes - {summary.low, summary.high}
@@ -110,7 +113,7 @@ def _is_unlike(summary: Input, values: Floats) -> bool:
         return True
     if values.size < FEWEST_COMPARED:
         return False
-    low, middle, high = np.quantile(values, [0.25, 0.5, 0.75])
+    low, middle, high = np.quantile(values[:: 1 + values.size // MOST_SORTED], [0.25, 0.5, 0.75])
     is_apart = high < summary.quartiles[0] or low > summary.quartiles[1]
     return bool(is_apart and middle * summary.fill > 0 and not 1 / OTHER_SCALE < middle / summary.fill < OTHER_SCALE)
 

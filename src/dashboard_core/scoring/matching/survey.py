@@ -51,6 +51,14 @@ class Survey:
             return "every row" if share == 1 else "nearly every row"
         return counted(rows, "row") + (f" ({share:.0%})" if share > FEW_SHARE else "")
 
+    def may_need_matching(self, name: str) -> bool:
+        """A quick look that clears most columns: measurements that were all read, and worded levels that are known."""
+        summary = self.summary(name)
+        if summary.is_category:
+            is_coded = any(level.lstrip("-").isdecimal() for level in summary.levels[:1])
+            return is_coded or len(self.matched.frame[name].cat.categories) > len(summary.levels)
+        return bool(summary.levels) or bool(self.matched.unreadable[name].any())
+
     def levels_of(self, name: str) -> pd.Series:
         """A category, or else a number's codes if it had only a few, with the words that stood in place of any."""
         summary, values = self.summary(name), self.matched.frame[name]
