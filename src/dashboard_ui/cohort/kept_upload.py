@@ -8,6 +8,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
 from dashboard_core.spec import Entry, Reading
 from dashboard_ui import workspace
+from dashboard_ui.server import limits
 
 
 class KeptUpload(Entry):
@@ -33,6 +34,7 @@ def waiting() -> KeptUpload | None:
 def open_or_keep(content: bytes, name: str, reading: Reading | None = None) -> None:
     """Opens the file as the cohort, or keeps it if an answer, a sheet or a header row might mend it."""
     mine = workspace.current()
+    limits.check_disk(mine.file(""), len(content))
     try:
         mine.open_file(content, name, reading)
     except InputError as error:

@@ -48,6 +48,7 @@ class Workspace:
 
     @property
     def folder(self) -> Path:
+        self._require_open()
         return self._files.made(self._files.root)
 
     def file(self, name: str) -> Path:
@@ -308,11 +309,14 @@ class Workspace:
     def _at_work(self) -> set[str]:
         return {key for key, jobs in list(self._jobs.items()) if any(not job.done for job in list(jobs.values()))}
 
+    def _require_open(self) -> None:
+        if self._closed:
+            raise InputError("This work was deleted, perhaps in another tab. Reload the page.")
+
     @contextmanager
     def _changing(self) -> Iterator[None]:
         with self._lock:
-            if self._closed:
-                raise InputError("This work was deleted, perhaps in another tab. Reload the page.")
+            self._require_open()
             before = self._files_in_use()
             try:
                 yield
