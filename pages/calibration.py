@@ -8,6 +8,7 @@ from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.tables.rows import COUNTS
 from dashboard_ui.results import conventions, show
 from dashboard_ui.results.choosers import choose_results, require_risks
+from dashboard_ui.widgets.remembered import remembered_value
 
 READING = (
     "The intercept should be 0: above it, risks are too low. The slope should be 1: below it, risks are too extreme."
@@ -20,10 +21,12 @@ ERROR_READING = (
 
 def curves(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        overlaid = st.toggle("Overlay the models", key="overlaid", persist_state="session")
+        overlaid = remembered_value(st.toggle, "Overlay the models", "overlaid", False)
         with st.popover("Smoothing", type="tertiary"):
-            span = st.slider("Loess span", 0.2, 1.0, DEFAULT_SPAN, 0.05, key="span", persist_state="session")
-            groups = st.slider("Groups", 4, 20, 10, key="risk_groups", persist_state="session")
+            span = remembered_value(
+                st.slider, "Loess span", "span", DEFAULT_SPAN, min_value=0.2, max_value=1.0, step=0.05
+            )
+            groups = remembered_value(st.slider, "Groups", "risk_groups", 10, min_value=4, max_value=20)
     show.chart("calibration" if overlaid else "calibration_panels", results, span=span, groups=groups)
 
 

@@ -7,7 +7,8 @@ import streamlit as st
 from dashboard_core.evaluation.results import Results
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_results, choose_threshold, remembered
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_results, choose_threshold
+from dashboard_ui.widgets.remembered import remembered
 
 CAVEAT = (
     "At one threshold, requiring agreement flags fewer people, which flatters the consensus. "

@@ -6,6 +6,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.stats.net_benefit import GRID_ENDS, highest_useful_threshold
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_model, choose_results, choose_threshold, percent_slider, require_risks
+from dashboard_ui.widgets.remembered import remembered_value
 
 
 def highest_threshold(results: Results) -> float:
@@ -18,7 +19,7 @@ def curves(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         up_to = highest_threshold(results)
         explanation = "Divided by the prevalence, so that 1 is the most that any model could achieve."
-        standardised = st.toggle("Standardised", key="standardised", persist_state="session", help=explanation)
+        standardised = remembered_value(st.toggle, "Standardised", "standardised", False, help=explanation)
     show.chart("decision_curves", results, up_to=up_to, standardised=standardised)
 
 

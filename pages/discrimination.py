@@ -10,7 +10,8 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.tables.rows import COUNTS
 from dashboard_ui import workspace
 from dashboard_ui.results import conventions, show
-from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_results, choose_threshold, remembered
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_results, choose_threshold
+from dashboard_ui.widgets.remembered import remembered, remembered_value
 
 IDI_READING = (
     "IDI is how much further apart the model pushes the mean risks of events and non-events. Overconfidence alone "
@@ -31,7 +32,7 @@ def differences(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         everyone = Results.of(results.study, results.task).models
         reference = choose_model(results, everyone, "Compare with", "reference")
-        pairs = "all" if st.toggle("Every pair", key="every_pair", persist_state="session") else "reference"
+        pairs = "all" if remembered_value(st.toggle, "Every pair", "every_pair", False) else "reference"
     table = show.numbers("comparison", results, reference=reference, pairs=pairs)
     is_auc = table["metric"] == "auc_difference"
     show.chart("comparison", results, table[is_auc])

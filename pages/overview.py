@@ -11,7 +11,8 @@ from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import label_of, word
 from dashboard_ui import workspace
 from dashboard_ui.results import cohort_views, doubt, live, show
-from dashboard_ui.results.choosers import choose_results, remembered
+from dashboard_ui.results.choosers import choose_results
+from dashboard_ui.widgets.remembered import remembered
 from dashboard_ui.widgets.text import literal
 
 CHARTS_OF_RISKS = [("roc", "calibration"), ("decision_curves", "risk_spread")]

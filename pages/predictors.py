@@ -8,7 +8,9 @@ from dashboard_core.wording.words import number_words, word
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.background import slow_numbers
-from dashboard_ui.results.choosers import choose_model, choose_results, remembered
+from dashboard_ui.results.choosers import choose_model, choose_results
+from dashboard_ui.widgets.remembered import recalled, remembered, remembered_value
+from dashboard_ui.workspace import memory
 
 LINEARITY_READING = (
     "Each number is tested for a bend in its relation with the log odds, given the others, in the training rows. "
@@ -30,10 +32,10 @@ def importance(results: Results) -> None:
         if len(results.task.target.classes) > 2:
             st.caption("Importance is over all the classes together.")
         count = len(results.task.predictors)
-        everything = count > 15 and st.session_state.get("every_predictor")
+        everything = count > 15 and recalled("every_predictor", False)
         show.chart("importance", results, table, most=count if everything else 15)
         if count > 15:
-            st.toggle(f"Show all {count} predictors", key="every_predictor", persist_state="session")
+            remembered_value(st.toggle, f"Show all {count} predictors", "every_predictor", False)
 
 
 def shap(results: Results) -> None:
@@ -50,7 +52,14 @@ def shap(results: Results) -> None:
     with right:
         risks = table.groupby("row")["risk"].first().sort_values(ascending=False)
         words = {row: f"Row {row}: risk {number_words('risk', risk)}" for row, risk in risks.items()}
-        row = remembered(st.selectbox, "Person", "person", list(words), next(iter(words)), format_func=words.get)
+        row = remembered(
+            st.selectbox,
+            "Person",
+            memory.OF_THIS_STUDY + "person",
+            list(words),
+            next(iter(words)),
+            format_func=words.get,
+        )
         show.chart("shap_person", results, table, row=row)
 
 

@@ -15,6 +15,7 @@ from dashboard_ui import workspace
 from dashboard_ui.results.choosers import TASK_PARTS, require_study
 from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.polling import poll
+from dashboard_ui.widgets.remembered import remembered, remembered_several
 from dashboard_ui.widgets.text import literal
 
 THRESHOLDS = [thousandths / 1000 for thousandths in (1, 2, 5, *range(10, 1000, 10))]
@@ -32,16 +33,22 @@ def choose(study: Study) -> Choices:
         for part, label in TASK_PARTS.items():
             names = list(dict.fromkeys(getattr(task.key, part) for task in study.find_tasks(**tasks)))
             if len(names) > 1:
-                tasks[part] = st.selectbox(label, names, index=None, placeholder="All", width=200)
-        subgroups = st.multiselect(
+                tasks[part] = remembered(
+                    st.selectbox, label, f"report.{part}", names, None, index=None, placeholder="All", width=200
+                )
+        subgroups = remembered_several(
+            st.multiselect,
             "Subgroups by",
+            "report.subgroups",
             workspace.current().memo("report.columns", lambda: subgroup_columns(study)),
             placeholder="None",
             help="Performance is reported in each group of these columns. Numbers are cut at their quartiles.",
             width=300,
         )
-        thresholds = st.multiselect(
+        thresholds = remembered_several(
+            st.multiselect,
             "Flag people whose risk is at least",
+            "report.thresholds",
             THRESHOLDS,
             format_func=lambda risk: number_words("threshold", risk),
             placeholder="The prevalence, and 50%",

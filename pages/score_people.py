@@ -2,10 +2,13 @@
 
 import streamlit as st
 
+from dashboard_core.evaluation.results import Results
 from dashboard_core.scoring.choosing import views_of
-from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
+from dashboard_ui.results.choosers import CHOOSER_WIDTH
 from dashboard_ui.scoring import lists, person, source
-from dashboard_ui.screening.rule import choose_rule, planned_thresholds
+from dashboard_ui.screening.plans import planned
+from dashboard_ui.screening.rule import choose_rule
+from dashboard_ui.widgets.remembered import remembered, remembered_tab
 
 st.title("Score people")
 models, study = source.require_models()
@@ -19,20 +22,19 @@ with st.container(horizontal=True):
 chosen, view = [of_task[name] for name in rule.models], views[class_name]
 source.describe(first, class_name)
 
-titles = ["A file of records", "One person", "Model file and equation"]
-a_file, one_person, sharing = st.tabs(titles, key="tabs-scoring", on_change="rerun")
-if a_file.open:
-    with a_file:
-        planned = planned_thresholds().get(rule.key(study, first.task, class_name)) if study else None
-        lists.score_a_file(chosen, view, rule.at_least, planned, study is not None)
-if one_person.open:
-    with one_person:
-        if rule.voters:
-            st.info("The consensus is a rule for flagging people, and gives no risk. Choose one model above.")
-        else:
-            person.calculator(chosen[0], view)
-if sharing.open:
-    with sharing:
+A_FILE, ONE_PERSON, SHARING = "A file of records", "One person", "Model file and equation"
+title, tab = remembered_tab("scoring", (A_FILE, ONE_PERSON, SHARING))
+with tab:
+    if title == A_FILE:
+        results = Results.of(study, study.task(**dict(first.task)), class_name=class_name) if study else None
+        lists.score_a_file(
+            chosen, view, rule.at_least, lambda: planned(results, rule) if results else None, bool(study)
+        )
+    elif title == ONE_PERSON and rule.voters:
+        st.info("The consensus is a rule for flagging people, and gives no risk. Choose one model above.")
+    elif title == ONE_PERSON:
+        person.calculator(chosen[0], view)
+    else:
         if study:
             source.offer_model_file(study)
         else:

@@ -4,17 +4,15 @@ import streamlit as st
 
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.risks import NOT_A_RISK
-from dashboard_core.screening.planner import Planner, screened_by
-from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_class, choose_task, require_study, who_was_tested
-from dashboard_ui.screening import views
+from dashboard_ui.screening import plans, views
 from dashboard_ui.screening.inputs import ask_recruitment
-from dashboard_ui.screening.rule import choose_rule, planned_thresholds
+from dashboard_ui.screening.rule import choose_rule
 
 st.title("Trial screening")
-study, memo = require_study(), workspace.current().memo
+study = require_study()
 headline, choosers = st.container(), st.container(horizontal=True)
 with choosers:
     task = choose_task(study)
@@ -28,16 +26,15 @@ with choosers:
     rule = choose_rule(names, results.reference)
 st.caption(who_was_tested(results))
 
-trial, key = ask_recruitment(results.prevalence), rule.key(study, task.key, results.event_view.name)
-held = memo(("screened by", key), lambda: screened_by(results, rule.model, rule.voters, rule.at_least))
-planner = memo(("planner", key, trial), lambda: Planner(held, trial))
-own = views.choose_threshold(planner, key)
-threshold = planned_thresholds()[key] = (planner.recommended or 0.0) if own is None else own
+trial, planner = ask_recruitment(results.prevalence), plans.planner_of(results, rule)
+own = views.choose_threshold(planner, plans.key_of(results, rule))
+threshold = (planner.recommended or 0.0) if own is None else own
 with headline:
     views.verdict(planner, own)
 tabs = {
     "The plan": lambda each: views.plan(each, planner, own),
     "Models side by side": lambda each: views.comparison(each, trial),
     "Trial designs": lambda _: views.designs(planner, threshold),
+    "Saved plans": lambda each: plans.offer_saved(each, rule, planner, own),
 }
 show.tabs("screening", results, tabs)

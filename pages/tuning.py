@@ -7,7 +7,8 @@ from dashboard_core.tables.tuning import SETTING, setting_labels
 from dashboard_core.wording.words import label_of
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import choose_results, remembered
+from dashboard_ui.results.choosers import choose_results
+from dashboard_ui.widgets.remembered import remembered
 
 READING = (
     "The tuning-fold score is the best of many tries, so it flatters; judge a tuner by the held-out log loss. "

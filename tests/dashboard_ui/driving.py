@@ -6,10 +6,12 @@ from dashboard_core.files import project_root
 
 
 class Page:
-    """`opened` holds the tabs and expanders that stay open, by their keys."""
+    """`opened` holds the tabs and expanders that stay open, by their keys. `tab` is that of the address."""
 
-    def __init__(self, name, opened=None):
+    def __init__(self, name, opened=None, tab=None):
         self.app = AppTest.from_file(str(project_root() / "pages" / f"{name}.py"), default_timeout=60)
+        if tab:
+            self.app.query_params["tab"] = tab
         self.opened = opened or {}
         self.run()
 

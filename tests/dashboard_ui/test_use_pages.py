@@ -2,21 +2,26 @@
 
 import pytest
 
+from dashboard_core import screen
 from dashboard_ui.scoring import lists
-from dashboard_ui.scoring.records import RECORDS, Records
+from dashboard_ui.scoring.records import RECORDS
+from dashboard_ui.workspace import memory
 from tests.cohorts import simulated_frame
 from tests.dashboard_ui.driving import Page
 
 
-def uploaded(frame):
-    return {RECORDS: Records("people.csv", frame.to_csv(index=False).encode(), ())}
+def scoring(frame):
+    memory.current().keep_file(RECORDS, frame.to_csv(index=False).encode(), "people.csv")
+    return Page("score_people")
 
 
 @pytest.mark.parametrize("tab", ["The plan", "Models side by side", "Trial designs"])
 def test_a_target_out_of_reach_is_said_on_every_tab(page_workspace, cv_study, tab):
     page_workspace.open_study(cv_study)
-    page = Page("trial_screening", {"tabs-screening": tab})
+    page = Page("trial_screening", tab=tab)
     page.set("Model", "consensus")
+    assert page.app.info[0].value.startswith("**An example") and not page.app.success
+    page.set("Use these numbers")
     assert "Recommended" in page.app.success[0].value
     page.set("Records to search", 500)
     assert page.app.error[0].value.startswith("The target of 400 is out of reach")
@@ -35,7 +40,7 @@ def test_an_own_threshold_can_be_taken_back(page_workspace, graded_study):
 
 def test_moving_the_threshold_scores_and_sorts_nothing_again(page_workspace, binary_study, monkeypatch):
     page_workspace.open_study(binary_study)
-    page = Page("score_people", uploaded(simulated_frame(100)))
+    page = scoring(simulated_frame(100))
     monkeypatch.setattr(lists.Ranked, "of", None)
     monkeypatch.setattr("dashboard_ui.scoring.lists.score_rows", None)
     page.set("Invite at a risk", 0.0)
@@ -46,13 +51,50 @@ def test_moving_the_threshold_scores_and_sorts_nothing_again(page_workspace, bin
 
 def test_a_column_in_other_units_is_asked_about_and_the_answer_can_be_undone(page_workspace, graded_study):
     page_workspace.open_study(graded_study)
-    page = Page("score_people", uploaded(simulated_frame(100).assign(age=lambda people: 12 * people["age"])))
+    page = scoring(simulated_frame(100).assign(age=lambda people: 12 * people["age"]))
     page.set("Model", "consensus")
     assert "Is it in other units" in page.text and "of the file" not in page.text
     page.set("Convert months to years")
     assert "of the file" in page.text
     page_workspace.refresh()
     assert page_workspace.study.spec.matchings[0].prepare[0].factor == pytest.approx(1 / 12, 1e-5)
+    page = Page("score_people")
     page.set("Undo the last answer")
     page_workspace.refresh()
     assert "Is it in other units" in page.text and not page_workspace.study.spec.matchings
+
+
+def test_the_list_starts_at_the_threshold_of_the_plan_as_it_is_now_and_never_the_examples(page_workspace, binary_study):
+    page_workspace.open_study(binary_study)
+    plan = Page("trial_screening")
+    assert not any("Your plan" in each.value for each in scoring(simulated_frame(100)).app.caption)
+    plan.set("Model", "lasso")
+    plan.set("True cases to enrol", 9000)
+    page = Page("score_people")
+    page.set("Model", "logistic")
+    trial = {"records": 200_000, "target": 9000, "uptake": 0.25, "invite_cost": 2, "test_cost": 40}
+    expected = screen(binary_study, "logistic", **trial)["threshold"].item()
+    assert page.find("Invite at a risk").value == pytest.approx(100 * expected)
+
+
+def test_plans_are_saved_by_name_reopened_and_removed(page_workspace, binary_study):
+    page_workspace.open_study(binary_study)
+    page = Page("trial_screening", tab="Saved plans")
+
+    def save(name):
+        page.find("Name for this plan").set_value(name)
+        page.set("Save this plan")
+
+    page.set("True cases to enrol", 150)
+    page.app.select_slider[0].set_value(0.2)
+    save("Pilot")
+    page.set("Model", "lasso")
+    page.set("Uptake", 60.0)
+    save("Pilot")
+    assert "Another plan is called" in page.text
+    save("Main")
+    page.set("Reopen")
+    assert [page.find(label).value for label in ("Model", "True cases", "Uptake")] == ["logistic", 150, 25]
+    assert page.app.select_slider[0].value == 0.2
+    page.set("Remove")
+    assert "Main" in page.text and "**Pilot" not in page.text

@@ -5,6 +5,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.report.content import Heading, Report
 from dashboard_core.report.privacy import SMALL_GROUPS
 from dashboard_core.report.source import IF_NOT_PEOPLE, ReportSource, main_views
+from dashboard_core.robustness.site_tables import site_columns
 from dashboard_core.robustness.subgroups import MAIN_METRICS
 from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.tables.rows import COUNTS
@@ -58,10 +59,10 @@ def _subgroups(report: Report, source: ReportSource, results: Results) -> None:
 
 def _sites(report: Report, source: ReportSource, results: Results) -> None:
     for fit in results.fits:
-        if fit.sites:
-            table, title = source.table("sites", results.only(fit.name)), f"{label_of(fit.name)} by {fit.sites.column}"
+        for by in site_columns([fit]):
+            table, title = source.table("sites", results.only(fit.name), by=by), f"{label_of(fit.name)} by {by}"
             shown, note = table[table["metric"] != "calibration_intercept"], SMALL_GROUPS
-            if fit.sites.column in source.hidden:
+            if by in source.hidden:
                 note = f"The sites are not listed, as they could identify people. {IF_NOT_PEOPLE}"
             report.add_table("sites", source.titled(title, results), shown, ("model", "part", "pooled"), note)
             if (table["part"] == "site").any():

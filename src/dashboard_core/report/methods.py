@@ -269,9 +269,9 @@ def _further_checks(source: ReportSource) -> Paragraphs:
         yield Paragraph(f"The same risks were judged within groups of {listed(source.subgroups)}.", "Subgroups")
     for fit in _fits(source):
         name = model_label(fit.name)
-        if fit.sites:
+        for sites in fit.sites:
             pooled = "Sites' results were pooled with random effects, with a prediction interval for a new site."
-            yield Paragraph(f"{fit.sites.method} {pooled}", f"{name}, by {fit.sites.column}")
+            yield Paragraph(f"{sites.method} {pooled}", f"{name}, by {sites.column}")
         if fit.instability:
             yield Paragraph(fit.instability.method, f"Instability of {name}")
         if fit.recalibrates:

@@ -16,6 +16,7 @@ from dashboard_core.explain.importance import METHODS
 from dashboard_core.outcomes.task import Task
 from dashboard_core.report.content import Report
 from dashboard_core.report.privacy import aggregates_only
+from dashboard_core.robustness.site_tables import site_columns
 from dashboard_core.spec import Combination
 from dashboard_core.study.disclosure import identifying_columns, rare_in_training, rare_levels, without_identifiers
 from dashboard_core.study.study import Study
@@ -80,9 +81,8 @@ class ReportSource:
         key = (name, results.task.key, results.models, results.view, repr(sorted(options.items())))
         if key not in self._known:
             table = aggregates_only(name, entry.over([results], **options), self.hidden, self._rare(results.task))
-            if name == "sites":
-                unnamed = [fit.name for fit in results.fits if fit.sites and fit.sites.column in self.hidden]
-                table = table[(table["part"] != "site") | ~table["model"].isin(unnamed)]
+            if name == "sites" and options["by"] in self.hidden:
+                table = table[table["part"] != "site"]
             self._known[key] = table
         return self._known[key]
 
@@ -121,6 +121,8 @@ class ReportSource:
     def _parts(self, name: str, results: Results) -> list[pd.DataFrame]:
         if name.startswith("subgroup"):
             return [self.table(name, results, by=column).assign(by=column) for column in self.subgroups]
+        if name == "sites":
+            return [self.table(name, results, by=column).assign(by=column) for column in site_columns(results.fits)]
         if name == "importance":
             methods = [("permutation",), QUICK_IMPORTANCE] if self.in_detail else [QUICK_IMPORTANCE]
             return [self.table(name, results, methods=each) for each in methods]

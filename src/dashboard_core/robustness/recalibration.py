@@ -1,5 +1,6 @@
 """Adapting a frozen model's risks to the cohort of an external validation."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -32,11 +33,8 @@ def recalibrate(
     task = study.task(**which_task)
     if task.method != "external":
         raise InputError("Recalibration adapts a model to another cohort. Validate the study on a second file first.")
-    fit, name = study.fit(task, model), name or recalibrated_name(model)
+    fit = study.fit(task, model)
     frozen, tested = fit.model, fit.held_out[0]
-    taken = [each.name for each in study.fits_of(task) if each.recalibrates != model]
-    if name in (*taken, *RESERVED_NAMES):
-        raise InputError(f'The name "{name}" is taken. Choose another for the recalibrated model.')
     splitter = _splitter(study, task)
     final = _adjustment(tested.probabilities, task.target.observed(tested.rows), slope)
     cross_fitted = np.empty_like(tested.probabilities)
@@ -45,6 +43,10 @@ def recalibrate(
         adjustment = _adjustment(tested.probabilities[train], task.target.observed(split.train), slope)
         cross_fitted[test] = adjustment.apply(tested.probabilities[test])
     note = _describe(model, task, final, slope)
+    name = name or _unused_name(study.fits_of(task), model, slope, note)
+    taken = [each.name for each in study.fits_of(task) if each.recalibrates != model]
+    if name in (*taken, *RESERVED_NAMES):
+        raise InputError(f'The name "{name}" is taken. Choose another for the recalibrated model.')
     adjusted = replace(frozen, adjustments=(*frozen.adjustments, final), notes=(*frozen.notes, note))
     new = Fit(
         task.key,
@@ -58,8 +60,12 @@ def recalibrate(
     return replace(study, fits=(*(each for each in study.fits if (each.task, each.name) != (task.key, name)), new))
 
 
-def recalibrated_name(model: str) -> str:
-    return f"{model_label(model)} (recalibrated)"
+def _unused_name(fits: Sequence[Fit], model: str, slope: bool, note: str) -> str:
+    """The same recalibration made again keeps its name. One of the other kind does not take its place."""
+    usual = f"{model_label(model)} (recalibrated)"
+    if any(fit.name == usual and fit.recalibrates == model and note not in fit.notes for fit in fits):
+        return f"{model_label(model)} (recalibrated, {'with slope' if slope else 'intercept only'})"
+    return usual
 
 
 def _splitter(study: Study, task: Task) -> Splitter:

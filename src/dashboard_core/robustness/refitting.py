@@ -17,6 +17,8 @@ from dashboard_core.training import units
 from dashboard_core.training.developing import DevelopingJob, Request
 from dashboard_core.workers.pool import Pool
 
+SHARE_NOT_TUNING = 0.1
+
 Part = TypeVar("Part")
 
 
@@ -30,6 +32,13 @@ def is_tuned(candidate: Candidate) -> bool:
 def needs_folds(candidate: Candidate) -> bool:
     """Ensembles and Platt scaling learn from out-of-fold predictions, whatever their settings."""
     return is_ensemble(candidate) or learner(candidate.algorithm).platt
+
+
+def seconds_to_refit(fit: Fit, task: Task, times: int, workers: int, hold_tuning: bool = False) -> float:
+    """A rough estimate, from how long training took. Frozen models and existing risks are not refitted."""
+    if fit.candidate is None or task.method == "external":
+        return 0.0
+    return fit.seconds / len(task.training_sets) / workers * times * (SHARE_NOT_TUNING if hold_tuning else 1)
 
 
 def refit(data: units.WorkerData, candidate: Candidate, fold: units.Fold, settings: Settings) -> Floats:
@@ -57,6 +66,9 @@ class RefittingJob(DevelopingJob):
         """The fields to set on the fit."""
         raise NotImplementedError
 
+    def with_found(self, fit: Fit, found: dict[str, Any]) -> Fit:
+        return replace(fit, **found)
+
     @property
     def progress(self) -> float:
         return 1.0 if self.done else self.steps_done / self.steps
@@ -65,7 +77,7 @@ class RefittingJob(DevelopingJob):
         """The study itself if there is nothing to add. A model trained again since is left as it is."""
         fits = study.fits
         for checked, found in self._found:
-            fits = tuple(replace(fit, **found) if fit.held_out is checked.held_out else fit for fit in fits)
+            fits = tuple(self.with_found(fit, found) if fit.held_out is checked.held_out else fit for fit in fits)
         return study if fits == study.fits else replace(study, fits=fits)
 
     async def work(self) -> Study:

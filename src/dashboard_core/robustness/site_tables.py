@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from dashboard_core.errors import some_of
+from dashboard_core.errors import InputError, some_of
 from dashboard_core.evaluation.results import Results
+from dashboard_core.phrases import quoted
 from dashboard_core.stats.estimate import Estimate
 from dashboard_core.stats.metrics import METRICS
 from dashboard_core.stats.pooling import pool
 from dashboard_core.study.robustness import SiteValidation
+from dashboard_core.study.study import Fit
 from dashboard_core.tables.rows import Row, cells, from_rows, sizes
 from dashboard_core.wording.words import word
 
@@ -25,15 +27,25 @@ UNTESTED = "Not estimable: the other sites have too few people in some class to 
 SCALES = {key: metric.pooled_on for key, metric in METRICS.items() if metric.pooled_on}
 
 
-def sites(results: Results, metrics: Sequence[str] | None = None) -> pd.DataFrame:
-    """`part` is `site`, `pooled`, or `prediction` for the 95% prediction interval. Unchecked models have no rows."""
+def sites(results: Results, metrics: Sequence[str] | None = None, by: str | None = None) -> pd.DataFrame:
+    """`part` is `site`, `pooled`, or `prediction` for the 95% prediction interval. Unchecked models have no rows.
+
+    Without `by`, it is each model's latest validation.
+    """
     wanted, rows = some_of("metric", metrics, SCALES), []
+    if by is not None and by not in (columns := site_columns(results.study.fits)):
+        others = f"It has been by {quoted(columns)}." if columns else "Run that check first."
+        raise InputError(f'The study has not been validated by "{by}". {others}')
     for fit in results.fits:
-        if fit.sites:
-            own = list(_site_rows(results, fit.name, fit.sites, wanted))
+        if found := fit.sites_by(by):
+            own = list(_site_rows(results, fit.name, found, wanted))
             pooled = [row for metric in wanted for row in _pooled_rows(fit.name, metric, own)]
             rows += own + sorted(pooled, key=lambda row: row["part"])
     return from_rows(rows, COLUMNS)
+
+
+def site_columns(fits: Sequence[Fit]) -> list[str]:
+    return list(dict.fromkeys(each.column for fit in fits for each in fit.sites))
 
 
 def _site_rows(results: Results, model: str, found: SiteValidation, metrics: Sequence[str]) -> Iterator[Row]:

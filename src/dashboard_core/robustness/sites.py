@@ -54,7 +54,10 @@ class SitesJob(RefittingJob):
         if nowhere := np.count_nonzero(site_of < 0):
             method += f" {nowhere:,} rows with no site were not tested."
         rows, site_of = rows[site_of >= 0], site_of[site_of >= 0]
-        return {"sites": SiteValidation(self.column, self._names, rows, site_of, probabilities[rows], method)}
+        return {"sites": (SiteValidation(self.column, self._names, rows, site_of, probabilities[rows], method),)}
+
+    def with_found(self, fit: Fit, found: dict[str, Any]) -> Fit:
+        return replace(fit, sites=(*(each for each in fit.sites if each.column != self.column), *found["sites"]))
 
     async def _leave_out(self, fit: Fit, site: int) -> Floats | float:
         async with self.room:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO
 
 import pandas as pd
+from pydantic import JsonValue
 
 from dashboard_core.data.cohort import Cohort, Column
 from dashboard_core.data.prepare import prepared
@@ -38,6 +39,7 @@ class _Saved:
     provenance: Provenance | None = None
     cohort_steps: tuple[Step, ...] = ()
     record: Record = field(default_factory=Record)
+    choices: dict[str, JsonValue] = field(default_factory=dict)
 
 
 def save_study(study: Study, path: str | Path) -> None:
@@ -62,7 +64,15 @@ def open_study(source: str | Path | bytes) -> Study:
     cohort = Cohort(frame, saved.columns, saved.cohort_name, saved.spec.reading, saved.cohort_notes)
     cohort = prepared(cohort, saved.cohort_steps)
     study = Study(
-        cohort, saved.spec, saved.tasks, saved.fits, saved.failures, saved.versions, saved.provenance, saved.record
+        cohort,
+        saved.spec,
+        saved.tasks,
+        saved.fits,
+        saved.failures,
+        saved.versions,
+        saved.provenance,
+        saved.record,
+        saved.choices,
     )
     return from_format_1(study) if version == 1 else study
 
@@ -81,5 +91,6 @@ def _write(study: Study, file: IO[bytes], compress: bool = True) -> None:
         study.provenance,
         study.cohort.steps,
         study.record,
+        study.choices,
     )
     write_archive(file, "study", saved, {TABLE: cohort.frame.to_parquet(index=False)}, NOTICE, compress)

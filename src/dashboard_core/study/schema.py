@@ -11,7 +11,7 @@ from typing import Any
 FORMAT_VERSION = 2
 RECORDS = {
     "study": "cohort_name columns:column cohort_notes spec tasks:task fits:fit failures:failure versions "
-    "provenance:provenance cohort_steps record:record",
+    "provenance:provenance cohort_steps record:record choices",
     "record": "people design tried planned",
     "column": "name kind label question asks odd_entries note unit is_case_weight",
     "task": "key target:target predictors rows method splits:split flow:flow_step notes warnings",
@@ -64,4 +64,7 @@ def translated(content: Any, record: str, saving: bool) -> Any:
         return [translated(each, record, saving) for each in content]
     if saving:
         return {name: translated(content[own], inner, saving) for name, own, inner in fields_of(record)}
+    if record == "fit" and "sites" in content and not isinstance(content["sites"], list):
+        # Format 1 kept one validation by site, or none.
+        content = {**content, "sites": [content["sites"]] if content["sites"] else []}
     return {own: translated(content[name], inner, saving) for name, own, inner in fields_of(record) if name in content}

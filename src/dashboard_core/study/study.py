@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from pydantic import JsonValue
+
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
@@ -42,9 +44,10 @@ class Fit:
 
     `held_out` has an entry for each repeat; all fits of a task share its rows. `developments` line up with the task's
     `training_sets`. An existing risk column has neither developments nor a candidate. `key` is a digest of all that
-    decides the result, and `seconds` the workers' time. `sites` and `instability` are later checks, kept once run.
-    A recalibrated model names the one that it `recalibrates`, and is not in the spec. `training_noise` widens
-    intervals under cross-validation, and is at its most where it was not measured.
+    decides the result, and `seconds` the workers' time. `sites` and `instability` are later checks, kept once run:
+    `sites` has one for each column, with the latest last. A recalibrated model names the one that it `recalibrates`,
+    and is not in the spec. `training_noise` widens intervals under cross-validation, and is at its most where it was
+    not measured.
     """
 
     task: Combination
@@ -55,7 +58,7 @@ class Fit:
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
     key: str = ""
-    sites: SiteValidation | None = None
+    sites: tuple[SiteValidation, ...] = ()
     instability: Instability | None = None
     recalibrates: str = ""
     training_noise: float = 1.0
@@ -74,6 +77,10 @@ class Fit:
             raise InputError(f'"{self.name}" is a column of existing risks, so there is no model behind it to use.')
         return self.developments[-1].model
 
+    def sites_by(self, column: str | None = None) -> SiteValidation | None:
+        """The validation by that column, or with no column the latest."""
+        return next((each for each in reversed(self.sites) if column in (None, each.column)), None)
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -84,7 +91,10 @@ class Failure:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """While training is under way, `fits` holds those finished so far, in the order of the spec."""
+    """While training is under way, `fits` holds those finished so far, in the order of the spec.
+
+    `choices` are what was chosen on the dashboard's pages when it was saved. No result depends on them.
+    """
 
     cohort: Cohort
     spec: StudySpec
@@ -94,6 +104,7 @@ class Study:
     versions: dict[str, str] = field(default_factory=dict)
     provenance: Provenance | None = None
     record: Record = field(default_factory=Record)
+    choices: dict[str, JsonValue] = field(default_factory=dict)
 
     @property
     def model_names(self) -> tuple[str, ...]:

@@ -74,9 +74,9 @@ class FinishedFits:
             # A fit that is absent or damaged is simply trained.
             with suppress(InputError):
                 fit = read_archive(self._folder / f"{key}.fit", "fit", Fit)[0]
-        if not fit or (fit.task, fit.candidate, fit.sites) == (task.key, candidate, None):
+        if not fit or (fit.task, fit.candidate, fit.sites) == (task.key, candidate, ()):
             return fit
-        return replace(fit, task=task.key, name=candidate.name, candidate=candidate, sites=None)
+        return replace(fit, task=task.key, name=candidate.name, candidate=candidate, sites=())
 
     def keep(self, fit: Fit) -> Fit:
         if self._folder:

@@ -7,6 +7,7 @@ from dashboard_ui import workspace
 from dashboard_ui.frame import keeping, look, navigation, sidebar
 from dashboard_ui.server import downloads, tabs, visitor
 from dashboard_ui.studies import changes
+from dashboard_ui.widgets import address
 from dashboard_ui.widgets.text import literal
 
 
@@ -25,6 +26,7 @@ def show_page() -> None:
     mine = workspace.current()
     mine.refresh()
     sidebar.show(follow_training=name not in ("train", "lessons"))
+    address.begin()
     keeping.show(on_start=name == "start")
     if mine.notice:
         st.warning(literal(mine.notice), icon=":material/warning:")
@@ -36,6 +38,7 @@ def show_page() -> None:
         page.run()
     except InputError as error:
         show_error(error)
+    address.write()
     downloads.withdraw_old_offers()
 
 

@@ -14,6 +14,7 @@ from dashboard_ui.widgets.bound import bound
 from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.polling import poll
 from dashboard_ui.widgets.text import literal
+from dashboard_ui.workspace import memory
 
 if TYPE_CHECKING:
     from dashboard_core.api import Study
@@ -34,7 +35,7 @@ def show(follow_training: bool) -> None:
         with st.container(gap=None):
             if mine.study and mine.study.fits:
                 offer_study(mine.study, "sidebar.save", "tertiary")
-            if mine.has_work or mine.notice:
+            if mine.has_work or mine.notice or memory.Memory().is_on_disk:
                 _offer_deletion()
         if visitor.sign_in_is_set_up():
             name = st.user.get("name") or st.user.get("email") or ""
@@ -50,15 +51,16 @@ def training_progress(shown: Study | None) -> None:
 
 def offer_study(study: Study, key: str, emphasis: Literal["secondary", "tertiary"] = "secondary") -> None:
     """A popover, which unlike a dialog stays open while arriving models redraw the page."""
+    with_choices = memory.current().to_save(study)
     with st.popover("Save study", type=emphasis, icon=":material/save:", key=key), st.container(width=340):
         st.warning(
-            "**This file holds patient data**: every row of the cohort, with the models and their predictions. "
-            "Keep it as you would the cohort's own file.",
+            "**This file holds patient data**: every row of the cohort, with the models, their predictions and your "
+            "choices. Keep it as you would the cohort's own file.",
             icon=":material/lock:",
         )
         download(
             "Download the study",
-            lambda: api.study_bytes(study),
+            lambda: api.study_bytes(with_choices()),
             "patient-data.study",
             f"{key}.download",
             type="primary",
@@ -68,7 +70,7 @@ def offer_study(study: Study, key: str, emphasis: Literal["secondary", "tertiary
 def _offer_deletion() -> None:
     with st.popover("Delete my data", type="tertiary", icon=":material/delete:", key="sidebar.delete"):
         st.markdown(
-            "This stops your jobs and removes your cohorts, designs and results at once. It cannot be undone. "
+            "This stops your jobs and removes your files, designs and results at once. It cannot be undone. "
             + keeping_words(),
             width=340,
         )

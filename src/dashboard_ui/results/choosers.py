@@ -1,7 +1,6 @@
-"""The task, class and models that a visitor is looking at, remembered from page to page."""
+"""The task, class and models that a visitor is looking at, kept with the study."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -15,6 +14,7 @@ from dashboard_core.tables.tested import event_words, tested_words, weighting
 from dashboard_core.wording.words import label_of, number_words
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
+from dashboard_ui.widgets.remembered import remembered, remembered_all_but
 from dashboard_ui.widgets.text import literal
 
 TASK_PARTS = {"outcome": "Outcome", "predictor_set": "Predictors", "cohort": "Cohort"}
@@ -101,20 +101,6 @@ def percent_slider(label: str, key: str, results: Results, options: Sequence[flo
     return remembered(st.select_slider, label, key, options, default, format_func=_percent, width=480)
 
 
-def remembered(
-    widget: Callable[..., Any], label: str, key: str, options: Sequence[Any], default: Any, **more: Any
-) -> Any:
-    """A widget whose choice outlives both a change of page and a spell in which that choice is not on offer."""
-    memory, shown = f"results.chosen.{key}", _widget_key(key, options)
-    wanted = st.session_state.get(memory)
-    st.session_state[shown] = wanted if wanted in options else default
-
-    def remember() -> None:
-        st.session_state[memory] = st.session_state[shown]
-
-    return widget(label, options, key=shown, on_change=remember, **more)
-
-
 def who_was_tested(results: Results) -> str:
     task = results.task
     parts = [f"**{literal(task.key.outcome)}**", tested_words(results)]
@@ -125,28 +111,15 @@ def who_was_tested(results: Results) -> str:
         parts.append(f"event: **{literal(results.view.name)}**, in {event_words(results)}")
     if words := weighting(results.study.spec, task.key.outcome):
         parts.append(f"{literal(words)}, effective size {results.observed.sampling.effective_size():,.0f}")
+    mine = workspace.current()
+    if len(mine.cards) > 1 and mine.card:
+        parts.insert(0, f"Study **{literal(mine.card.name)}**")
     return " · ".join(parts)
 
 
 def _choose_models(results: Results) -> Results:
-    """What is remembered is the models switched off, so one that finishes training appears by itself."""
-    hidden, key = st.session_state.setdefault("results.hidden", set()), _widget_key("models", results.models)
-    st.session_state[key] = [name for name in results.models if name not in hidden] or list(results.models)
-
-    def remember() -> None:
-        hidden.update(results.models)
-        hidden.difference_update(st.session_state[key] or results.models)
-
-    chosen = st.pills(
-        "Models shown",
-        results.models,
-        selection_mode="multi",
-        wrap=True,
-        format_func=lambda name: literal(label_of(name)),
-        key=key,
-        on_change=remember,
-    )
-    return results.only(*(name for name in results.models if name in chosen))
+    look = {"selection_mode": "multi", "wrap": True, "format_func": lambda name: literal(label_of(name))}
+    return results.only(*remembered_all_but(st.pills, "Models shown", "hidden", results.models, **look))
 
 
 def _explain_no_models(study: Study, task: Task) -> None:
@@ -158,11 +131,6 @@ def _explain_no_models(study: Study, task: Task) -> None:
     for reason in dict.fromkeys(failure.reason for failure in study.failures if failure.task == task.key):
         st.warning(literal(reason))
     navigation.link("train", "Change the design and train again →")
-
-
-def _widget_key(key: str, options: Sequence[Any]) -> str:
-    """New options make a new widget. Otherwise a browser's value from just before could pass for a visitor's choice."""
-    return f"results.widget.{key}.{hash(tuple(options))}"
 
 
 def _percent(share: float) -> str:

@@ -17,7 +17,8 @@ from dashboard_core.stats.sampling import Sampling
 from dashboard_core.tables.table_one import MAX_GROUPS, describe_groups
 from dashboard_ui import workspace
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
+from dashboard_ui.results.choosers import CHOOSER_WIDTH
+from dashboard_ui.widgets.remembered import remembered, remembered_several, remembered_value
 
 AVERAGES = {"mean": "Mean (SD)", "median": "Median (IQR)"}
 READING = (
@@ -31,11 +32,11 @@ def table_one(cohort: Cohort) -> None:
     cohort = cohort.without_dropped
     usable = [each.name for each in cohort.columns if each.kind in ("number", "category") and not each.question]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        by = _group_by("cohort_groups", usable, "No groups")
+        by = _group_by("table_one_groups", usable, "No groups")
         is_measurement = by and cohort.column(by).kind == "number" and cohort.frame[by].nunique() > MAX_GROUPS
         bands = _cuts(f"{cohort.frame[by].median():g}", by) if by and is_measurement else None
         style = _style()
-    chosen = st.multiselect("Columns to describe", usable, placeholder="All of them")
+    chosen = remembered_several(st.multiselect, "Columns to describe", "described", usable, placeholder="All of them")
     columns = tuple(name for name in chosen or usable if name != by)
     mine = workspace.current()
     validation = mine.draft.validation if mine.draft else Validation()
@@ -77,7 +78,9 @@ def _group_by(key: str, options: Sequence[str], otherwise: str) -> str:
 
 
 def _cuts(default: str, of: str) -> tuple[float, ...]:
-    typed = st.text_input("Cut at", default, placeholder="25, 50, 75", key=f"cuts {of}", width=CHOOSER_WIDTH)
+    typed = remembered_value(
+        st.text_input, "Cut at", f"cuts {of}", default, placeholder="25, 50, 75", width=CHOOSER_WIDTH
+    )
     try:
         return tuple(float(part) for part in typed.replace(",", " ").split())
     except ValueError:
@@ -88,4 +91,4 @@ def _style() -> dict[str, Any]:
     average = remembered(
         st.selectbox, "Numbers as", "average", list(AVERAGES), "mean", format_func=AVERAGES.get, width=170
     )
-    return {"average": average, "tests": st.toggle("Add p-values", key="table_one_tests", persist_state="session")}
+    return {"average": average, "tests": remembered_value(st.toggle, "Add p-values", "table_one_tests", False)}

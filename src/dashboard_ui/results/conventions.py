@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard_core.evaluation.results import Results
 from dashboard_core.stats.metrics import AUC_INTERVALS, SLOPE_METHODS, Convention
-from dashboard_ui.results.choosers import remembered
+from dashboard_ui.widgets.remembered import remembered
 
 
 def auc_interval(results: Results) -> str:

@@ -14,6 +14,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.wording.export import to_csv
 from dashboard_ui import workspace
 from dashboard_ui.widgets import downloads
+from dashboard_ui.widgets.remembered import remembered_tab
 from dashboard_ui.widgets.text import literal
 
 EXPORT_IMAGE = Path(__file__).with_name("export_image.html").read_text(encoding="utf-8")
@@ -100,10 +101,9 @@ def download(make: Callable[[], pd.DataFrame], name: str, label: str, key: str) 
 def tabs(key: str, results: Results, views: Mapping[str, Callable[[Results], None] | None]) -> None:
     """Only the open tab is worked out. A view of None does not apply, and gets no tab."""
     offered = {title: view for title, view in views.items() if view}
-    for tab, view in zip(st.tabs(list(offered), key=f"tabs-{key}", on_change="rerun"), offered.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(results)
+    title, tab = remembered_tab(key, offered)
+    with tab:
+        offered[title](results)
 
 
 def _key(kind: str, name: str, results: Results, options: Mapping[str, Any]) -> Hashable:

@@ -9,7 +9,6 @@ from dashboard_core.api import TABLES, Study, columns_needed, recalibrate, valid
 from dashboard_core.evaluation.results import Results
 from dashboard_core.outcomes.task import Task
 from dashboard_core.phrases import counted
-from dashboard_core.robustness.recalibration import recalibrated_name
 from dashboard_core.robustness.second_file import NOT_VALIDATED, needs_to_validate, optional_columns, use_to_validate
 from dashboard_core.stats.groups import NOTABLE_SMD
 from dashboard_core.study.robustness import Provenance
@@ -18,13 +17,15 @@ from dashboard_ui import workspace
 from dashboard_ui.design import people
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import choose_model, remembered
+from dashboard_ui.results.choosers import choose_model
 from dashboard_ui.scoring.matching import MatchingStep
 from dashboard_ui.scoring.records import Records, take_records
 from dashboard_ui.widgets.bound import attempt, bound, including
+from dashboard_ui.widgets.remembered import recalled, remembered
 from dashboard_ui.widgets.text import literal
+from dashboard_ui.workspace import memory
 
-SECOND_COHORT = "external.records"
+SECOND_COHORT, PEOPLE = "external.records", memory.OF_THIS_STUDY + "second file."
 ABOUT = (
     "A second file goes through the models as they are, with nothing refitted. It then opens in every results "
     "page, and you can come back to this study at any time."
@@ -40,7 +41,7 @@ def another_cohort(results: Results) -> None:
     if workspace.current().is_training:
         st.info("A second cohort can be validated once training has finished.", icon=":material/hourglass:")
         return
-    if records := take_records(SECOND_COHORT, "Second cohort file", ABOUT):
+    if records := take_records(memory.current(), SECOND_COHORT, "Second cohort file", ABOUT):
         _match_and_validate(results, records)
         return
     st.caption(literal(f"It needs these columns: {', '.join(columns_needed(results.study, results.task))}."))
@@ -68,7 +69,7 @@ def _match_and_validate(results: Results, records: Records) -> None:
     if not is_waiting or st.button("Validate", type="primary"):
         mine = workspace.current()
         mine.open_study(validation, validates=mine.card)
-        del st.session_state[SECOND_COHORT]
+        records.remove()
         st.rerun()
 
 
@@ -82,15 +83,16 @@ def recalibration(results: Results) -> None:
         model = choose_model(results, names)
         explanation = "The intercept mends risks that are all too high or low. The slope mends those too extreme."
         how = remembered(st.radio, "Refit", "refit", list(METHODS), "Intercept", horizontal=True, help=explanation)
-    mine, name = workspace.current(), recalibrated_name(model)
+    mine = workspace.current()
 
     def adapt(study: Study) -> Study:
         return recalibrate(study, model, METHODS[how], **dict(results.task.key))
 
     adapted = mine.memo(("recalibrated", results.task.key, model, how), lambda: adapt(results.study))
-    both, note = Results(adapted, results.task, (model, name), results.view), adapted.fits[-1].notes[-1]
+    new = adapted.fits[-1]
+    both, note = Results(adapted, results.task, (model, new.name), results.view), new.notes[-1]
     st.caption(literal(note))
-    if any(note in fit.notes for fit in results.study.fits_of(results.task)):
+    if name := next((fit.name for fit in results.study.fits_of(results.task) if note in fit.notes), None):
         st.success(f"Saved as **{literal(name)}**. It is in every results page, and scores people like any other.")
     else:
         st.button("Save as a new model", type="primary", on_click=attempt, args=(mine.amend_study, adapt))
@@ -137,7 +139,9 @@ def _case_mix(results: Results) -> None:
 
 def _people_and_weights(results: Results) -> dict[str, Any]:
     """It can be asked before the file arrives, so a column is one of this study's or a name that is typed."""
-    study, chosen = results.study, st.session_state.setdefault("external.people", {})
+    study, kept = results.study, memory.current()
+    chosen = {name: kept.get(PEOPLE + name, str) for name in ("id_column", "weights")}
+    chosen["prevalence"] = recalled(PEOPLE + "prevalence", None, 0, 1)
     asked = {
         "id_column": ("Person identifier", study.spec.validation.id_column, people.PERSON),
         "weights": ("Sampling weights", study.spec.validation.weight_column, people.WEIGHTS),
@@ -146,7 +150,7 @@ def _people_and_weights(results: Results) -> dict[str, Any]:
         for name, (label, before, about) in asked.items():
             unset = f"{before}, if the file has it" if before else "Choose a column, or type its name"
             how = {"options": including(study.cohort.frame, chosen.get(name)), "index": None, "placeholder": unset}
-            save = partial(chosen.__setitem__, name)
+            save = partial(kept.set, PEOPLE + name)
             bound(
                 st.selectbox,
                 label,
@@ -159,7 +163,7 @@ def _people_and_weights(results: Results) -> dict[str, Any]:
             )
         if is_binary := len(results.task.target.classes) == 2:
             people.ask_prevalence(
-                "", "external.prevalence", chosen.get("prevalence"), partial(chosen.__setitem__, "prevalence")
+                "", "external.prevalence", chosen.get("prevalence"), partial(kept.set, PEOPLE + "prevalence")
             )
     stated = {"outcome": results.task.key.outcome} if is_binary and chosen.get("prevalence") else {"prevalence": None}
     return chosen | stated

@@ -8,6 +8,8 @@ from dashboard_core.api import SitesJob
 from dashboard_core.checks.usable import refused
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
+from dashboard_core.phrases import quoted
+from dashboard_core.robustness.refitting import seconds_to_refit
 from dashboard_core.robustness.site_tables import SCALES
 from dashboard_core.robustness.sites import MOST_SITES
 from dashboard_core.robustness.subgroups import MAIN_METRICS, MOST_CURVES, MOST_GROUPS
@@ -15,8 +17,9 @@ from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import word
 from dashboard_ui import workspace
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_threshold, remembered
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_threshold
 from dashboard_ui.robustness.background import run_button
+from dashboard_ui.widgets.remembered import remembered, remembered_value
 from dashboard_ui.widgets.text import literal
 
 
@@ -34,7 +37,7 @@ def subgroups(results: Results) -> None:
         by = remembered(st.selectbox, "Group by", "subgroups.by", names, usual, width=CHOOSER_WIDTH)
         model, metric = choose_model(results), _choose_metric("subgroups", MAIN_METRICS)
         bands = _choose_bands(by) if cohort.column(by).kind == "number" and distinct[by] > 2 else None
-        together = len(results.models) > 1 and st.toggle("All models", persist_state="session", key="together")
+        together = len(results.models) > 1 and remembered_value(st.toggle, "All models", "together", False)
     left, right = st.columns([5, 4], gap="medium")
     st.subheader("In numbers", anchor=False)
     st.caption("Net benefit depends on the threshold below, and grows with a group's share of events.")
@@ -56,20 +59,22 @@ def sites(results: Results) -> None:
         "built and tuned on all the others."
     )
     names = [name for name, count in _distinct_values(results).items() if count <= MOST_SITES]
-    last = next((fit.sites.column for fit in results.fits if fit.sites), None)
+    last = next((fit.sites[-1].column for fit in results.fits if fit.sites), None)
     with st.container(horizontal=True):
         how = {"width": CHOOSER_WIDTH, "placeholder": "Hospital, region, country"}
         by = remembered(st.selectbox, "Site column", "sites.by", names, last, index=None, **how)
         model = choose_model(results)
-        found = results.study.fit(results.task, model).sites
+        fit = results.study.fit(results.task, model)
+        found = fit.sites_by(by)
         metric = _choose_metric("sites", list(SCALES)) if found else None
-    study, task = results.study, results.task
-    run_button(
-        "sites", "Validate by site", lambda: SitesJob(study, task, [model], by, workspace.pool()), by is not None
-    )
+    study, task, pool = results.study, results.task, workspace.pool()
+    seconds = seconds_to_refit(fit, task, _distinct_values(results).get(by, 0), pool.workers)
+    run_button("sites", "Validate by site", lambda: SitesJob(study, task, [model], by, pool), by is not None, seconds)
+    if others := [each.column for each in fit.sites if each is not found]:
+        st.caption(literal(f"Results by {quoted(others)} are kept too. Choose the column to see them."))
     if found:
         st.caption(literal(found.method))
-        numbers = show.numbers("sites", results.only(model))
+        numbers = show.numbers("sites", results.only(model), by=found.column)
         pooled = numbers[numbers["part"] != "site"]
         show.frame(pooled, "sites_pooled", "Pooled over the sites", without=("model", "part", *COUNTS, "pooled"))
         show.chart("sites", results, numbers, metric=metric)
@@ -98,8 +103,8 @@ def _choose_metric(key: str, metrics: Sequence[str]) -> str:
 
 def _choose_bands(column: str) -> tuple[float, ...] | None:
     explanation = "Numbers with commas between them. Left empty, a number with many values is cut at its quartiles."
-    typed = st.text_input(
-        "Cut at", key=f"bands.{column}", placeholder="Automatic", help=explanation, persist_state="session", width=130
+    typed = remembered_value(
+        st.text_input, "Cut at", f"bands.{column}", "", placeholder="Automatic", help=explanation, width=130
     )
     try:
         return tuple(map(float, typed.replace(",", " ").split())) or None

@@ -6,12 +6,13 @@ from dashboard_core.api import InstabilityJob
 from dashboard_core.evaluation.results import Results
 from dashboard_core.robustness.instability import DEFAULT_REBUILDS
 from dashboard_core.robustness.instability_tables import UNSETTLED
-from dashboard_core.robustness.refitting import is_tuned, needs_folds
+from dashboard_core.robustness.refitting import is_tuned, needs_folds, seconds_to_refit
 from dashboard_core.wording.words import number_words
 from dashboard_ui import workspace
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import choose_model, choose_threshold, remembered
+from dashboard_ui.results.choosers import choose_model, choose_threshold
 from dashboard_ui.robustness.background import run_button
+from dashboard_ui.widgets.remembered import remembered, remembered_value
 from dashboard_ui.widgets.text import literal
 
 REBUILDS = (20, 50, 100, 200, 500, 1000)
@@ -33,13 +34,17 @@ def instability(results: Results) -> None:
         rebuilds = remembered(st.selectbox, "Rebuilds", "rebuilds", REBUILDS, DEFAULT_REBUILDS, width=130)
         has_choice = is_tuned(trained[model]) and not needs_folds(trained[model])
         explanation = "Off, the tuned settings are held fixed: far quicker, but it understates instability somewhat."
-        retune = has_choice and st.toggle("Tune again in every rebuild", help=explanation, key="retune")
+        retune = has_choice and remembered_value(
+            st.toggle, "Tune again in every rebuild", "retune", False, help=explanation
+        )
+    fit, pool = study.fit(task, model), workspace.pool()
     run_button(
         "instability",
         "Rebuild the model",
-        lambda: InstabilityJob(study, task, [model], workspace.pool(), rebuilds, retune),
+        lambda: InstabilityJob(study, task, [model], pool, rebuilds, retune),
+        seconds=seconds_to_refit(fit, task, rebuilds, pool.workers, hold_tuning=has_choice and not retune),
     )
-    if found := study.fit(task, model).instability:
+    if found := fit.instability:
         st.caption(literal(found.method))
         _findings(results.only(model))
 

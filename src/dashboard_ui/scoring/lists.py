@@ -25,16 +25,18 @@ from dashboard_core.screening.invitations import Ranked, repeats_on_a_list, subg
 from dashboard_core.stats.groups import NOTABLE_SMD
 from dashboard_core.study.model_file import NamedModel
 from dashboard_core.wording import workbook
-from dashboard_core.wording.words import number_words
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
+from dashboard_ui.results.choosers import CHOOSER_WIDTH
 from dashboard_ui.scoring.matching import MatchingStep
 from dashboard_ui.scoring.records import RECORDS, Records, take_records
+from dashboard_ui.screening.plans import Planned
 from dashboard_ui.widgets.bound import bound
 from dashboard_ui.widgets.downloads import download
+from dashboard_ui.widgets.remembered import remembered, remembered_value
 from dashboard_ui.widgets.text import literal
+from dashboard_ui.workspace import memory
 
 PREVIEWED = 100
 MOST_NAMED = 5
@@ -51,9 +53,14 @@ class Checked(NamedTuple):
 
 
 def score_a_file(
-    models: Sequence[NamedModel], view: ClassView, at_least: int | None, planned: float | None, with_study: bool
+    models: Sequence[NamedModel],
+    view: ClassView,
+    at_least: int | None,
+    planned: Callable[[], Planned | None],
+    with_study: bool,
 ) -> None:
-    if (records := take_records(RECORDS, "Records to score", ABOUT)) is None:
+    kept = memory.current() if with_study else memory.Memory()
+    if (records := take_records(kept, RECORDS, "Records to score", ABOUT)) is None:
         return
     purpose = tuple(each.model for each in models)
     step = MatchingStep(RECORDS, records, needs_of(models), use_of(models), purpose, with_study)
@@ -71,7 +78,7 @@ def score_a_file(
     ranked = records.latest(
         "ranked", (scored, view, at_least), lambda: Ranked.of(scored.take(~checked.left_off), view, at_least)
     )
-    threshold = _choose_threshold(ranked, planned)
+    threshold = _choose_threshold(ranked, planned())
     if checked.has_notes:
         use = use_for_a_list(models, view, at_least, threshold)
         found = records.latest(
@@ -94,7 +101,7 @@ def _examine(use: Use, file: SecondFile) -> tuple[Checked, list[Finding]]:
 def _choose_kept(records: Records, headers: Sequence[str], person: str | None) -> tuple[str, ...]:
     keep = [name for name in ([person] if records.keep is None else records.keep) if name and name in headers]
     label = "Columns to carry into the downloads, such as identifiers"
-    bound(st.multiselect, label, "scoring.keep", keep, partial(setattr, records, "keep"), options=headers, width=720)
+    bound(st.multiselect, label, "scoring.keep", keep, records.carry, options=headers, width=720)
     return tuple(keep)
 
 
@@ -118,21 +125,20 @@ def _checks(records: Records, scored: Scored) -> None:
         show.frame(mix, "case_mix")
 
 
-def _choose_threshold(ranked: Ranked, planned: float | None) -> float:
+def _choose_threshold(ranked: Ranked, planned: Planned | None) -> float:
     st.subheader("Invitation list", anchor=False)
-    start = float(f"{np.nan_to_num(np.nanmean(ranked.scores)):.2g}") if planned is None else planned
+    start = float(f"{np.nan_to_num(np.nanmean(ranked.scores)):.2g}") if planned is None else planned.threshold
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label, key = "Invite at a risk of at least, %", f"scoring.threshold.{start}"
-        per_cent = st.number_input(
-            label, 0.0, 100.0, round(100 * start, 8), 0.5, "%.10g", key, persist_state="session", width=CHOOSER_WIDTH
-        )
+        how = {"min_value": 0.0, "max_value": 100.0, "step": 0.5, "format": "%.10g", "width": CHOOSER_WIDTH}
+        per_cent = remembered_value(st.number_input, label, key, round(100 * float(start), 8), **how)
         threshold = round(per_cent / 100, 10)
         if planned is None:
             st.caption("It starts at the mean risk in this file. A trial plan gives a better one.", width="content")
             if workspace.current().study:
                 navigation.link("trial_screening", "Plan the trial →")
         else:
-            st.caption(f"Your plan on the Trial screening page uses {number_words('threshold', planned)}.")
+            st.caption(planned.words)
     return threshold
 
 

@@ -30,7 +30,7 @@ Examine = Callable[[SecondFile], tuple[Any, Sequence[Finding]]]
 
 @dataclass(frozen=True, eq=False)
 class MatchingStep:
-    """`state` is where the records are kept. `purpose` changes whenever `needs` or `use` does."""
+    """`state` names the records' widgets. `purpose` changes whenever `needs` or `use` does."""
 
     state: str
     records: Records
@@ -93,7 +93,7 @@ class MatchingStep:
         records = self.records
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"Using **{literal(records.name)}**.", width="content")
-            st.button("Remove this file", on_click=st.session_state.pop, args=(self.state, None), type="tertiary")
+            st.button("Remove this file", on_click=attempt, args=(records.remove,), type="tertiary")
             if records.earlier:
                 st.button(
                     "Undo the last answer",
@@ -145,6 +145,7 @@ class MatchingStep:
         is_about_reading = matching.changed(reading={}).is_empty and matching != self.records.matching
         self.records.is_offer_open &= is_about_reading
         self._replace(matching)
+        self.records.save()
 
     def _choose_sheet(self, sheet: str | None) -> None:
         self._replace(self.records.matching.changed(reading={"sheet": sheet}))
@@ -163,8 +164,10 @@ class MatchingStep:
 
     def _keep(self, matching: Matching) -> None:
         before, self.records.matching = self.records.matching, matching
-        if not (matching.is_empty and before.is_empty):
-            self.records.is_offer_open = False
+        is_answered = not (matching.is_empty and before.is_empty)
+        self.records.is_offer_open &= not is_answered
+        self.records.save()
+        if is_answered:
             save_matching(self.file.to_save, self.with_study)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+from pydantic import FiniteFloat
 
 from dashboard_core.charts import screening as charts
 from dashboard_core.evaluation.views import ClassView
@@ -14,6 +15,7 @@ from dashboard_core.study.model_file import NamedModel
 from dashboard_ui.results import show
 from dashboard_ui.widgets.bound import bound
 from dashboard_ui.widgets.text import literal
+from dashboard_ui.workspace import memory
 
 DRIVERS = "How far each answer moves the risk from a typical person's. It describes the model, not causes."
 
@@ -32,10 +34,15 @@ def calculator(named: NamedModel, view: ClassView) -> None:
 
 
 def _ask(predictor: Input) -> float | str | None:
-    kept, options = st.session_state.setdefault("scoring.answers", {}), choices(predictor)
-    name = (predictor.name, predictor.is_category)
-    answer, label, key = kept.get(name, predictor.typical), literal(predictor.name), f"scoring.answer.{name}"
-    save = partial(kept.__setitem__, name)
+    kept, options = memory.current(), choices(predictor)
+    name = f"answer.{'level' if predictor.is_category else 'number'}.{predictor.name}"
+    # It is kept in a list, since "not known" is an answer too.
+    shape = tuple[str | None] if predictor.is_category else tuple[FiniteFloat | None]
+    (answer,), label, key = kept.get(name, shape, [predictor.typical]), literal(predictor.name), f"scoring.{name}"
+
+    def save(new: float | str | None) -> None:
+        kept.set(name, [new])
+
     if options or predictor.is_category:
         answer = answer if answer in options else None
         how = {"options": options, "format_func": in_words, "index": None}

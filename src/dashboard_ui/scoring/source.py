@@ -12,10 +12,13 @@ from dashboard_core.wording.words import label_of
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import CHOOSER_WIDTH, TASK_PARTS, remembered
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, TASK_PARTS
+from dashboard_ui.widgets.bound import attempt
 from dashboard_ui.widgets.downloads import download
+from dashboard_ui.widgets.remembered import remembered
 from dashboard_ui.widgets.text import literal
 from dashboard_ui.widgets.uploads import take_file
+from dashboard_ui.workspace import memory
 
 OPENED = "scoring.model_file"
 
@@ -23,11 +26,11 @@ OPENED = "scoring.model_file"
 def require_models() -> tuple[ModelSet, Study | None]:
     """An opened model file comes before the study. With neither, it says what to do and ends the page."""
     mine = workspace.current()
-    if OPENED in st.session_state:
-        name, models = st.session_state[OPENED]
+    if opened := memory.Memory().file(OPENED, open_models):
+        name, models = opened
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"Using the model file **{literal(name)}**.", width="content")
-            st.button("Close it", on_click=st.session_state.pop, args=(OPENED, None), type="tertiary")
+            st.button("Close it", on_click=attempt, args=(memory.Memory().remove_file, OPENED), type="tertiary")
         return models, None
     study = mine.study
     if study is None or not any(fit.developments for fit in study.fits):
@@ -43,7 +46,8 @@ def require_models() -> tuple[ModelSet, Study | None]:
 
 def take_model_file() -> None:
     def keep(content: bytes, name: str) -> None:
-        st.session_state[OPENED] = name, open_models(content)
+        open_models(content)  # Refuses what is not a model file.
+        memory.Memory().keep_file(OPENED, content, name)
 
     take_file("Model file", keep, ["models"])
 

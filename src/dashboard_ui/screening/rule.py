@@ -1,6 +1,7 @@
 """Who flags people, and at what threshold. Planning and the invitation list share these, so that they agree."""
 
-from collections.abc import Hashable, Sequence
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import streamlit as st
@@ -9,8 +10,8 @@ from dashboard_core.api import Study
 from dashboard_core.scoring.choosing import CONSENSUS
 from dashboard_core.spec import Combination
 from dashboard_core.wording.words import label_of
-from dashboard_ui.results.choosers import CHOOSER_WIDTH, remembered
-from dashboard_ui.widgets.bound import bound
+from dashboard_ui.results.choosers import CHOOSER_WIDTH
+from dashboard_ui.widgets.remembered import remembered, remembered_all_but
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,10 @@ class Rule:
     def models(self) -> tuple[str, ...]:
         return self.voters or (self.model,)
 
-    def key(self, study: Study, task: Combination, class_name: str) -> Hashable:
+    def key(self, study: Study, task: Combination, class_name: str) -> str:
         """Changes whenever the risks would."""
         fits = tuple(fit.key for fit in study.fits if fit.task == task and fit.name in self.models)
-        return self, task, class_name, fits, study.cohort.fingerprint
+        return hashlib.sha256(repr((self, task, class_name, fits, study.cohort.fingerprint)).encode()).hexdigest()[:16]
 
 
 def choose_rule(names: Sequence[str], default: str) -> Rule:
@@ -37,21 +38,13 @@ def choose_rule(names: Sequence[str], default: str) -> Rule:
     model = remembered(st.selectbox, "Model", "rule", offered, default, format_func=label_of, width=CHOOSER_WIDTH)
     if model != CONSENSUS:
         return Rule(model)
-    silent = st.session_state.get("screening.not_voting", set())
-    voters = [name for name in names if name not in silent] or list(names)
-
-    def keep(chosen: list[str]) -> None:
-        st.session_state["screening.not_voting"] = set(names) - set(chosen)
+    # The count is drawn first, and depends on the voters.
+    count = st.container(width=200)
+    voters = remembered_all_but(st.multiselect, "Voters", "not voting", names, format_func=label_of, width=720)
 
     def in_words(votes: int) -> str:
         return f"all {votes} models do" if votes == len(voters) else f"at least {votes} of the {len(voters)} do"
 
     counts, key = range(len(voters), 0, -1), f"votes of {len(voters)}"
-    votes = remembered(st.selectbox, "Flag a person when", key, counts, len(voters), format_func=in_words, width=200)
-    bound(st.multiselect, "Voters", "screening.voters", voters, keep, options=names, format_func=label_of, width=720)
+    votes = remembered(count.selectbox, "Flag a person when", key, counts, len(voters), format_func=in_words)
     return Rule(model, tuple(voters), votes)
-
-
-def planned_thresholds() -> dict[Hashable, float]:
-    """The threshold that the Trial screening page last showed, by `Rule.key`."""
-    return st.session_state.setdefault("screening.planned", {})

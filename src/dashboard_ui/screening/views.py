@@ -1,7 +1,5 @@
 """The plan, the models side by side, and the three designs."""
 
-from collections.abc import Hashable
-
 import pandas as pd
 import streamlit as st
 
@@ -17,9 +15,11 @@ from dashboard_core.wording.words import number_words
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
-from dashboard_ui.screening.inputs import ask_endpoint
-from dashboard_ui.widgets.bound import bound
+from dashboard_ui.screening.inputs import ask_endpoint, is_example
+from dashboard_ui.screening.plans import OWN_THRESHOLD, own_threshold
+from dashboard_ui.widgets.bound import attempt, bound
 from dashboard_ui.widgets.text import literal
+from dashboard_ui.workspace import memory
 
 INTERVALS = {
     "ppv": "True cases among the tested",
@@ -38,14 +38,14 @@ DESIGNS = {
 }
 
 
-def choose_threshold(planner: Planner, key: Hashable) -> float | None:
+def choose_threshold(planner: Planner, key: str) -> float | None:
     """The visitor's own threshold, or None while they follow the recommendation."""
-    own, usual = st.session_state.setdefault("screening.own", {}), planner.recommended or 0.0
+    kept, usual = memory.current(), planner.recommended or 0.0
 
     def keep(threshold: float) -> None:
-        own[key] = None if threshold == usual else threshold
+        kept.set(OWN_THRESHOLD + key, None if threshold == usual else float(threshold))
 
-    chosen, steps = own.get(key), planner.curve["threshold"]
+    chosen, steps = own_threshold(key), planner.curve["threshold"]
     # Thresholds far below the prevalence flag nearly everyone, and would take up much of the slider.
     options = sorted(
         {0.0, usual, chosen or 0.0, *steps[steps >= planner.held.sampling.average(planner.held.event) / 5]}
@@ -55,7 +55,7 @@ def choose_threshold(planner: Planner, key: Hashable) -> float | None:
         bound(
             st.select_slider,
             "Invite people whose risk is at least",
-            f"screening.threshold.{hash(key)}",
+            f"screening.threshold.{kept.study_id}.{key}",
             usual if chosen is None else chosen,
             keep,
             options=options if len(options) > 1 else [0.0, 1.0],
@@ -63,13 +63,15 @@ def choose_threshold(planner: Planner, key: Hashable) -> float | None:
         )
     if chosen is not None:
         label = "Invite everyone" if planner.recommended is None else "Use the recommended"
-        reset.button(label, on_click=keep, args=(usual,), type="tertiary", icon=":material/undo:")
+        reset.button(label, on_click=attempt, args=(keep, usual), type="tertiary", icon=":material/undo:")
     return chosen
 
 
 def verdict(planner: Planner, own: float | None) -> None:
     plan, words = planner.plan(own).iloc[0], literal(plan_in_words(planner, own))
-    if planner.recommended is None:
+    if is_example():
+        st.info(f"**An example, until you enter your trial's numbers below.** {words}", icon=":material/edit:")
+    elif planner.recommended is None:
         st.error(words, icon=":material/block:")
     elif own is None:
         st.success(f"**Recommended.** {words}", icon=":material/check_circle:")
@@ -86,7 +88,8 @@ def plan(results: Results, planner: Planner, own: float | None) -> None:
     _figures(chosen, planner.trial)
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download(lambda: table, "screening_plan", "This plan", key="screening.plan")
-        navigation.link("score_people", "Make the invitation list at this threshold →")
+        if own is not None or not is_example():
+            navigation.link("score_people", "Make the invitation list at this threshold →")
     marks = {} if planner.recommended is None else {"Recommended": planner.plan().iloc[0]}
     marks |= {} if own is None else {"Your threshold": chosen}
     left, right = st.columns(2, gap="medium")

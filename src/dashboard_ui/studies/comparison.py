@@ -12,7 +12,8 @@ from dashboard_core.tables.rows import COUNTS
 from dashboard_core.tables.verdict import yardstick_of
 from dashboard_ui import workspace
 from dashboard_ui.results import show as results_show
-from dashboard_ui.results.choosers import remembered, who_was_tested
+from dashboard_ui.results.choosers import who_was_tested
+from dashboard_ui.widgets.remembered import remembered
 from dashboard_ui.widgets.text import literal
 
 

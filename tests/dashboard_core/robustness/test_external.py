@@ -150,3 +150,12 @@ def test_recalibration_mends_every_grade(graded_study, frame):
 def test_only_an_external_study_is_recalibrated(binary_study):
     with pytest.raises(InputError, match="second file"):
         recalibrate(binary_study, "logistic")
+
+
+def test_a_second_recalibration_keeps_the_first_and_a_repeat_adds_nothing(external):
+    first = recalibrate(external, "logistic")
+    both = recalibrate(first, "logistic", slope=True)
+    assert both.fit(both.task(), NEW) is first.fits[-1]
+    assert both.fits[-1].name == "Logistic regression (recalibrated, with slope)"
+    for slope in (False, True):
+        assert set(recalibrate(both, "logistic", slope).model_names) == set(both.model_names)

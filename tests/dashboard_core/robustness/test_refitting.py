@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from dashboard_core import InputError, leave_sites_out, open_study, rebuild, run_study, simple_spec, table
+from dashboard_core import InputError, leave_sites_out, open_study, rebuild, run_study, simple_spec, table, write_report
 from dashboard_core.outcomes.splits import Splitter
 from dashboard_core.robustness.instability import InstabilityJob
 from dashboard_core.spec import Recipe
@@ -37,7 +37,7 @@ def test_a_site_is_tested_by_a_model_that_saw_neither_it_nor_its_people(pool):
     frame.loc[:39, "person"] = frame["person"].iloc[40:80].to_numpy()
     frame.loc[395:, "site"] = None
     study = straight_logistic(frame, "event", pool, predictors=["age", "noise", "site"], id_column="person")
-    found = leave_sites_out(study, "site", pool=pool).fits[0].sites
+    found = leave_sites_out(study, "site", pool=pool).fits[0].sites_by()
     here = frame["site"] == "B"
     others = frame[~frame["person"].isin(frame.loc[here, "person"])]
     model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10).fit(
@@ -86,7 +86,7 @@ def test_a_row_drawn_twice_stays_on_one_side_of_every_tuning_fold(binary_study, 
 def test_an_ensemble_is_refitted_from_its_members(cohort, pool):
     spec = simple_spec("event", predictors=["age"], algorithms=["logistic", "knn", "soft_voting"], validation="holdout")
     checked = leave_sites_out(run_study(cohort, spec, pool=pool), "smoker", spec.model_names, pool=pool)
-    first, second, both = (fit.sites.probabilities for fit in checked.fits)
+    first, second, both = (fit.sites_by().probabilities for fit in checked.fits)
     np.testing.assert_allclose(both, (first + second) / 2)
 
 
@@ -102,3 +102,16 @@ def test_cancel_stops_the_rebuilds_and_changes_nothing(binary_study, pool):
 def test_a_column_with_too_many_sites_is_refused(binary_study, pool):
     with pytest.raises(InputError, match="from 2 to 500"):
         leave_sites_out(binary_study, "person", pool=pool)
+
+
+def test_sites_by_another_column_keep_the_first(pool, tmp_path):
+    study = straight_logistic(simulated_frame(400), "event", pool, predictors=["age"])
+    first = leave_sites_out(study, "site", pool=pool)
+    both = open_study(study_bytes(leave_sites_out(first, "region", pool=pool)))
+    pd.testing.assert_frame_equal(table(both, "sites", by="site"), table(first, "sites"))
+    pd.testing.assert_frame_equal(table(both, "sites"), table(leave_sites_out(study, "region", pool=pool), "sites"))
+    assert [each.column for each in leave_sites_out(both, "site", pool=pool).fits[0].sites] == ["region", "site"]
+    with pytest.raises(InputError, match=r'not been validated by "age".*"site"'):
+        table(both, "sites", by="age")
+    write_report(both, tmp_path / "report.xlsx")
+    assert set(pd.read_excel(tmp_path / "report.xlsx", "sites", engine="openpyxl")["by"]) == {"site", "region"}

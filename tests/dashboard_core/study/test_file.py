@@ -149,3 +149,10 @@ def test_what_is_saved_now_has_the_names_of_its_formats_fixture():
 
     fixture = FIXTURES / f"version_{FORMAT_VERSION}.study"
     assert names(io.BytesIO(study_bytes(open_study(fixture)))) == names(fixture)
+
+
+def test_format_1s_one_validation_by_site_becomes_the_first_of_a_list():
+    study = open_study(FIXTURES / "version_1.study")
+    checked = [fit for fit in study.fits if fit.sites != ()]
+    assert [[each.column for each in fit.sites] for fit in checked] == [["site"]]
+    assert checked[0].sites[0].probabilities.shape == (checked[0].sites[0].rows.size, 2)
