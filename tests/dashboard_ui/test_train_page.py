@@ -47,9 +47,20 @@ def test_a_column_that_gives_the_outcome_away_can_be_put_back_with_a_warning(min
 def test_no_predictors_cannot_train_as_if_it_were_all_of_them(mine):
     page = begun()
     page.set("Predictors", [])
+    page.set("Value", 40)
+    assert page.find("Predictors").value == []
     assert page.find("Train").disabled
     page.set("Predictors", ["age"])
     assert (mine.draft.predictor_sets[0].columns, page.find("Train").disabled) == (("age",), False)
+
+
+@pytest.mark.parametrize(("name", "after"), [("Deficient", "Deficient"), ("Under 45", "marker below 40")])
+def test_an_outcomes_own_name_outlasts_a_new_cut_unless_it_names_the_old_one(mine, name, after):
+    page = begun()
+    page.set("Value", 45)
+    page.set("Outcome's name", name)
+    page.set("Value", 40)
+    assert mine.draft.outcomes[0].name == after
 
 
 def test_an_unusual_pair_of_levels_waits_for_its_event(mine):

@@ -25,10 +25,12 @@ def presets() -> None:
 
 
 def design_file() -> None:
-    if spec := workspace.current().draft:
+    mine = workspace.current()
+    if spec := mine.draft:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             draft.Part.at().widget(st.text_input, "title", "Study's title")
-            download("Download the design", spec.to_toml, "design.toml")
+            # The click may be what commits the title, so the draft is read as late as can be.
+            download("Download the design", lambda: (mine.draft or spec).to_toml(), "design.toml")
         st.caption(
             "It holds your choices, with the names of columns and levels, and no rows. To repeat the study exactly: "
             "`cohortbench run FILE --spec design.toml --out NAME.study`"
@@ -43,4 +45,4 @@ def _adopt(spec: StudySpec) -> None:
     """A design that does not fit the cohort is refused before it replaces anything."""
     mine = workspace.current()
     mine.reread(spec.reading, check=lambda cohort: check(cohort, spec), steps=spec.prepare)
-    mine.set_draft(spec)
+    mine.set_up(mine.setup.with_parts(draft=spec, emptied=()))

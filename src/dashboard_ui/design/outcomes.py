@@ -1,5 +1,6 @@
 """What to predict."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -45,10 +46,19 @@ def _begin_design(column: str) -> None:
 def _replace(index: int, new: Outcome) -> None:
     outcomes = draft.spec().outcomes
     old = outcomes[index]
-    # A name such as "HbA1c at least 5.7%" would mislead once the cut is 6.5, so only a composite keeps its own.
-    stale = name_for(old) if old.any_of and new.any_of else old.name
-    name = old.name if name_for(new) == name_for(old) else edits.following_name(outcomes, index, stale, name_for(new))
+    # A name of the user's own stays, unless it would now mislead, as "HbA1c at least 5.7%" would with a cut of 6.5.
+    is_stale = old.column != new.column or bool((_rule_words(old) - _rule_words(new)) & _words(old.name))
+    made = old.name if is_stale else name_for(old)
+    name = edits.following_name(outcomes, index, made, name_for(new))
     draft.edit(edits.with_entry, "outcomes", index, {**new.model_dump(), "name": name})
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"\d+(?:\.\d+)?|[^\W\d]+", name.casefold()))
+
+
+def _rule_words(outcome: Outcome) -> set[str]:
+    return set() if outcome.any_of else _words(name_for(outcome))
 
 
 def _definition(index: int, outcome: Outcome) -> None:

@@ -12,13 +12,11 @@ from dashboard_ui.design.conditions import conditions
 from dashboard_ui.widgets.bound import bound, including
 from dashboard_ui.widgets.text import literal
 
-# In a design, no columns means every usable one. So the draft whose list was just emptied is noted here.
-EMPTIED = "design.emptied"
 MOST_WARNINGS = 5
 
 
 def is_emptied() -> bool:
-    return st.session_state.get(EMPTIED, (None,))[0] is draft.spec()
+    return any(index < len(draft.spec().predictor_sets) for index in workspace.current().setup.emptied)
 
 
 def show() -> None:
@@ -29,17 +27,15 @@ def show() -> None:
     refused = set.intersection(*(set(usable.refused(draft.cohort(), spec, outcome)) for outcome in spec.outcomes))
     aside = set.intersection(*(set(usable.put_aside(spec, outcome)) for outcome in spec.outcomes))
     by_default = [name for name in draft.columns() if name not in reasons]
-    chosen = [] if is_emptied() and st.session_state[EMPTIED][1] == index else list(entry.columns or by_default)
+    chosen = [] if index in workspace.current().setup.emptied else list(entry.columns or by_default)
     chosen = [name for name in chosen if name not in aside]
 
     def save(picked: list[str]) -> None:
         names = _with_pasted_lists(picked, chosen, replace=not entry.columns)
-        if names:
-            answers = [each.model_dump() for each in spec.answers if each.column not in aside.intersection(names)]
-            draft.Part.at().set(answers=answers)
-            part.set(columns=names)
-        else:
-            st.session_state[EMPTIED] = (spec, index)
+        mine, new = workspace.current(), edits.with_values(draft.spec(), part.paths, {"columns": names})
+        new = new.changed(answers=[each for each in new.answers if each.column not in aside.intersection(names)])
+        emptied = mine.setup.emptied - {index} if names else mine.setup.emptied | {index}
+        mine.set_up(mine.setup.changed(draft=new if names else mine.draft, emptied=emptied))
 
     bound(
         st.multiselect,

@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard_ui import workspace
 from dashboard_ui.server import limits, owner
 from dashboard_ui.server.visitor import visitor_key
+from dashboard_ui.widgets.polling import poll
 from dashboard_ui.widgets.text import literal
 
 
@@ -24,6 +25,11 @@ def show(on_start: bool) -> None:
         st.toast("Your data is deleted.", icon=":material/check:")
     if has_work and limits.limits().expiry_hours:
         st.sidebar.caption(limits.keeping_words())
+    mine = workspace.current()
+    if not mine.is_training and any(card.is_training for card in mine.cards) and mine.is_busy:
+        # Finished results are being written, and if that fails it must be said at once.
+        with st.sidebar:
+            poll(lambda: bool(mine.notice) or not mine.is_busy, lambda: None, 1)
     if on_start and not limits.serves_others():
         _offer_other_work(has_work)
 

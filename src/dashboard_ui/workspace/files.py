@@ -23,6 +23,7 @@ class WorkingFiles:
         self.root = root
         self.setups = root / "setups.json"
         self.studies = root / "studies.json"
+        self.source_of_format_1 = root / "source.json"
         self.shelf = Shelf(root / "studies.sqlite")
 
     def made(self, folder: Path) -> Path:
@@ -62,8 +63,8 @@ class WorkingFiles:
         return self.root / f"study-{study_id}"
 
     def keep_only(self, uploads: Iterable[str], study_ids: set[str]) -> None:
-        """Removes what nothing refers to any more, unless a list of what does has been lost."""
-        if any(self.root.glob("*.damaged")):
+        """Removes what nothing refers to, unless a list of what does is damaged or not yet taken over."""
+        if any(self.root.glob("*.damaged")) or self.source_of_format_1.exists():
             return
         wanted = {*uploads, *(folder(each).name for each in study_ids for folder in (self.run, self.beside))}
         for path in [each for kind in ("upload", "run", "study") for each in self.root.glob(f"{kind}-*")]:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dashboard_core import api
+from dashboard_core.errors import InputError
 from dashboard_core.spec import Entry, Reading, StudySpec
 from dashboard_ui.workspace.files import WorkingFiles
 
@@ -21,27 +24,41 @@ class _Source(Entry):
     reading: Reading = Reading()
 
 
-def from_format_1(files: WorkingFiles, mine: Workspace) -> None:
-    """In the order that saves the most if a later file is damaged. Each old file goes once it has been taken over."""
-    listed, draft = files.root / "source.json", files.root / "draft.toml"
-    if listed.exists():
-        source = files.read(listed, _Source)
-        if source.upload:
-            mine.open_file((files.root / source.upload).read_bytes(), source.name, source.reading)
-            _take_draft(mine, files)
-        listed.unlink()
-    for path in filter(Path.exists, (files.root / name for name in STUDIES)):
+def from_format_1(files: WorkingFiles, mine: Workspace) -> list[Callable[[], None]]:
+    """Steps of which any may fail alone. Each old file goes once it has been taken over."""
+    studies = [partial(_take_study, files.root / name, mine) for name in STUDIES]
+    return [partial(_take_cohort, files, mine), *studies, partial(_take_designs, files, mine)]
+
+
+def _take_cohort(files: WorkingFiles, mine: Workspace) -> None:
+    source = files.read(files.source_of_format_1, _Source)
+    if source.upload:
+        content = (files.root / source.upload).read_bytes()
+        try:
+            mine.open_file(content, source.name, source.reading)
+        except InputError:  # Format 1 read a workbook's hidden rows without asking.
+            mine.open_file(content, source.name, source.reading.changed(hidden_rows="keep"))
+        _take_draft(files, mine)
+    files.source_of_format_1.unlink(missing_ok=True)
+
+
+def _take_study(path: Path, mine: Workspace) -> None:
+    if path.exists():
         mine.open_study(api.open_study(path))
         path.unlink()
-    if draft.exists() and mine.cohort is not None and not (mine.study and mine.study.provenance):
-        _take_draft(mine, files)
+
+
+def _take_designs(files: WorkingFiles, mine: Workspace) -> None:
+    if mine.cohort is None:
+        return
+    _take_draft(files, mine)
     for design in files.root.glob("run-*/design.toml"):
         spec = StudySpec.from_toml(design.read_bytes())
         design.unlink()
         mine.train(spec)
 
 
-def _take_draft(mine: Workspace, files: WorkingFiles) -> None:
+def _take_draft(files: WorkingFiles, mine: Workspace) -> None:
     if (draft := files.root / "draft.toml").exists():
         mine.set_draft(StudySpec.from_toml(draft.read_bytes()))
         draft.unlink()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,7 @@ class Setup(Entry):
     """The cohort is the kept `upload` of the file called `name`, or else came in a study and is `shelved`.
 
     `people` is the same for all that come from one file. `is_planned` marks the draft as the planned analysis.
+    In a design, no predictors means every usable one, so `emptied` has the places of sets whose list was cleared.
     """
 
     name: str = ""
@@ -33,6 +34,7 @@ class Setup(Entry):
     steps: tuple[Step, ...] = ()
     draft: StudySpec | None = None
     is_planned: bool = False
+    emptied: frozenset[int] = frozenset()
 
     @property
     def file(self) -> str:
@@ -63,8 +65,8 @@ class Setup(Entry):
         return [words for words, happened in changes.items() if happened]
 
 
-def people_in(upload: str, cohort: Cohort) -> str:
-    return f"{upload} {cohort.origin.sheet}"
+def people_in(upload: str, sheet: str) -> str:
+    return f"{upload} {sheet}"
 
 
 class _Kept(Entry):
@@ -98,6 +100,25 @@ class Editor:
             raise InputError("Reading the cohort differently needs its own file. Upload it on the Cohort page.")
         return api.prepared(cohort, setup.steps)
 
+    def states_of(self, people: str) -> tuple[Setup, ...]:
+        return tuple(each for each in self.history if each.people == people)
+
+    def begin(self, upload: str, cohort: Cohort) -> None:
+        people = people_in(upload, cohort.origin.sheet)
+        self.put(Setup(name=cohort.name, upload=upload, people=people, reading=cohort.reading), cohort)
+
+    def reread(self, reading: Reading, check: Callable[[Cohort], object], steps: Sequence[Step] | None) -> None:
+        """Reads the file with the user's corrections, unless a step or `check` refuses."""
+        setup = self.setup.with_parts(reading=reading, steps=self.setup.steps if steps is None else steps)
+        cohort = self.cohort_of(setup.changed(steps=()))
+        try:
+            cohort = api.prepared(cohort, setup.steps)
+        except InputError as error:
+            unsuited = "Nothing was changed. Read that way, the file does not suit its preparation. "
+            raise InputError(unsuited * (steps is None) + str(error)) from None
+        check(cohort)
+        self.put(setup.changed(people=people_in(setup.upload, cohort.origin.sheet)) if setup.upload else setup, cohort)
+
     def put(self, setup: Setup, cohort: Cohort | None = None) -> None:
         # Coming back to a cohort that was set aside is no edit to undo.
         if setup != self.setup:
@@ -119,8 +140,11 @@ class Editor:
         self._keep(self.setup, [each for each in self.history if each.people != people], self.cohort)
 
     def setup_of(self, study: Study) -> Setup:
-        """For a study from elsewhere. Its cohort is shelved apart, so that it outlasts the study."""
-        cohort = study.cohort
+        """For a study from elsewhere. Unless its cohort is the one open, that is shelved apart, to outlast the study."""
+        cohort, here = study.cohort, self.cohort
+        is_same = here is not None and here.as_read.fingerprint == cohort.as_read.fingerprint
+        if is_same and self.setup.reading == cohort.reading:
+            return self.setup.with_parts(draft=study.spec, steps=cohort.steps, is_planned=False, emptied=())
         shelved = f"cohort-{cohort.as_read.fingerprint[:32]}"
         self._files.made(self._files.root)
         self._files.shelf.put(shelved, api.study_bytes(replace(study, tasks=(), fits=(), failures=()), compress=False))

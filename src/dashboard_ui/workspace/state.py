@@ -70,7 +70,7 @@ class Workspace:
     @property
     def history(self) -> tuple[Setup, ...]:
         """Earlier states of this cohort and its design, which Undo goes back through."""
-        return tuple(each for each in self._editor.history if each.people == self.setup.people)
+        return self._editor.states_of(self.setup.people)
 
     @property
     def set_aside(self) -> list[Setup]:
@@ -138,29 +138,17 @@ class Workspace:
 
     def open_file(self, content: bytes, name: str, reading: Reading | None = None) -> None:
         """The cohort and design that it replaces are set aside."""
-        cohort = api.read_cohort(content, reading or Reading(), name)
         limits.check_disk(self._files.root, len(content))
+        cohort = api.read_cohort(content, reading or Reading(), name)
         with self._changing():
-            upload = self._files.keep_upload(content)
-            self._editor.put(
-                Setup(name=name, upload=upload, people=people_in(upload, cohort), reading=cohort.reading), cohort
-            )
+            self._editor.begin(self._files.keep_upload(content), cohort)
             self._studies.show("")
 
     def reread(
         self, reading: Reading, check: Callable[[Cohort], object] = id, steps: Sequence[Step] | None = None
     ) -> None:
-        """Reads the file with the user's corrections, unless a step or `check` refuses. Results keep their cohort."""
         with self._changing():
-            setup = self.setup.with_parts(reading=reading, steps=self.setup.steps if steps is None else steps)
-            cohort = self._editor.cohort_of(setup.changed(steps=()))
-            try:
-                cohort = api.prepared(cohort, setup.steps)
-            except InputError as error:
-                unsuited = "Nothing was changed. Read that way, the file does not suit its preparation. "
-                raise InputError(unsuited * (steps is None) + str(error)) from None
-            check(cohort)
-            self._editor.put(setup.changed(people=people_in(setup.upload, cohort)) if setup.upload else setup, cohort)
+            self._editor.reread(reading, check, steps)
 
     def prepare(self, steps: Sequence[Step]) -> None:
         self.set_up(self.setup.with_parts(steps=steps))
@@ -179,9 +167,7 @@ class Workspace:
 
     def return_to_sheet(self, sheet: str) -> bool:
         """Whether there was work on that sheet of this workbook to come back to."""
-        people = f"{self.setup.upload} {sheet}"
-        earlier = [each for each in self._editor.history if each.people == people]
-        if earlier:
+        if earlier := self._editor.states_of(people_in(self.setup.upload, sheet)):
             self.set_up(earlier[-1])
         return bool(earlier)
 
@@ -195,8 +181,8 @@ class Workspace:
         limits.check_disk(self._files.root)
         with self._changing():
             setup = validates and validates.setup if study.provenance else self._editor.setup_of(study)
-            people = study.record.people or (setup.people if setup and not study.provenance else "")
-            own_try = Try.of(study, people or study.cohort.as_read.fingerprint, api.design_digest(study))
+            people = setup.people if setup and not study.provenance else study.cohort.as_read.fingerprint
+            own_try = Try.of(study, people, api.design_digest(study))
             original = validates.name if validates else "" if study.provenance else None
             self._studies.begin(card := self._studies.new_card(study, own_try, setup=setup, validates=original), study)
             self._keep(card.id, study)
@@ -240,9 +226,7 @@ class Workspace:
                     self._studies.keep(study_id, changed)
 
     def can_be_planned(self, planned: Study) -> bool:
-        """Only one design on these people can be the planned analysis, and not once its results are known."""
-        own_try = Try.of(planned, self.setup.people, api.design_digest(planned))
-        return not any(each.is_planned or each.design == own_try.design for each in self._studies.tries_on(own_try))
+        return self._studies.can_be_planned(Try.of(planned, self.setup.people, api.design_digest(planned)))
 
     def untrained(self, planned: Study) -> tuple[Candidate, ...]:
         """The models that no study here has, for some task or other."""
@@ -269,7 +253,8 @@ class Workspace:
                 self._studies.begin(card.changed(setup=setup), planned)
             else:
                 limits.check_disk(self._files.root)
-                limits.check_run(self.seconds_for(planned))
+                if limits.limits().run_hours:
+                    limits.check_run(self.seconds_for(planned))
                 self._start(card.changed(setup=setup, is_training=True), planned)
             self._editor.put(setup)
 
@@ -282,7 +267,7 @@ class Workspace:
                 self._restored = True
                 return
             parts = (self._editor.restore, self._studies.restore, self._resume, self._draw)
-            for part in (*parts, lambda: from_format_1(self._files, self)):
+            for part in (*parts, *from_format_1(self._files, self)):
                 try:
                     part()
                 except InputError as error:

@@ -92,8 +92,10 @@ class Studies:
         record = record_of(card.own_try, self._kept.tries)
         return study if record == study.record else replace(study, record=record)
 
-    def tries_on(self, own_try: Try) -> list[Try]:
-        return [each for each in self._kept.tries if each.meets(own_try)]
+    def can_be_planned(self, own_try: Try) -> bool:
+        """Only one design on these people can be the planned analysis, and not once its results are known."""
+        met = [each for each in self._kept.tries if each.meets(own_try)]
+        return not any(each.is_planned or each.design == own_try.design for each in met)
 
     def same_as(self, own_try: Try, spec: StudySpec) -> Card | None:
         """One that a cancelled search left with a model that cannot be made again is not to be replaced."""
@@ -122,8 +124,8 @@ class Studies:
         return Card.checked(**{"spec": study.spec, **fields}, name=name, cohort=study.cohort.name, own_try=own_try)
 
     def begin(self, card: Card, study: Study) -> None:
-        """Lists a study and shows it. What is on the shelf under its id stays until `keep`."""
-        others = [each for each in self.cards if each.id != card.id and each.models]
+        """Lists a study and shows it. Any that ended with no model gives way."""
+        others = [each for each in self.cards if each.id != card.id and (each.models or each.is_training)]
         tries = with_tries(self._kept.tries, card.own_try, study.record)
         self._write(cards=sorted([*others, card], key=lambda each: each.made), tries=tries, shown=card.id)
 

@@ -89,3 +89,11 @@ def test_looking_at_another_sheet_and_coming_back_loses_no_correction(mine):
     mine.reread(Reading(sheet="B"))
     assert mine.return_to_sheet("A")
     assert (mine.cohort.origin.sheet, mine.cohort.reading) == ("A", corrected)
+
+
+def test_a_study_that_is_training_outlasts_opening_another_and_another_cohort(mine, spec, csv, binary_study):
+    mine.train(spec.changed(validation={"method": "cv", "repeats": 4}))
+    mine.open_study(binary_study)
+    mine.open_file(csv + b"\n", "other.csv")
+    finish(mine)
+    assert [card.models for card in mine.cards] == [1, len(binary_study.fits)]
