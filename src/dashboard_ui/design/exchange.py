@@ -29,8 +29,7 @@ def design_file() -> None:
     if spec := mine.draft:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             draft.Part.at().widget(st.text_input, "title", "Study's title")
-            # The click may be what commits the title, so the draft is read as late as can be.
-            download("Download the design", lambda: (mine.draft or spec).to_toml(), "design.toml")
+            download("Download the design", spec.to_toml, "design.toml")
         st.caption(
             "It holds your choices, with the names of columns and levels, and no rows. To repeat the study exactly: "
             "`cohortbench run FILE --spec design.toml --out NAME.study`"

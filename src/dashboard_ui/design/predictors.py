@@ -7,6 +7,7 @@ from dashboard_core.checks import usable
 from dashboard_core.errors import InputError
 from dashboard_core.phrases import counted
 from dashboard_core.spec import StudySpec
+from dashboard_ui import workspace
 from dashboard_ui.design import checks, draft, edits
 from dashboard_ui.design.conditions import conditions
 from dashboard_ui.widgets.bound import bound, including

@@ -140,7 +140,7 @@ class Editor:
         self._keep(self.setup, [each for each in self.history if each.people != people], self.cohort)
 
     def setup_of(self, study: Study) -> Setup:
-        """For a study from elsewhere. Unless its cohort is the one open, that is shelved apart, to outlast the study."""
+        """For a study from elsewhere. Unless its cohort is the open one, that is shelved apart to outlast it."""
         cohort, here = study.cohort, self.cohort
         is_same = here is not None and here.as_read.fingerprint == cohort.as_read.fingerprint
         if is_same and self.setup.reading == cohort.reading:
