@@ -11,13 +11,17 @@ from dashboard_core.spec import MAX_CLASSES
 from dashboard_core.stats.auc import auc
 from dashboard_core.stats.held_out import HeldOut
 
-_UNIT = r"(time|duration|length|d|days?|weeks?|wks?|m|mos?|months?|y|yrs?|years?)"
+_UNIT = r"(time|t|duration|length|d|days?|weeks?|wks?|m|mos?|months?|y|yrs?|years?)"
 _SPAN = r"(follow ?up|fu|surv(ival)?|os|pfs|dfs|rfs|efs|tte|person|observation|censor(ing)?|event|death)"
 NAMES_FOLLOW_UP = re.compile(
-    rf"(\w+ )?{_SPAN} ?(time )?(in )?{_UNIT}|{_UNIT} (of |in )?{_SPAN}( {_UNIT})?|follow ?up|fu|futime|pyears?"
+    rf"(\w+ )?{_SPAN} ?(time )?(in )?{_UNIT}|{_UNIT} (of |in )?{_SPAN}( {_UNIT})?|follow ?up|fu"
+    "|futime|pyears?|lenfol|t ?stop"
+    rf"|{_UNIT} (at risk|(in|on) (study|trial)|(under )?observ\w+|followed( up)?|alive|survived)"
     rf"|{_UNIT} (to|until) (last |first )?({_SPAN}|contact|recurrence|relapse|progression|outcome)( \w+)*"
 )
-MAY_NAME_FOLLOW_UP = re.compile(rf"\w{{0,4}} ?time( {_UNIT})?|t|days|weeks|months|years|{_SPAN}|{_UNIT} (to|until) .+")
+MAY_NAME_FOLLOW_UP = re.compile(
+    rf"\w{{0,4}} ?time( {_UNIT})?|t|days|weeks|months|years|duration|stop|{_SPAN}|{_UNIT} (to|until) .+"
+)
 # An event ends follow-up, so those who had one have the shorter times.
 LEAST_SHORTENING = 0.62
 UNEQUAL = 0.8

@@ -19,7 +19,7 @@ def copies_in(cohort: Cohort) -> Ints | None:
 
 
 def _copies(cohort: Cohort) -> Ints | None:
-    names = [each.name for each in cohort.columns if each.kind in ("number", "category", "date")]
+    names = [each.name for each in cohort.columns if each.kind in ("number", "category")]
     hashes = [
         pd.util.hash_array(pd.factorize(cohort.frame[name])[0] * len(names) + place)
         for place, name in enumerate(names)

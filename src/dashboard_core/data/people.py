@@ -22,7 +22,9 @@ MOST_COLUMNS_COMPARED, MOST_PAIRS_COMPARED = 100, 1_000
 FEWEST_TIES_MISSED = 10
 _ID = r"(id|identifier|no|nr|nbr|num|number|code|key)"
 NAMES_A_PERSON = re.compile(rf"mrn|u?subjid|(patient|pat|person|subject|participant)[\W_]*{_ID}", re.IGNORECASE)
-MAY_NAME_A_PERSON = re.compile(rf".*(id|nr|mrn|patient|person|subject|participant|record|[\W_]{_ID})\.?", re.IGNORECASE)
+MAY_NAME_A_PERSON = re.compile(
+    rf".*(id|nr|mrn|urn|nhs|seqn|chart|case|patient|person|subject|participant|record|[\W_]{_ID})\.?", re.IGNORECASE
+)
 
 
 def identifier_of(cohort: Cohort, validation: Validation) -> str | None:
@@ -42,7 +44,7 @@ def with_identifier(cohort: Cohort, spec: StudySpec) -> StudySpec:
 def find_identifier(cohort: Cohort) -> str | None:
     """The column whose repeated values go with fixed traits, as sex and height do. Of several, the finest."""
     found = [each for each in _repeating(cohort) if each.fixed_traits >= each.traits_needed]
-    return max(found, key=lambda each: each.values).name if found else None
+    return max(found, key=lambda each: (each.values, -each.traits_needed)).name if found else None
 
 
 def suspected_identifiers(cohort: Cohort) -> set[str]:
@@ -122,8 +124,7 @@ def _examine(cohort: Cohort, column: Column) -> _Repeating | None:
     if column.kind == "date" or column.question:
         return None
     # A measurement taken once for each person repeats just as their number does.
-    is_named = MAY_NAME_A_PERSON.fullmatch(column.name)
-    if column.kind == "number" and not (is_named or (values.min() == 1 and values.max() == values.nunique())):
+    if column.kind == "number" and not (MAY_NAME_A_PERSON.fullmatch(column.name) or _looks_issued(values)):
         return None
     codes, distinct = pd.factorize(values, sort=True)
     sizes = np.bincount(codes + 1)[1:]
@@ -139,6 +140,14 @@ def _examine(cohort: Cohort, column: Column) -> _Repeating | None:
     is_coded = column.kind != "number" and labels.str.contains(r"\d{3}").mean() > 0.9
     is_suspect = is_likely or (is_small and (is_coded or fixed > 0))
     return _Repeating(column.name, sizes.size, fixed, 1 if is_likely else max(2, telling / 5), bool(is_suspect))
+
+
+def _looks_issued(numbers: pd.Series) -> bool:
+    """Numbered in a row, or long and not round."""
+    low, high = numbers.min(), numbers.max()
+    if low >= 10_000:
+        return bool((numbers % 10 > 0).mean() > 0.5)
+    return bool((low in (0, 1) or low >= 100) and high - low + 1 == numbers.nunique())
 
 
 def _fixed_traits(cohort: Cohort, codes: Ints) -> tuple[int, int]:

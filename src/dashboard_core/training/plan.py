@@ -102,6 +102,8 @@ def _predictors(cohort: Cohort, spec: StudySpec, key: Combination) -> tuple[tupl
     """The predictors, and why other columns that would have been are left out."""
     outcome, entry = spec.outcome(key.outcome), spec.predictor_set(key.predictor_set)
     refused = usable.refused(cohort, spec, outcome)
+    derived = [name for name in spec.risk_columns if refused.get(name) == usable.DERIVED]
+    _require_usable(cohort, derived, refused, "The list of existing risks")
     _require_usable(cohort, spec.score_columns, refused, "The list of scores")
     if all(candidate.predictors for candidate in spec.candidates):
         return spec.score_columns, {}

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from dashboard_core import InputError, StudySpec, answer, check, findings_of, plan_study, simple_spec
-from tests.cohorts import cohort_from, simulated_frame
+from tests.cohorts import cohort_from, simulated_frame, visits_frame
 
 ROWS = 600
 RANDOM = np.random.default_rng(1)
@@ -153,3 +153,28 @@ def test_far_too_few_people_is_a_warning():
     wide = pd.DataFrame(RANDOM.normal(size=(ROWS, 60)).round(2)).add_prefix("x").assign(event=EVENT)
     found = check(cohort_from(wide), simple_spec("event"))
     assert found[["check", "severity"]].to_numpy().tolist() == [["sample_size", "warning"]]
+
+
+@pytest.mark.parametrize("third", [-1, 2, 9])
+def test_a_third_value_in_a_0_or_1_outcome_is_asked_about(third):
+    cohort, spec = cohort_from(frame(event=np.where(FIRST_40, third, EVENT))), simple_spec("event", event="1")
+    assert len(questions(cohort, spec)) == 1
+    assert settled(cohort, spec, ("event", "missing")).rows.size == ROWS - 40
+
+
+@pytest.mark.parametrize("name", ["days_observed", "time_at_risk", "lenfol", "duration", "surv_t", "FU.months"])
+def test_follow_up_goes_by_many_names(name):
+    cohort = cohort_from(frame(**{name: RANDOM.uniform(1, np.where(EVENT, 40, 90)).round(1)}))
+    assert questions(cohort, simple_spec("event")) == [("follow_up", name)]
+
+
+def test_a_risk_that_is_worked_out_from_the_outcome_is_refused():
+    with pytest.raises(InputError, match="worked out from the outcome"):
+        plan_study(cohort_from(frame()), simple_spec("event", risks=["z"], formulas={"z": "logistic(event + noise)"}))
+
+
+@pytest.mark.parametrize("first", [1001, 4_821_937])
+def test_people_are_found_by_a_number_with_any_name(first):
+    rows = visits_frame().assign(record_no=first + np.arange(360) // 6 * (1 if first < 10_000 else 317))
+    study = plan_study(cohort_from(rows.rename(columns={"record_no": "xq"})), simple_spec("infected"))
+    assert (study.spec.validation.id_column, "xq" in study.task().predictors) == ("xq", False)
