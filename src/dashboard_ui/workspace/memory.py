@@ -83,11 +83,15 @@ class Memory:
         if not kept or not path.exists():
             return None
         name, digest = kept
-        return name, workspace.current().memo((self, slot, name, digest), lambda: opened(path.read_bytes()))
+        if digest not in (held := self._held(slot)):
+            held.clear()
+            held[digest] = opened(path.read_bytes())
+        return name, held[digest]
 
     def remove_file(self, slot: str) -> None:
         """With all that was said of it."""
         (self._folder / slot).unlink(missing_ok=True)
+        self._held(slot).clear()
         self.update(dict.fromkeys(self.starting(OF_A_FILE + slot)))
 
     def to_save(self, study: Study) -> Callable[[], Study]:
@@ -103,6 +107,10 @@ class Memory:
     def _folder(self) -> Path:
         mine = workspace.current()
         return mine.beside(self.study_id) if self.study_id else mine.file(NO_STUDY)
+
+    def _held(self, slot: str) -> dict[str, Any]:
+        """One opened file to a slot, since the memo cannot tell how large they are."""
+        return workspace.current().memo((self, slot), dict)
 
     def _choices(self) -> dict[str, Any]:
         by_study = _of_workspace().by_study
