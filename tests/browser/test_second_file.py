@@ -50,10 +50,14 @@ def test_a_matching_is_made_once_and_serves_a_validation_too(with_study, binary_
 
 def test_a_matching_outlasts_a_reload_with_only_a_model_file(visitor, binary_study, tmp_path):
     save_models(binary_study, tmp_path / "site.models")
-    for answer in (answer_everything, lambda visitor: visitor.click("Use the saved matching")):
-        visitor.open("score_people")
-        visitor.give_file("Model file", tmp_path / "site.models")
-        visitor.give_file("Records to score", written_otherwise(RECORDS, tmp_path / "march.csv"))
-        answer(visitor)
+    visitor.open("score_people")
+    visitor.give_file("Model file", tmp_path / "site.models")
+    visitor.give_file("Records to score", written_otherwise(RECORDS, tmp_path / "march.csv"))
+    answer_everything(visitor)
+    visitor.open("score_people")
+    expect(visitor.main.get_by_text("220 records scored")).to_be_visible()
+    visitor.click("Remove this file")
+    visitor.give_file("Records to score", tmp_path / "march.csv")
+    visitor.click("Use the saved matching")
     assert listed(visitor) == invite(binary_study, RECORDS, "logistic", 0.4)["person"].tolist()
     assert not visitor.faults()
