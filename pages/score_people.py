@@ -39,6 +39,6 @@ with tab:
             source.offer_model_file(study)
         else:
             source.results_at_home(models, list(of_task.values()), class_name)
-        source.offer_equations(chosen)
+        source.offer_equations(chosen, study)
         st.subheader("Use another site's models", anchor=False)
         source.take_model_file()

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -17,8 +17,11 @@ from dashboard_core.learners.model import Model
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.fitted import FittedRecipe
 from dashboard_core.recipes.inputs import Input
-from dashboard_core.scoring.choosing import Models, choose_model
+from dashboard_core.scoring.choosing import Models, choose_model, opened
+from dashboard_core.sharing.steps import masked
+from dashboard_core.study.disclosure import identifying_columns, without_identifiers
 from dashboard_core.study.model_file import NamedModel
+from dashboard_core.study.study import Study
 
 DIGITS = 8
 NAMES_RARE_LEVELS = "This may name levels that very few people had. To share it, print it from a model file."
@@ -32,10 +35,16 @@ def has_equation(model: Model) -> bool:
 
 def equation(models: Models, model: str, **task: str | None) -> str:
     """The equation of a regression model in a study or a model file, as plain text."""
-    return equation_of(choose_model(models, model, **task))
+    source = opened(models)
+    return equation_of(choose_model(source, model, **task), source if isinstance(source, Study) else None)
 
 
-def equation_of(named: NamedModel) -> str:
+def equation_of(named: NamedModel, study: Study | None = None) -> str:
+    """With its `study`, the record numbers that a condition or a step quotes are withheld, as a model file's are."""
+    if study and (named.population or named.steps):
+        safe = without_identifiers(study, identifying_columns(study))
+        population = NamedModel.of(safe, safe.task(**dict(named.task)), named.name).population
+        named = replace(named, population=population, steps=masked(study, safe, named.steps))
     model = named.model
     if model.recipe is None or not has_equation(model):
         raise InputError(

@@ -110,13 +110,13 @@ def results_at_home(models: ModelSet, of_task: Sequence[NamedModel], class_name:
         st.warning("This model file holds patient data from the site that made it.", icon=":material/lock:")
 
 
-def offer_equations(chosen: Sequence[NamedModel]) -> None:
+def offer_equations(chosen: Sequence[NamedModel], study: Study | None) -> None:
     st.subheader("Equation", anchor=False)
     regressions = [each for each in chosen if has_equation(each.model)]
     if not regressions:
         st.caption("Only a regression model, such as logistic regression or the lasso, has one. Choose one above.")
     for place, named in enumerate(regressions):
-        text = equation_of(named)
+        text = equation_of(named, study)
         st.code(text, language=None, height=420)
         label = f"Equation of {literal(label_of(named.name))} (text)"
         download(label, text.encode, "equation.txt", f"scoring.equation.{place}", type="tertiary")

@@ -158,8 +158,12 @@ class Workspace:
         self.set_up(self.setup.with_parts(draft=spec, steps=spec.prepare))
 
     def set_up(self, setup: Setup) -> None:
+        """Coming back to a cohort shows its latest study again."""
         with self._changing():
+            own = [card.id for card in self.cards if card.own_try.people == setup.people != self.setup.people]
             self._editor.put(setup)
+            if own and not self._studies.shown:
+                self._studies.show(own[-1])
 
     def undo(self) -> None:
         with self._changing():

@@ -10,6 +10,7 @@ import pytest
 
 from dashboard_core import (
     build_report,
+    equation,
     model_file_bytes,
     open_study,
     run_study,
@@ -119,3 +120,16 @@ def test_a_rare_level_is_not_named_by_the_step_that_merges_it(pool):
     spec = simple_spec("infected", algorithms=["logistic"], predictors=["age"]).changed(prepare=[merge])
     text = all_that_leaves(run_study(cohort_from(frame), spec, pool=pool))
     assert "Town A" in text and "Lonely Farm" not in text
+
+
+def test_an_equation_withholds_the_record_numbers_that_its_design_quotes(pool):
+    frame = visits_frame()
+    first, second = frame["record_no"].unique()[:2]
+    steps = [
+        {"drop": [{"column": "record_no", "value": first}]},
+        {"name": "flag", "formula": f'record_no = "{second}" or age > 60'},
+    ]
+    spec = simple_spec("infected", predictors=["pulse", "flag"], algorithms=["logistic"]).changed(prepare=steps)
+    text = equation(run_study(cohort_from(frame), spec, pool=pool), "logistic")
+    assert "(withheld)" in text
+    assert first not in text and second not in text
