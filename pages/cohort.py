@@ -7,6 +7,7 @@ from dashboard_ui.cohort import corrections, existing_risks, missing_codes, view
 from dashboard_ui.frame import navigation
 from dashboard_ui.prepare import tab as prepare
 from dashboard_ui.results.cohort_views import table_one
+from dashboard_ui.widgets.remembered import remembered_tab
 from dashboard_ui.widgets.uploads import take_cohort
 
 VIEWS = {
@@ -34,8 +35,7 @@ else:
         take_cohort()
     corrections.questions(cohort.as_read)
     missing_codes.ask(cohort)
-    for tab, show in zip(st.tabs(list(VIEWS), key="cohort.view", on_change="rerun"), VIEWS.values(), strict=True):
-        if tab.open:
-            with tab:
-                show(cohort)
+    title, tab = remembered_tab("cohort", VIEWS)
+    with tab:
+        VIEWS[title](cohort)
     workspace.warm_pool()

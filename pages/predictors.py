@@ -75,7 +75,8 @@ def odds_ratios(results: Results) -> None:
 def linearity(results: Results) -> None:
     st.subheader("Box-Tidwell test of linearity", anchor=False)
     st.caption(LINEARITY_READING)
-    show.table("box_tidwell", results, "")
+    with st.spinner("Fitting one regression for each number"):
+        show.table("box_tidwell", results, "")
 
 
 def selectors(results: Results) -> list[str]:

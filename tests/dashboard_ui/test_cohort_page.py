@@ -11,8 +11,6 @@ from dashboard_ui.cohort import kept_upload
 from tests.cohorts import GRADES
 from tests.dashboard_ui.driving import Page
 
-CORRECTIONS = {"cohort.view": "Corrections"}
-
 
 @pytest.fixture
 def mine(page_workspace):
@@ -22,7 +20,7 @@ def mine(page_workspace):
 def test_corrections_apply_travel_in_the_design_and_can_be_undone(mine):
     mine.set_draft(simple_spec("event"))
     sixty = (mine.cohort.frame["age"] == 60).sum()
-    page = Page("cohort", CORRECTIONS)
+    page = Page("cohort", tab="Corrections")
     page.set("Codes that mean missing, in every column", "60")
     page.set("Column to correct", "event")
     page.set("Kind", "category")
@@ -53,7 +51,7 @@ def test_another_sheet_can_be_chosen_and_a_bad_header_row_changes_nothing(mine):
         pd.DataFrame({"a": range(40), "b": 1.5}).to_excel(writer, sheet_name="Large", index=False)
         pd.DataFrame({"c": range(9), "d": 2.5}).to_excel(writer, sheet_name="Small", index=False)
     mine.open_file(workbook.getvalue(), "two.xlsx")
-    page = Page("cohort", CORRECTIONS)
+    page = Page("cohort", tab="Corrections")
     page.set("Sheet", "Small")
     page.set("Row that holds the column names", 500)
     assert len(page.app.toast) == 1
@@ -62,10 +60,11 @@ def test_another_sheet_can_be_chosen_and_a_bad_header_row_changes_nothing(mine):
 
 def test_existing_risks_are_judged_on_everyone_with_no_training(mine, monkeypatch):
     monkeypatch.setattr("dashboard_ui.frame.navigation.go", lambda page: None)
-    page = Page("cohort", {"cohort.view": "Judge existing risks"})
+    page = Page("cohort", tab="Judge existing risks")
     page.set("Outcome column", "event")
     page.set("Risk columns", ["age"])
     page.set("Judge these risks")
+    mine.refresh()
     mine.training.wait()
     mine.refresh()
     assert [(fit.name, fit.candidate, len(fit.held_out[0].rows)) for fit in mine.study.fits] == [("age", None, 600)]
@@ -74,13 +73,13 @@ def test_existing_risks_are_judged_on_everyone_with_no_training(mine, monkeypatc
 
 def test_a_decimal_comma_in_a_missing_code_does_not_split_it(mine):
     mine.open_file(b"bmi;smokes\n-99,0;0\n27,5;1\n30,1;0\n", "euro.csv")
-    Page("cohort", CORRECTIONS).set("Codes that mean missing, in every column", "-99,0")
+    Page("cohort", tab="Corrections").set("Codes that mean missing, in every column", "-99,0")
     assert mine.cohort.frame.isna().sum().tolist() == [1, 0]
 
 
 def test_percentages_and_last_rows_are_the_users_to_settle(mine):
     mine.open_file(b"ef,n\n45%,1\n50,2\n55,3\n60,4\n", "echo.csv")
-    page = Page("cohort", CORRECTIONS)
+    page = Page("cohort", tab="Corrections")
     page.set("45% is the same as 45")
     page.set("Rows at the end", 1)
     assert mine.cohort.values("ef").tolist() == [45, 50, 55]
@@ -97,7 +96,7 @@ def test_a_refused_upload_waits_through_a_reload_and_replaces_nothing_until_it_i
     assert mine.cohort is before
     Page("cohort").set("Leave the hidden rows out")
     assert (mine.cohort.frame.shape, kept_upload.waiting()) == ((8, 2), None)
-    page = Page("cohort", CORRECTIONS)
+    page = Page("cohort", tab="Corrections")
     page.set("Sheet", "Curve")
     page.set("Row 1 holds the names")
     assert list(mine.cohort.frame) == ["0", "30", "60"]

@@ -41,7 +41,7 @@ def press(page, key):
 
 def test_every_form_gives_back_the_step_that_it_was_opened_with(mine):
     mine.prepare(STEPS)
-    page = Page("cohort", {"cohort.view": "Prepare"})
+    page = Page("cohort", tab="Prepare")
     for index, step in enumerate(STEPS):
         press(page, f"prepare.change.{index}")
         page.set("Save this step")
@@ -51,7 +51,7 @@ def test_every_form_gives_back_the_step_that_it_was_opened_with(mine):
 
 def test_a_bad_formula_stays_to_be_mended_and_a_needed_step_stays_too(mine):
     mine.prepare([Step(name="decades", formula="age / 10")])
-    page = Page("cohort", {"cohort.view": "Prepare", f"prepare.{mine.setup.upload}.0.action": "formula"})
+    page = Page("cohort", {f"prepare.{mine.setup.upload}.0.action": "formula"}, tab="Prepare")
     page.set("Name of the result", "squared")
     page.app.text_area[0].set_value("decade ^ 2")
     page.run()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from dashboard_core.cache import remembered_for
 from dashboard_core.checks import (
+    censoring,
     codes,
     follow_up,
     forms,
@@ -26,6 +27,7 @@ CHECKS = (
     unknown_outcome,
     forms,
     follow_up,
+    censoring,
     rows,
     weights,
     record_numbers,

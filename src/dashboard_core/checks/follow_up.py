@@ -7,6 +7,7 @@ import numpy as np
 
 from dashboard_core.checks.finding import WHENEVER, Choice, Finding
 from dashboard_core.checks.subject import Subject, behind, words_of
+from dashboard_core.data.cohort import Cohort
 from dashboard_core.spec import MAX_CLASSES
 from dashboard_core.stats.auc import auc
 from dashboard_core.stats.held_out import HeldOut
@@ -33,14 +34,19 @@ def may_be_follow_up(name: str) -> bool:
     return bool(NAMES_FOLLOW_UP.fullmatch(words) or MAY_NAME_FOLLOW_UP.fullmatch(words))
 
 
+def time_columns(cohort: Cohort) -> list[str]:
+    named = [each.name for each in cohort.columns if each.kind == "number" and may_be_follow_up(each.name)]
+    return [name for name in named if cohort.frame[name].nunique() > MAX_CLASSES]
+
+
 def follow_up_column(subject: Subject) -> str | None:
     """Of the columns named like a time that varies among those with no event, the one that events cut shortest."""
     outcome, screen = subject.outcome, subject.screen
     if outcome.is_cut or not screen.events:
         return None
-    # An outcome that was worked out from a time, such as death within a year, has allowed for it.
+    # An outcome that was worked out from a time, such as death within a year, has a check of its own.
     allowed_for = behind(subject.cohort, outcome.columns)
-    names = [each.name for each in subject.cohort.columns if each.kind == "number" and may_be_follow_up(each.name)]
+    names = time_columns(subject.cohort)
     if allowed_for.intersection(names):
         return None
     shortening = {}
@@ -49,7 +55,7 @@ def follow_up_column(subject: Subject) -> str | None:
         known = time >= 0
         event_free = max(screen.events, key=lambda event: np.nansum(time[event]) / event.sum())
         event = screen.events[0] if len(screen.events) == 1 else ~event_free
-        if np.unique(time[known]).size <= MAX_CLASSES or min((event & known).sum(), (~event & known).sum()) < 5:
+        if min((event & known).sum(), (~event & known).sum()) < 5:
             continue
         short, long = np.quantile(time[~event & known], [0.05, 0.95])
         area = auc(HeldOut.of(event[known], -time[known])).estimate()

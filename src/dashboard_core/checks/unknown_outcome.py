@@ -15,7 +15,7 @@ from dashboard_core.spec import Step
 
 NOT_KNOWN = re.compile(
     r"(status |outcome )?(unk(nown)?|u|\?+|dk|n/?[ak]|missing|pending|refused|declined|withdr[ae]wn?( consent)?"
-    r"|un(sure|certain|clear|determined|available)|indeterminate|inconclusive|ltfu|lost\b.*|transferred\b.*"
+    r"|un(sure|certain|clear|determined|available)|indeterminate|equivocal|inconclusive|ltfu|lost\b.*|transferred\b.*"
     r"|(not|don.?t|do not) (know|known|sure|done|tested|assessed|recorded|available|reported|stated|applicable)"
     r"|no (data|answer|information)|unbekannt|inconnu|desconocido|onbekend)",
     re.IGNORECASE,
@@ -58,7 +58,9 @@ def check(subject: Subject) -> Iterator[Finding]:
 def _doubtful(levels: list[str], named: set[str]) -> list[str]:
     """Words for "not known", and whatever stands beside a yes and a no. A level that the design names is meant."""
     folded = {level.casefold() for level in levels}
-    pair = next((each for each in (*USUAL_PAIRS, ("alive", "dead")) if folded > set(each)), None)
+    pair = next(
+        (each for each in (*USUAL_PAIRS, ("alive", "dead"), ("negative", "positive")) if folded > set(each)), None
+    )
     return [
         level
         for level in levels

@@ -67,6 +67,8 @@ def _left_out(cohort: Cohort, spec: StudySpec, outcome: Outcome) -> dict[str, st
 
 def _no_measurement(cohort: Cohort, name: str) -> str | None:
     distinct = pd.Series(cohort.frame[name][cohort.kept].unique()).dropna()
+    if len(distinct) == 1 and cohort.frame[name][cohort.kept].hasnans:
+        return "it has one value and is otherwise blank. If a blank means no, make a rule for that under Prepare"
     if len(distinct) < 2:
         return "it is the same for everyone" if len(distinct) else "it is empty"
     if len(distinct) <= 3 and marks_a_split(distinct):

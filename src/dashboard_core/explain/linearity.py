@@ -34,8 +34,9 @@ def box_tidwell(results: Results) -> pd.DataFrame:
             term = _term(event[known], values, sampling.take(known), design.split(index, known)[0])
             shape = "" if np.isnan(term.p_value) else "Curved" if term.p_value < 0.05 else "No sign of a curve"
             line = {"predictor": each.name, "n": known.sum(), "shift": positive_shift(values), "shape": shape}
+            line["people"] = sampling.take(known).people
             lines.append({**line, **cells(term), "coefficient": term.value, "p_value": term.p_value})
-    return from_rows(lines, "predictor shape p_value coefficient lower upper shift n note")
+    return from_rows(lines, "predictor shape p_value coefficient lower upper shift n note people")
 
 
 def _term(event: Flags, values: Floats, sampling: Sampling, others: Floats) -> Estimate:

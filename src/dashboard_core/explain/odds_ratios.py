@@ -5,6 +5,7 @@ transforms and splines need no special handling.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -80,12 +81,15 @@ def _contrasts(each: Input, coding: Coding) -> list[Contrast]:
     if each.is_category:
         reference = each.levels[0 if len(each.levels) == 2 else int(each.fill)]
         assert coding.table is not None
-        _, code, sharing = np.unique(coding.table, axis=0, return_inverse=True, return_counts=True)
-        return [
-            Contrast(each.name, f"{level}{' (pooled)' * int(count > 1)} vs {reference}", level, reference)
-            for level, count in zip(each.levels, sharing[code], strict=True)
-            if level != reference
-        ]
+        alike: dict[bytes, list[str]] = defaultdict(list)
+        for level, code in zip(each.levels, coding.table, strict=True):
+            alike[code.tobytes()] += [level] * (level != reference)
+        # Levels that were pooled have one odds ratio between them, which is true of none alone.
+        shown = {
+            first: f"{len(rest) + 1} levels (pooled)" if rest else first
+            for first, *rest in filter(None, alike.values())
+        }
+        return [Contrast(each.name, f"{name} vs {reference}", level, reference) for level, name in shown.items()]
     if coding.cuts:
         lowest, *names = band_names(coding.cuts, AS_HEADINGS)
         bands = zip(names, coding.cuts, strict=True)

@@ -32,14 +32,17 @@ def choose_results(*, classes: bool = True, or_worse: bool = True, models: bool 
     if not results.models:
         _explain_no_models(study, task)
         st.stop()
-    st.caption(who_was_tested(results))
+    mine = workspace.current()
+    named = f"Study **{literal(mine.card.name)}** · " if len(mine.cards) > 1 and mine.card else ""
+    st.caption(named + who_was_tested(results))
     return results
 
 
 def require_study() -> Study:
     mine = workspace.current()
     if mine.study is None:
-        st.info("There are no results yet.", icon=":material/info:")
+        others = "No study is on show. Choose one under the menu, or train a new one."
+        st.info(others if mine.cards else "There are no results yet.", icon=":material/info:")
         if mine.cohort is None:
             navigation.link("start", "Try a sample, or open a saved study →")
             navigation.link("cohort", "Upload your own cohort →")
@@ -111,9 +114,6 @@ def who_was_tested(results: Results) -> str:
         parts.append(f"event: **{literal(results.view.name)}**, in {event_words(results)}")
     if words := weighting(results.study.spec, task.key.outcome):
         parts.append(f"{literal(words)}, effective size {results.observed.sampling.effective_size():,.0f}")
-    mine = workspace.current()
-    if len(mine.cards) > 1 and mine.card:
-        parts.insert(0, f"Study **{literal(mine.card.name)}**")
     return " · ".join(parts)
 
 

@@ -178,3 +178,19 @@ def test_people_are_found_by_a_number_with_any_name(first):
     rows = visits_frame().assign(record_no=first + np.arange(360) // 6 * (1 if first < 10_000 else 317))
     study = plan_study(cohort_from(rows.rename(columns={"record_no": "xq"})), simple_spec("infected"))
     assert (study.spec.validation.id_column, "xq" in study.task().predictors) == ("xq", False)
+
+
+def test_an_outcome_made_from_follow_up_is_asked_about_while_it_counts_those_who_left_early():
+    cohort = cohort_from(frame(dtime=RANDOM.uniform(1, 100, ROWS).round(1)))
+    assert questions(cohort, simple_spec("dtime", below=60, predictors=["age"])) == [("censoring", "dtime")]
+    spec = simple_spec("early", predictors=["age"], formulas={"early": "event = 1 and dtime <= 60"})
+    assert questions(cohort, spec) == [("censoring", "dtime")]
+    assert "biases the risks" in settled(cohort, spec, ("dtime", "anyway")).warnings[0]
+    left = [{"column": "event", "value": 0}, {"column": "dtime", "operator": "<", "value": 60}]
+    assert not questions(cohort, spec.changed(prepare=[*spec.prepare, {"drop": left}]))
+
+
+def test_a_composite_outcome_is_still_asked_about_follow_up():
+    cohort = cohort_from(frame(death=FIRST_40 * 1, rtime=RANDOM.uniform(1, np.where(EVENT, 40, 90)).round(1)))
+    spec = simple_spec("either", predictors=["age"], formulas={"either": "event = 1 or death = 1"})
+    assert questions(cohort, spec) == [("follow_up", "rtime")]
