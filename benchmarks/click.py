@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks.process import measure
 from dashboard_core import StudySpec, api, open_pool, read_cohort
+from dashboard_core.stats import classes
 from dashboard_core.study.study import Study
 from dashboard_core.training.duration import estimate_seconds
 from dashboard_core.training.training import start_training
@@ -25,7 +26,9 @@ def click(file: Path, spec: StudySpec, folder: Path, environment: dict[str, str]
 
 
 def log_losses(study: Study) -> dict[str, float]:
-    return {fit.name: log_losses(fit.held_out[0].labels, fit.held_out[0].probabilities).mean() for fit in study.fits}
+    return {
+        fit.name: classes.log_losses(fit.held_out[0].labels, fit.held_out[0].probabilities).mean() for fit in study.fits
+    }
 
 
 def main(file: str, spec_file: str) -> None:

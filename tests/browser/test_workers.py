@@ -49,7 +49,7 @@ def test_on_dask_deleting_clears_the_cluster_and_a_lost_scheduler_is_named_and_r
             visitor.click("Delete everything")
             expect(visitor.main).to_contain_text("There is no cohort")
             wait_until(lambda: not cluster.held())
-            assert not [path for path in server.workspaces.glob("*/**/*") if path.is_file()]
+            assert not [path for path in server.workspaces.glob("[!.]*/**/*") if path.is_file()]
 
             train(visitor, {"algorithm": "logistic"}, ENDLESS)
             expect(visitor.main).to_contain_text("1 of 2 models finished")

@@ -25,8 +25,7 @@ def presets() -> None:
 
 
 def design_file() -> None:
-    mine = workspace.current()
-    if spec := mine.draft:
+    if spec := workspace.current().draft:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             draft.Part.at().widget(st.text_input, "title", "Study's title")
             download("Download the design", spec.to_toml, "design.toml")

@@ -3,6 +3,7 @@
 Streamlit's own downloads go to anyone who has the address, and are swept away when any two scripts on the server end.
 """
 
+import asyncio
 import logging
 import mimetypes
 import secrets
@@ -25,6 +26,7 @@ from dashboard_ui.server.guards import visitor_token
 from dashboard_ui.server.tabs import comes_to_rest
 
 OFFERS = "downloads.offers"
+SECONDS_FOR_AN_EDIT_TO_ARRIVE = 0.2
 NOT_OFFERED = "This file is not on offer to this browser. Go back to the dashboard, reload it and download it there."
 NOT_MADE = "The file could not be made. Your cohort and results are unchanged. The details are in the server's log."
 
@@ -67,6 +69,7 @@ async def _serve(request: Request) -> Response:
     if tab is None or (offer := _offered(tab, request)) is None:
         return PlainTextResponse(NOT_OFFERED, 403)
     # The click may also have ended an edit, such as a title being typed, which belongs in the file.
+    await asyncio.sleep(SECONDS_FOR_AN_EDIT_TO_ARRIVE)
     await comes_to_rest(tab)
     offer = _offered(tab, request) or offer
     try:
