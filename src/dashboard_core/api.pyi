@@ -1,5 +1,6 @@
 from .catalogue import TABLES as TABLES, table as table
 from .charts import CHARTS as CHARTS, chart as chart
+from .charts.printed import printed as printed
 from .data.prepare import prepared as prepared
 from .data.profile import profile as profile
 from .data.read import (
@@ -50,7 +51,7 @@ from .study.model_file import (
     open_study_or_models as open_study_or_models,
 )
 from .study.study import Study as Study
-from .tables.readable import footnotes as footnotes, readable as readable
+from .tables.readable import as_shown as as_shown, footnotes as footnotes, readable as readable
 from .tables.sample_size import sample_size as sample_size, sample_size_line as sample_size_line
 from .training.checking import (
     answer as answer,

@@ -1,5 +1,9 @@
 """A long table in its reader's form: words for keys, rounded numbers, and intervals beside their estimates."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count, product
+
 import pandas as pd
 
 from dashboard_core.tables.tuning import SETTING
@@ -10,6 +14,66 @@ MODEL_COLUMNS = ("model", "reference")
 KEY_COLUMNS = ("metric", "method", "tuner", "tuned_on", "decision", "topic", "part")
 PER_METRIC = ("metric", "estimate", "lower", "upper", "p_value", "p_holm", "convention", "note")
 MOST_METRICS_SIDE_BY_SIDE = 8
+MARKERS, MARKER_GAP = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", "\u202f"
+NO_VALUE = "—"
+
+Place = tuple[int | None, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A table as pages, downloads, commands and reports show it. Every cell is text.
+
+    `general` notes are about the whole table. Each of the `marked` notes is about some places: a line, or None for the
+    header, and a column.
+    """
+
+    plain: pd.DataFrame
+    general: tuple[str, ...] = ()
+    marked: Mapping[str, Sequence[Place]] = field(default_factory=dict)
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """With a raised letter wherever a footnote applies."""
+        marks: dict[Place, list[str]] = {}
+        for marker, places in zip(_markers(), self.marked.values(), strict=False):
+            for place in places:
+                marks.setdefault(place, []).append(marker)
+        cells, titles = self.plain.copy(), {}
+        for (line, column), markers in marks.items():
+            if line is None:
+                titles[column] = column + MARKER_GAP.join(markers)
+            else:
+                cells.at[line, column] = f"{cells.at[line, column] or NO_VALUE}{MARKER_GAP.join(markers)}"
+        return cells.rename(columns=titles)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (
+            *self.general,
+            *(f"{marker}\u00a0{note}" for marker, note in zip(_markers(), self.marked, strict=False)),
+        )
+
+    @property
+    def flat(self) -> pd.DataFrame:
+        """For CSV, which has no foot: no markers, and what is said of a line stands at its end."""
+        remarks = [
+            " ".join(note for note, places in self.marked.items() if line in dict(places)) for line in self.plain.index
+        ]
+        return self.plain.assign(Note=remarks) if any(remarks) else self.plain
+
+
+def as_shown(table: pd.DataFrame, without: Sequence[str] = ()) -> Shown:
+    """A long table in its reader's form, less the columns `without`: one line a model, its metrics side by side."""
+    table = table.reset_index(drop=True)
+    plain, places = _laid_out(table.drop(columns=[*without, "convention", "note"], errors="ignore"), len(table))
+    general, marked = _weighting_notes(table), {}
+    for note, rows in _remarks(table).items():
+        if len(rows) == len(table):
+            general.append(note)
+        else:
+            marked[note] = _fewest_places(places, rows, plain)
+    return Shown(plain, tuple(general), dict(sorted(marked.items(), key=lambda each: _reading_order(each[1], plain))))
 
 
 def readable(table: pd.DataFrame, notes: bool = True) -> pd.DataFrame:
@@ -17,16 +81,59 @@ def readable(table: pd.DataFrame, notes: bool = True) -> pd.DataFrame:
 
     Without `notes`, conventions and notes are left out too: show `footnotes(table)` under it.
     """
+    kept = table.drop(columns=[] if notes else ["convention", "note"], errors="ignore")
+    return _laid_out(kept, MOST_METRICS_SIDE_BY_SIDE)[0]
+
+
+def _laid_out(table: pd.DataFrame, most_metrics: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The cells, and the `line` and `column` in which each long row ends up."""
     dull = [name for name in TASK_COLUMNS if name in table and name not in varying_task_columns(table)]
     table = table.drop(columns=[*dull, *(name for name in table if name.startswith(SETTING))]).reset_index(drop=True)
     table = _with_telling_sizes(table.drop(columns="weighting", errors="ignore"))
-    if not notes:
-        table = table.drop(columns=["convention", "note"], errors="ignore")
     if {"variable", "group", "summary"} <= set(table):
         return _groups_side_by_side(table)
-    if {"metric", "estimate"} <= set(table) and 0 < table["metric"].nunique() <= MOST_METRICS_SIDE_BY_SIDE:
+    if {"metric", "estimate"} <= set(table) and 0 < table["metric"].nunique() <= most_metrics:
         return _metrics_side_by_side(table)
-    return _as_text(table)
+    text = _as_text(table)
+    return text, pd.DataFrame({"line": table.index, "column": next(iter(text), "")})
+
+
+def _markers() -> Iterator[str]:
+    return ("".join(letters) for length in count(1) for letters in product(MARKERS, repeat=length))
+
+
+def _remarks(table: pd.DataFrame) -> dict[str, pd.Index]:
+    """Each distinct convention and note, with its rows."""
+    found: dict[str, pd.Index] = {}
+    if {"metric", "convention"} <= set(table):
+        used = table[table["convention"].fillna("") != ""].groupby(["metric", "convention"], sort=False)
+        found |= {f"{word(str(metric)).label}: {convention}.": rows.index for (metric, convention), rows in used}
+    if "note" in table:
+        noted = table[table["note"].fillna("") != ""].groupby("note", sort=False)
+        found |= {str(note): rows.index for note, rows in noted}
+    return found
+
+
+def _fewest_places(places: pd.DataFrame, rows: pd.Index, cells: pd.DataFrame) -> list[Place]:
+    """A note about a whole column is marked in its header, and one about a whole line in its first cell."""
+    noted = pd.Series(places.index.isin(rows), index=places.index)
+    whole_column, whole_line = (noted.groupby(places[part]).transform("all") for part in ("column", "line"))
+    whole_column &= len(cells) > 1
+    whole_line &= places["line"].duplicated(keep=False)
+    found = (
+        (None, column) if whole_column[row] else (line, cells.columns[0] if whole_line[row] else column)
+        for row, line, column in places.loc[rows].itertuples()
+    )
+    return list(dict.fromkeys(found))
+
+
+def _reading_order(places: Sequence[Place], cells: pd.DataFrame) -> tuple[int, int]:
+    return min((-1 if line is None else line, list(cells).index(column)) for line, column in places)
+
+
+def _weighting_notes(table: pd.DataFrame) -> list[str]:
+    ways = table.get("weighting", pd.Series()).dropna().unique()
+    return [f"Estimates are {words}; counts are not." for words in ways]
 
 
 def varying_task_columns(table: pd.DataFrame) -> list[str]:
@@ -39,12 +146,7 @@ def varying_task_columns(table: pd.DataFrame) -> list[str]:
 
 def footnotes(table: pd.DataFrame) -> list[str]:
     """The table's conventions, then each distinct note with the models that it is about."""
-    lines = [
-        f"Estimates are {words}; counts are not." for words in table.get("weighting", pd.Series()).dropna().unique()
-    ]
-    if {"metric", "convention"} <= set(table):
-        used = table.loc[table["convention"].fillna("") != "", ["metric", "convention"]].drop_duplicates()
-        lines += [f"{word(metric).label}: {convention}." for metric, convention in used.itertuples(index=False)]
+    lines = [*_weighting_notes(table), *_remarks(table.drop(columns="note", errors="ignore"))]
     if "note" in table:
         for note, rows in table[table["note"].fillna("") != ""].groupby("note", sort=False):
             some = "model" in table and rows["model"].nunique() < table["model"].nunique()
@@ -91,12 +193,12 @@ def _column_text(name: str, values: pd.Series) -> pd.Series:
     return texts.map(lambda key: word(key).label) if name in KEY_COLUMNS else texts
 
 
-def _metrics_side_by_side(table: pd.DataFrame) -> pd.DataFrame:
+def _metrics_side_by_side(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     keys = [name for name in table if name not in PER_METRIC]
     line = table.groupby(keys, sort=False, dropna=False).ngroup() if keys else pd.Series(0, index=table.index)
     firsts = table[~line.duplicated()].set_axis(line.unique())
     before = keys[: list(table).index("metric")]
-    parts = [_as_text(firsts[before])]
+    parts, columns = [_as_text(firsts[before])], {}
     for metric, rows in table.set_axis(line).groupby("metric", sort=False):
         measures = [name for name in ("estimate", "lower", "upper", "p_value", "p_holm") if name in rows]
         text, label = _as_text(rows[["metric", *measures]]).drop(columns="Metric"), word(str(metric)).label
@@ -104,14 +206,16 @@ def _metrics_side_by_side(table: pd.DataFrame) -> pd.DataFrame:
         titles = {title: f"{title}, {label}" if several else title for title in text}
         titles |= {"Estimate": label, "Estimate (95% CI)": f"{label} (95% CI)"}
         parts.append(text.rename(columns=titles) if len(text.columns) else pd.DataFrame({label: ""}, index=text.index))
+        columns[metric] = parts[-1].columns[0]
     parts.append(_as_text(firsts[keys[len(before) :]]))
     if "note" in table or "convention" in table:
         remarks = {number: " ".join(footnotes(rows)) for number, rows in table.groupby(line)}
         parts.append(_as_text(pd.DataFrame({"note": remarks})))
-    return pd.concat(parts, axis=1).fillna("").reset_index(drop=True)
+    places = pd.DataFrame({"line": line, "column": table["metric"].map(columns)})
+    return pd.concat(parts, axis=1).fillna("").reset_index(drop=True), places
 
 
-def _groups_side_by_side(table: pd.DataFrame) -> pd.DataFrame:
+def _groups_side_by_side(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A table of baseline characteristics. What describes a whole variable stands on its first line only."""
     tasks = [name for name in TASK_COLUMNS if name in table]
     keys = [*tasks, "variable", "level"]
@@ -123,4 +227,5 @@ def _groups_side_by_side(table: pd.DataFrame) -> pd.DataFrame:
     later = firsts.duplicated([*tasks, "variable"])
     lead.loc[later, "Variable"], tail.loc[later] = "", ""
     groups = groups.rename(columns=lambda name: f"{name} (group)" if name in [*lead, *tail] else name)
-    return pd.concat([lead, groups, tail], axis=1).fillna("").reset_index(drop=True)
+    places = pd.DataFrame({"line": line.groupby(table["variable"]).transform("min"), "column": "Variable"})
+    return pd.concat([lead, groups, tail], axis=1).fillna("").reset_index(drop=True), places

@@ -1,0 +1,57 @@
+"""What a table or figure is of, in words for its caption and for its file's name."""
+
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+
+from dashboard_core.spec.tasks import ALL_PREDICTORS, EVERYONE
+from dashboard_core.wording.words import label_of
+
+PARTS = {"outcome": "Outcome", "class": "Class", "predictor_set": "Predictors", "cohort": "Cohort", "model": "Model"}
+GO_WITHOUT_SAYING = ("", ALL_PREDICTORS, EVERYONE)
+SIGNS = {"<=": "at most", ">=": "at least", "≤": "at most", "≥": "at least", "<": "below", ">": "above", "+": "plus"}
+MOST_NAME_BYTES = 180
+
+
+@dataclass(frozen=True)
+class Caption:
+    """`task` pairs a label, such as "Outcome", with a name."""
+
+    title: str
+    study: str = ""
+    task: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def about(self) -> str:
+        """Such as "Outcome: Stroke. Cohort: Women." """
+        return " ".join(f"{label}: {name}." for label, name in self.task)
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}. {self.about}".strip()
+
+    def file_name(self, ending: str, form: str = "") -> str:
+        """The longest names give way first, so that every part is there in a name that any system accepts."""
+        names = [name for label, name in self.task if label != PARTS["class"] or name not in self.task[0][1]]
+        parts = [part for part in map(_in_a_file_name, [self.title, self.study, *names, form]) if part]
+        while len("_".join(parts).encode()) > MOST_NAME_BYTES:
+            longest = max(range(len(parts)), key=lambda at: len(parts[at]))
+            parts[longest] = parts[longest][:-1].rstrip("-")
+        return f"{'_'.join(parts)}.{ending}"
+
+
+def caption_of(title: str, table: pd.DataFrame, study: str = "") -> Caption:
+    """Names what all the rows of a long table share. What varies is in the table or figure itself."""
+    task: list[tuple[str, str]] = []
+    for column, label in {**PARTS, "weighting": "Estimates"}.items():
+        names = table[column].dropna().unique() if column in table else []
+        if len(names) == 1 and names[0] not in GO_WITHOUT_SAYING and names[0] not in dict(task).values():
+            task.append((label, label_of(names[0]) if column == "model" else str(names[0])))
+    return Caption(title, study, tuple(task))
+
+
+def _in_a_file_name(words: str) -> str:
+    for sign, spoken in SIGNS.items():
+        words = words.replace(sign, f" {spoken} ")
+    return "-".join(re.findall(r"[^\W_]+(?:\.\d+)?", words.lower().replace("'", "")))
