@@ -22,20 +22,21 @@ from dashboard_core.checks.subject import Subject
 from dashboard_core.data.prepare import in_words
 
 # What changes the outcome or the rows comes first, since it may change what the rest find.
-CHECKS = (
-    missing_codes,
-    unknown_outcome,
-    forms,
-    follow_up,
-    censoring,
-    rows,
-    weights,
-    record_numbers,
-    too_late,
-    codes,
-    gaps,
-    scores,
-)
+# Each has the words for what it looks for, which a report's methods quote.
+CHECKS = {
+    missing_codes: "numbers that stand for missing values",
+    unknown_outcome: "unknown outcomes",
+    forms: "unfilled forms",
+    follow_up: "unequal follow-up",
+    censoring: "censoring",
+    rows: "repeated people",
+    weights: "sampling weights",
+    record_numbers: "record numbers among the predictors",
+    too_late: "predictors that are known only later",
+    codes: "codes taken for amounts",
+    gaps: "mostly missing predictors",
+    scores: "scores that are not risks",
+}
 
 
 def examine(subject: Subject) -> tuple[Finding, ...]:

@@ -33,8 +33,11 @@ class Training:
 
 @dataclass(frozen=True, eq=False)
 class Learned:
+    """`method` takes the place of the learner's `description`, where this fit did something else."""
+
     parameters: Parameters
     notes: tuple[str, ...] = ()
+    method: str = ""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ class Model:
     A regression model's parameters are `coefficients` (columns by classes) and `intercept` (classes); probabilities are
     their softmax, and a binary outcome's first class is all zeros. `logistic` adds `covariance`, over the intercept
     and columns of each class after the first, class by class, with NaN where a column cannot be estimated.
+    `method` is a phrase for a methods section. It is kept, since a later release may fit the algorithm differently.
     """
 
     algorithm: str
@@ -50,6 +51,7 @@ class Model:
     members: tuple[Model, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
     notes: tuple[str, ...] = ()
+    method: str = ""
 
     @property
     def inputs(self) -> tuple[Input, ...]:

@@ -67,6 +67,7 @@ class Task:
     """`method` is `given` when existing risks are judged on everyone, and `external` when frozen models are.
 
     Those two have one split, with no training rows. `warnings` are the notes that mean the results may mislead.
+    `checked_for` has what the checks before training looked for.
     """
 
     key: Combination
@@ -78,6 +79,7 @@ class Task:
     flow: tuple[FlowStep, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    checked_for: tuple[str, ...] = ()
 
     @property
     def training_sets(self) -> tuple[Ints, ...]:

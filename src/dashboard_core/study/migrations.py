@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from dashboard_core.data.people import MOST_LEVELS_NAMED, identifier_of, people_of
+from dashboard_core.learners.algorithms.logistic import PENALISED
 from dashboard_core.learners.model import Model
 from dashboard_core.stats.sampling import Sampling
 from dashboard_core.study.disclosure import FEWEST_PEOPLE_SHOWN, WITHHELD_LEVEL
-from dashboard_core.study.study import Study
+from dashboard_core.study.study import Fit, Study
 
 SPLIT_BY_ROW = (
     'This study was saved by a version that did not notice that "{}" names people with several rows. One person could '
@@ -19,9 +20,17 @@ RATIOS_BY_ROW = (
     "Its odds ratios were saved by a version that took rows as independent. Train it again for sound intervals."
 )
 
+METHODS = {
+    "random_forest": "a probability random forest, with settings compared on forests of 20 trees",
+    "boosting": "gradient-boosted decision trees (XGBoost), with rounds chosen by early stopping",
+    "neural_net": "a neural network of six dense layers beside a direct linear path, with batch normalisation, "
+    "dropout, a ridge penalty, Adam with a decaying rate, weight averaging and early stopping",
+}
+
 
 def from_format_1(study: Study) -> Study:
-    """Format 1 did not keep each row's person, or what an external validation must withhold."""
+    """Format 1 did not keep each row's person, each model's method, or what an external validation must withhold."""
+    study = replace(study, fits=tuple(map(_with_methods, study.fits)))
     named, column = study.spec.validation.id_column, identifier_of(study.cohort, study.spec.validation)
     if study.provenance:
         rare = rare_in_format_1(fit.model for fit in study.fits if fit.developments)
@@ -44,6 +53,15 @@ def from_format_1(study: Study) -> Study:
         for fit in study.fits
     )
     return replace(study, tasks=tasks, fits=fits)
+
+
+def _with_methods(fit: Fit) -> Fit:
+    def worded(model: Model) -> Model:
+        if any("weak penalty" in note for note in model.notes):
+            return replace(model, method=PENALISED.format("the terms that had no finite estimate without one"))
+        return replace(model, method=METHODS.get(model.algorithm, ""))
+
+    return replace(fit, developments=tuple(replace(each, model=worded(each.model)) for each in fit.developments))
 
 
 def rare_in_format_1(models: Iterable[Model], trained_on: int = 0) -> dict[str, tuple[str, ...]]:

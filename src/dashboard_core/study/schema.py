@@ -14,7 +14,7 @@ RECORDS = {
     "provenance:provenance cohort_steps record:record choices",
     "record": "people design tried planned",
     "column": "name kind label question asks odd_entries note unit is_case_weight",
-    "task": "key target:target predictors rows method splits:split flow:flow_step notes warnings",
+    "task": "key target:target predictors rows method splits:split flow:flow_step notes warnings checked_for",
     "target": "classes labels ordered marker_name marker season:season sampling:sampling",
     "sampling": "weight person",
     "season": "level sine cosine",
@@ -27,7 +27,7 @@ RECORDS = {
     "development": "model:model trials:trial out_of_fold:predictions",
     "trial": "settings score loss seconds generation survived left_out",
     "model": "algorithm classes settings weights=parameters recipe:recipe columns members:model "
-    "adjustments:adjustment notes",
+    "adjustments:adjustment notes method",
     "adjustment": "reason matrix shift",
     "recipe": "inputs:input imputers:imputer codings:coding centre spread selection:selection notes",
     "input": "name is_category fill missing_share levels shares low high mean sd quartiles is_binary",

@@ -78,6 +78,8 @@ def _by_convention(
     slope = SLOPE_METHODS[one_of("slope method", slope_method or spec.slope_method, SLOPE_METHODS)]
     if key == "calibration_slope":
         return replace(metric, of_event=slope.of_event), slope.label
+    if key == "calibration_intercept":
+        return metric, "calibration-in-the-large, with the slope fixed at 1"
     if key != "auc":
         return metric, ""
     if not isinstance(held, EventRisks):

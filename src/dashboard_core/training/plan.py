@@ -8,7 +8,7 @@ import numpy as np
 from dashboard_core.arrays import Flags, Ints
 from dashboard_core.checks import usable
 from dashboard_core.checks.design import check_design
-from dashboard_core.checks.examining import examine, refuse_open_questions
+from dashboard_core.checks.examining import CHECKS, examine, refuse_open_questions
 from dashboard_core.checks.finding import Finding
 from dashboard_core.checks.subject import Subject
 from dashboard_core.data.cohort import Cohort
@@ -95,7 +95,7 @@ def _conditions(cohort: Cohort, spec: StudySpec, key: Combination, target: Targe
 
 def _with_findings(task: Task, findings: Sequence[Finding]) -> Task:
     notes, warnings = ([each.message for each in findings if each.severity == kind] for kind in ("note", "warning"))
-    return replace(task, notes=tuple(notes), warnings=tuple(warnings))
+    return replace(task, notes=tuple(notes), warnings=tuple(warnings), checked_for=tuple(CHECKS.values()))
 
 
 def _predictors(cohort: Cohort, spec: StudySpec, key: Combination) -> tuple[tuple[str, ...], dict[str, str]]:

@@ -146,6 +146,7 @@ def fit_model(
     model = Model(
         candidate.algorithm, classes, settings, learned.parameters, fold.fitted, columns, (), adjustments, learned.notes
     )
+    model = replace(model, method=learned.method or learner(candidate.algorithm).description)
     return model, model.predict(data.frame.take(fold.split.test))
 
 
@@ -165,6 +166,7 @@ def fit_stack(
     learned = algorithm.fit(stack.training(data, stack.rows), settings)
     classes, columns = data.targets[stack.outcome].classes, np.arange(tested.shape[1])
     model = Model(candidate.algorithm, classes, settings, learned.parameters, None, columns, notes=learned.notes)
+    model = replace(model, method=learned.method or algorithm.description)
     return model, algorithm.predict(learned.parameters, tested) if len(tested) else np.empty((0, len(classes)))
 
 

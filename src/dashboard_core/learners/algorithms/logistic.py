@@ -10,6 +10,8 @@ from dashboard_core.phrases import quoted
 from dashboard_core.stats.regression import RUNAWAY_ERROR, fit_regression, with_intercept
 
 MOST_NAMED = 5
+PENALISED = "logistic regression with a weak ridge penalty (a standard normal prior for a scaled term) on {}"
+SEPARATED = "the terms of {} that separated the outcome, and no penalty on the rest"
 
 
 def fit(training: Training, settings: Settings) -> Learned:
@@ -35,21 +37,28 @@ def fit(training: Training, settings: Settings) -> Learned:
     covariance = np.full((fitted.size, fitted.size), np.nan)
     covariance[np.ix_(sound, sound)] = estimates.covariance[np.ix_(sound[fitted], sound[fitted])]
     parameters = {"intercept": table[0], "coefficients": table[1:], "covariance": covariance, "means": x.mean(axis=0)}
-    return Learned(parameters, _notes(training, ~used, separated, too_wide))
+    which = (
+        "every term, there being more terms than rows" if too_wide else SEPARATED.format(_named(training, separated))
+    )
+    method = PENALISED.format(which) if separated.any() else ""
+    return Learned(parameters, _notes(training, ~used, separated, too_wide), method)
+
+
+def _named(training: Training, columns: Flags) -> str:
+    return quoted([training.predictors[source] for source in np.unique(training.sources[columns])], MOST_NAMED)
 
 
 def _notes(training: Training, repeated: Flags, separated: Flags, too_wide: bool) -> tuple[str, ...]:
-    def named(columns: Flags) -> str:
-        return quoted([training.predictors[source] for source in np.unique(training.sources[columns])], MOST_NAMED)
-
     remedy = "A weak penalty keeps those estimates finite, and their odds ratios have no interval."
     if too_wide:
         return (f"There are more terms than training rows, so no unpenalised estimate exists. {remedy} Prefer ridge.",)
     notes = []
     if separated.any():
-        notes.append(f"Separation: some values of {named(separated)} go with one outcome only in training. {remedy}")
+        notes.append(
+            f"Separation: some values of {_named(training, separated)} go with one outcome only in training. {remedy}"
+        )
     if repeated.any():
-        notes.append(f"Terms of {named(repeated)} repeat what other terms already say, and were left out.")
+        notes.append(f"Terms of {_named(training, repeated)} repeat what other terms already say, and were left out.")
     return tuple(notes)
 
 
