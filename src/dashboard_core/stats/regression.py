@@ -33,7 +33,7 @@ class Regression:
     def is_finite(self) -> bool:
         """False under separation, or where terms are collinear."""
         variances = np.abs(self.inverse_information.diagonal()).reshape(len(self.residuals), -1)
-        return bool((variances * _mean_squares(self.design) < RUNAWAY_ERROR**2).all())
+        return bool((variances * mean_squares(self.design) < RUNAWAY_ERROR**2).all())
 
     @property
     def covariance(self) -> Floats:
@@ -74,7 +74,7 @@ def fit_regression(
     """
     weight, terms = sampling.weight, design.shape[1]
     truth = weight * (labels == np.arange(1, class_count)[:, None])
-    precision = penalty + TINY_PENALTY * _mean_squares(design)
+    precision = penalty + TINY_PENALTY * mean_squares(design)
     coefficients = np.zeros((class_count - 1, terms))
     if offset is None and tied is None and (design[:, 0] == 1).all():
         totals = np.bincount(labels, weight, class_count) + TINY_PENALTY
@@ -128,7 +128,7 @@ def fit_recalibration(
     return 1 + float(fitted.coefficients[1, 1]), fitted.coefficients[0]
 
 
-def _mean_squares(design: Floats) -> Floats:
+def mean_squares(design: Floats) -> Floats:
     squares = np.einsum("ij,ij->j", design, design) / len(design)
     return np.where(squares > 0, squares, 1)
 
