@@ -20,6 +20,7 @@ class Screen:
     """An even sample of some rows, with each class as an event."""
 
     def __init__(self, cohort: Cohort, target: Target, rows: Ints) -> None:
+        rows = rows[target.known_labels[rows] >= 0]
         self.cohort, self.rows = cohort, rows[:: 1 + len(rows) // MOST_ROWS_SCREENED]
         labels = target.labels[self.rows]
         classes = [1] if len(target.classes) == 2 else range(len(target.classes))

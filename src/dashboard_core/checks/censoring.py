@@ -18,6 +18,8 @@ ANYWAY = Choice("anyway", "Use them as they are")
 
 def check(subject: Subject) -> Iterator[Finding]:
     cohort, outcome = subject.cohort, subject.outcome
+    if outcome.time:
+        return
     parts = {*outcome.columns, *behind(cohort, outcome.columns)} - {outcome.marker}
     for name in filter(parts.__contains__, time_columns(cohort)):
         rows = _ended_early(subject, name) if name == outcome.column else _left_early(subject, name)

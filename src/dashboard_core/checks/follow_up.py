@@ -42,7 +42,7 @@ def time_columns(cohort: Cohort) -> list[str]:
 def follow_up_column(subject: Subject) -> str | None:
     """Of the columns named like a time that varies among those with no event, the one that events cut shortest."""
     outcome, screen = subject.outcome, subject.screen
-    if outcome.is_cut or not screen.events:
+    if outcome.is_cut or outcome.time or not screen.events:
         return None
     # An outcome that was worked out from a time, such as death within a year, has a check of its own.
     allowed_for = behind(subject.cohort, outcome.columns)

@@ -28,9 +28,14 @@ def check(subject: Subject) -> Iterator[Finding]:
     outcome = subject.outcome
     for name in outcome.columns:
         is_number = subject.cohort.column(name).kind == "number"
-        if name == outcome.marker or outcome.is_cut or (is_number and outcome.event != "1"):
+        if (
+            name in (outcome.marker, outcome.time, outcome.start)
+            or outcome.is_cut
+            or (is_number and outcome.event != "1")
+        ):
             continue
-        named = [outcome.event, *outcome.classes, *(part.value for part in outcome.any_of if part.column == name)]
+        named = [outcome.event, *outcome.classes, *outcome.competing, *outcome.censored]
+        named += [part.value for part in outcome.any_of if part.column == name]
         counts = pd.Series(as_levels(subject.values(name))).value_counts(sort=False)
         counts = counts[counts > 0]
         if is_number and len(counts) > MOST_NUMBERS:

@@ -26,9 +26,11 @@ def refused(cohort: Cohort, spec: StudySpec, outcome: Outcome) -> dict[str, str]
         validation.id_column: "it is the person identifier",
         validation.weight_column: "it holds the sampling weights",
     }
-    derived = {
-        step.name: DERIVED for step in cohort.steps if step.name and behind(cohort, [step.name]) & set(outcome.columns)
-    }
+    # The start of follow-up is known in time, and so is an age that is worked out from it.
+    later = set(outcome.columns) - {outcome.start}
+    derived = {step.name: DERIVED for step in cohort.steps if step.name and behind(cohort, [step.name]) & later}
+    if outcome.time:
+        derived |= dict.fromkeys(behind(cohort, later), "the time or the status is worked out from it")
     named = {name: role for name, role in roles.items() if name}
     return named | derived | dict.fromkeys(outcome.columns, "it defines the outcome")
 

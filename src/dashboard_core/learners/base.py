@@ -93,6 +93,7 @@ class Learner:
     path: SettingPath | None = None
     platt: bool = False
     holds_rows: bool = False
+    models_hazards: bool = False
     column_importance: Callable[[Parameters], Floats] | None = None
     contributions: Callable[[Parameters, Floats], Floats] | None = None
     contribution_scale: Literal["log odds", "risk"] = "log odds"

@@ -7,14 +7,16 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Flags, Floats, Ints
+from dashboard_core.arrays import Array, Flags, Floats, Ints
+from dashboard_core.stats.censoring import allow_for_censoring
+from dashboard_core.stats.follow_up import FollowUp
 from dashboard_core.stats.held_out import HeldOutClasses
 from dashboard_core.stats.sampling import Sampling
 
 
 @dataclass(frozen=True, eq=False)
 class Observed:
-    """Each row's class, weight and person."""
+    """Each row's class, weight and person. A row censored before the horizon has class 0 and no weight."""
 
     labels: Ints
     class_count: int
@@ -22,6 +24,21 @@ class Observed:
 
     def take(self, rows: Ints | Flags) -> Self:
         return replace(self, labels=self.labels[rows], sampling=self.sampling.take(rows))
+
+    def sampled_as(self, sampling: Sampling) -> Self:
+        """With other sampling weights or people."""
+        return replace(self, sampling=allow_for_censoring(sampling, self.follow_up))
+
+    def where_known(self) -> tuple[Ints, Self]:
+        """The rows with a known outcome, as classes with no follow-up. Their weights stand for the rest too."""
+        rows = np.flatnonzero(self.sampling.known)
+        if self.follow_up is None:
+            return rows, self
+        return rows, replace(self, sampling=Sampling(self.weight, self.sampling.person)).take(rows)
+
+    @property
+    def follow_up(self) -> FollowUp | None:
+        return self.sampling.follow_up
 
     def beside(self, probabilities: Floats) -> HeldOutClasses:
         return HeldOutClasses(self.labels, probabilities, self.sampling)
@@ -51,24 +68,37 @@ class Observed:
 
     @property
     def strata(self) -> Ints:
-        """For each person, the rarest class that they have a row in: 0 is the rarest of all."""
-        commonness = np.argsort(np.argsort(np.bincount(self.labels), kind="stable"))[self.labels]
+        """For each person, the rarest class that they have a row in: 0 is the rarest of all. Unknown is a class."""
+        labels = np.where(self.sampling.known, self.labels, self.class_count)
+        commonness = np.argsort(np.argsort(np.bincount(labels), kind="stable"))[labels]
         strata = np.full(self.sampling.people, commonness.max())
         np.minimum.at(strata, self.sampling.person, commonness)
         return strata
 
     @property
     def digest(self) -> bytes:
-        return hashlib.sha256(
-            b"|".join(each.tobytes() for each in (self.labels, self.weight, self.sampling.person))
-        ).digest()
+        parts = (self.labels, self.sampling.enrolled.weight, self.sampling.person, *self._follow_up_columns)
+        return hashlib.sha256(b"|".join(each.tobytes() for each in parts)).digest()
+
+    @property
+    def _follow_up_columns(self) -> tuple[Array, ...]:
+        if (follow_up := self.follow_up) is None:
+            return ()
+        return follow_up.time, follow_up.cause, np.full(self.labels.size, follow_up.horizon)
 
     def without_copies(self, predictors: pd.DataFrame) -> tuple[pd.DataFrame, Self]:
         """A person's identical rows say no more than one of them that has all their weight."""
         if not self.sampling.has_repeats:
             return predictors, self
         person, values = self.sampling.person, pd.util.hash_pandas_object(predictors, index=False).to_numpy()
-        same = pd.Series(values).groupby([person, self.labels, values], sort=False).ngroup().to_numpy()
+        same = (
+            pd.Series(values)
+            .groupby([person, self.labels, values, *self._follow_up_columns], sort=False)
+            .ngroup()
+            .to_numpy()
+        )
         first = np.unique(same, return_index=True)[1]
-        sampling = Sampling.of(first.size, np.bincount(same, self.weight).astype(float), person[first])
-        return predictors.take(first), replace(self, labels=self.labels[first], sampling=sampling)
+        sampling = Sampling.of(
+            first.size, np.bincount(same, self.sampling.enrolled.weight).astype(float), person[first]
+        )
+        return predictors.take(first), self.take(first).sampled_as(sampling)

@@ -1,7 +1,7 @@
 """Stratified splits that keep each person's rows together."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -45,7 +45,7 @@ class Splitter:
         """Shuffle people within classes. Gives each row its person's turn, and how far through their class that is."""
         # Even with no identifier, a row that a bootstrap drew twice is one person.
         sampling = Sampling.of(rows.size, person=self.target.everyone.sampling.person[rows])
-        person, stratum = sampling.person, replace(self.target.observed(rows), sampling=sampling).strata
+        person, stratum = sampling.person, self.target.observed(rows).sampled_as(sampling).strata
         shuffle = np.random.default_rng(derive_seed(self.seed, name)).random(stratum.size)
         turn = np.argsort(np.lexsort((shuffle, stratum)))
         sizes = np.bincount(stratum)

@@ -14,6 +14,7 @@ from dashboard_core.data.people import people_of, weights_of
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.season import day_of_year, fit_season, wave
 from dashboard_core.outcomes.task import Target
+from dashboard_core.outcomes.times import at_horizon, causes_of
 from dashboard_core.phrases import quoted
 from dashboard_core.spec import MAX_CLASSES, Outcome, StudySpec, Validation
 from dashboard_core.stats.estimate import ratio
@@ -28,7 +29,10 @@ def default_name(
     below: float | None = None,
     at_least: float | None = None,
     cuts: Sequence[float] = (),
+    horizon: float | None = None,
 ) -> str:
+    if horizon is not None:
+        return f"{default_name(column, event)} by {number_text(horizon)}"
     if below is not None:
         return f"{column} below {number_text(below)}"
     if at_least is not None:
@@ -67,6 +71,9 @@ def make_target(cohort: Cohort, outcome: Outcome, weight: Floats | None = None) 
     wanted_by = f'The outcome "{outcome.name}"'
     if outcome.column is None:
         target = _any_of(cohort, outcome, wanted_by)
+        target = at_horizon(cohort, outcome, target.labels) if outcome.time else target
+    elif outcome.time:
+        target = at_horizon(cohort, outcome, *causes_of(cohort, outcome, outcome.column, wanted_by))
     elif outcome.is_cut:
         target = _cut(cohort, outcome, outcome.column, wanted_by, weight)
     else:

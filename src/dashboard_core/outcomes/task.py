@@ -9,6 +9,8 @@ import numpy as np
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.outcomes.observed import Observed
 from dashboard_core.spec import Candidate, Combination
+from dashboard_core.stats.censoring import allow_for_censoring
+from dashboard_core.stats.follow_up import FollowUp
 from dashboard_core.stats.sampling import Sampling
 
 
@@ -27,7 +29,8 @@ class Target:
 
     `labels` index `classes`, and are -1 where the outcome is missing. A binary outcome's event is class 1. Ordered
     grades run from best to worst. `marker` is the measurement behind a cut outcome, deseasonalised if `season` is set.
-    Without `sampling`, the rows are equal and independent.
+    Without `sampling`, the rows are equal and independent. With `follow_up`, the event is one by its horizon, and a
+    label of 0 may be that of someone censored earlier: `known_labels` tells them apart.
     """
 
     classes: tuple[str, ...]
@@ -37,10 +40,17 @@ class Target:
     marker: Floats | None = None
     season: Season | None = None
     sampling: Sampling | None = None
+    follow_up: FollowUp | None = None
 
     @cached_property
     def everyone(self) -> Observed:
-        return Observed(self.labels, len(self.classes), self.sampling or Sampling.of(self.labels.size))
+        sampling = allow_for_censoring(self.sampling or Sampling.of(self.labels.size), self.follow_up)
+        return Observed(self.labels, len(self.classes), sampling)
+
+    @cached_property
+    def known_labels(self) -> Ints:
+        """-1 also for those censored before the horizon."""
+        return np.where(self.follow_up.censored_early, -1, self.labels) if self.follow_up else self.labels
 
     def observed(self, rows: Ints) -> Observed:
         return self.everyone.take(rows)
@@ -96,5 +106,6 @@ class Task:
         return candidate.predictors or self.predictors
 
     def class_counts(self, rows: Ints | None = None) -> Ints:
-        labels = self.target.labels[self.rows if rows is None else rows]
-        return np.bincount(labels, minlength=len(self.target.classes))
+        """Those censored before the horizon are in no class."""
+        labels = self.target.known_labels[self.rows if rows is None else rows]
+        return np.bincount(labels + 1, minlength=len(self.target.classes) + 1)[1:]

@@ -35,7 +35,7 @@ def code_category(category: Input, source: int, codes: Ints, observed: Observed,
         rates = _rates(codes, observed.indicators, observed.weight, count)
         return Coding(tuple(Term(f"{name} (outcome rate {k + 1})", name, source) for k in range(rates.shape[1])), rates)
     table, shown = indicator_table(
-        category.levels, observed.sampling.count_by(codes, count), recipe.encode == "one_hot"
+        category.levels, observed.sampling.enrolled.count_by(codes, count), recipe.encode == "one_hot"
     )
     return Coding(tuple(Term(f"{name}: {level}", name, source, is_indicator=True) for level in shown), table)
 

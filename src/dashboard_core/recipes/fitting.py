@@ -23,17 +23,19 @@ SMALLEST_INDICATOR_SPREAD = 0.25
 
 
 def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: int) -> FittedRecipe:
-    inputs = tuple(describe_input(str(name), values, observed.sampling) for name, values in frame.items())
+    everyone = observed.sampling.enrolled
+    inputs = tuple(describe_input(str(name), values, everyone) for name, values in frame.items())
     raw = _training_values(recipe, inputs, frame)
     fit_imputers = MODELLED_IMPUTATION.get(recipe.impute)
-    imputers = fit_imputers(inputs, raw, observed.weight, seed) if fit_imputers else ()
+    imputers = fit_imputers(inputs, raw, everyone.weight, seed) if fit_imputers else ()
     values = impute(inputs, imputers, raw)
     constant = {each.name for each, column in zip(inputs, values.T, strict=True) if column.min() == column.max()}
     if len(constant) == len(inputs):
         raise InputError("Every predictor is empty or the same for everyone in the training rows.")
     selection = None
     if recipe.select == "boruta":
-        selection = boruta(inputs, values, observed, recipe.boruta_rounds, seed)
+        rows, known = observed.where_known()
+        selection = boruta(inputs, values[rows], known, recipe.boruta_rounds, seed)
     kept = ({each.name for each in inputs} - constant) & (selection.kept if selection else set(frame.columns))
     codings = tuple(
         _coding(each, source, values[:, source], observed, recipe) if each.name in kept else Coding()
@@ -51,7 +53,7 @@ def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: in
     if selection and set(selection.decisions) == {"rejected"}:
         notes.append("Boruta rejected every predictor, so the model uses only the one that came closest.")
     unscaled = FittedRecipe(inputs, imputers, codings, np.zeros(1), np.ones(1), selection, tuple(notes))
-    return _scaled(unscaled, unscaled.code(values), observed.sampling, recipe)
+    return _scaled(unscaled, unscaled.code(values), everyone, recipe)
 
 
 def training_matrix(
@@ -85,7 +87,7 @@ def _training_values(recipe: Recipe, inputs: tuple[Input, ...], frame: pd.DataFr
 def _coding(each: Input, source: int, values: Floats, observed: Observed, recipe: Recipe) -> Coding:
     if each.is_category:
         return categories.code_category(each, source, values.astype(int), observed, recipe)
-    return code_number(each, source, values, observed.sampling, recipe)
+    return code_number(each, source, values, observed.sampling.enrolled, recipe)
 
 
 def _scaled(fitted: FittedRecipe, matrix: Floats, sampling: Sampling, recipe: Recipe) -> FittedRecipe:

@@ -47,7 +47,7 @@ def refit(data: units.WorkerData, candidate: Candidate, fold: units.Fold, settin
     data = units.WorkerData(data.frame, data.targets)
     test, untested = fold.split.test, Split(fold.split.train, fold.split.test[:0])
     fold = replace(fold, split=untested, fitted=units.prepare(data, fold))
-    adjustments = units.undo_balancing(candidate.recipe, data.targets[fold.outcome], fold.split.train)
+    adjustments = units.undo_balancing(candidate, data.targets[fold.outcome], fold.split.train)
     return units.fit_model(data, candidate, fold, settings, (), adjustments)[0].predict(data.frame.take(test))
 
 

@@ -53,12 +53,13 @@ class StudySpec(Entry):
 
     @property
     def reference_model(self) -> str:
-        logistic = [
+        regressions = [
             candidate.name
+            for algorithm in ("cox", "logistic")
             for candidate in self.candidates
-            if candidate.algorithm == "logistic" and not candidate.predictors
+            if candidate.algorithm == algorithm and not candidate.predictors
         ]
-        return self.reference or (*logistic, *self.risk_columns, *self.model_names)[0]
+        return self.reference or (*regressions, *self.risk_columns, *self.model_names)[0]
 
     @property
     def task_keys(self) -> tuple[Combination, ...]:

@@ -18,6 +18,10 @@ class Outcome(Entry):
     `classes` lists a column's levels from best to worst, which makes them ordered grades. With `cuts` it names the
     bands, from best to worst, and `worse` says at which end of the measurement the worst lies. A case-control sample
     states the `prevalence` in the population that it was drawn from.
+
+    With a `time`, the outcome is the event by the `horizon`, and `column` is the status when follow-up ended. With a
+    `start` too, both are dates. A level that is not the event must be `competing` or `censored`; if only one is left
+    over, it means censored.
     """
 
     name: Name
@@ -32,11 +36,17 @@ class Outcome(Entry):
     season_column: Name | None = None
     marker: Name | None = None
     prevalence: float | None = None
+    time: Name | None = None
+    start: Name | None = None
+    horizon: float | None = None
+    time_unit: Literal["hours", "days", "weeks", "months", "years"] | None = None
+    competing: tuple[str, ...] = ()
+    censored: tuple[str, ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
         """Those that define it."""
-        names = (self.column, *(part.column for part in self.any_of), self.marker)
+        names = (self.column, *(part.column for part in self.any_of), self.marker, self.time, self.start)
         return tuple(dict.fromkeys(filter(None, names)))
 
     @property
@@ -59,6 +69,24 @@ class Outcome(Entry):
         if self.prevalence is not None and not 0 < self.prevalence < 1:
             raise ValueError("a prevalence is a share between 0 and 1, so write 2% as 0.02")
         require_unique("class", self.classes)
+        return self
+
+    @model_validator(mode="after")
+    def _whole_follow_up(self) -> Self:
+        if not (self.time or self.start or self.horizon is not None or self.competing or self.censored):
+            return self
+        if not self.time or self.horizon is None:
+            raise ValueError("time to an event needs both a time column and a horizon")
+        if not self.horizon > 0:
+            raise ValueError("the horizon must be above 0")
+        if self.is_cut or self.classes:
+            raise ValueError("time to an event needs a status, and takes no cut or grades")
+        if self.any_of and (self.competing or self.censored):
+            raise ValueError("competing and censored name levels of one status column, so do not go with any_of")
+        if self.prevalence is not None:
+            raise ValueError("time to an event takes no prevalence: give a column of sampling weights instead")
+        if self.time in (self.column, self.start):
+            raise ValueError("the status, the time and the start must be different columns")
         return self
 
 

@@ -9,7 +9,7 @@ from scipy.special import logit
 from dashboard_core.arrays import Floats
 from dashboard_core.stats.classes import SMALLEST_PROBABILITY
 from dashboard_core.stats.estimate import Influence
-from dashboard_core.stats.held_out import HeldOut, one_class_reason
+from dashboard_core.stats.held_out import HeldOut, one_class_reason, too_short_reason
 from dashboard_core.stats.loess import loess
 from dashboard_core.stats.regression import fit_regression, with_intercept
 
@@ -61,9 +61,14 @@ def frozen_intercept_slope(held: HeldOut) -> Influence:
     return _last_coefficient(held, log_odds(held.risk)[:, None], np.array([intercept.value]))
 
 
+def observed_share(held: HeldOut) -> Influence:
+    """With follow-up, it is the Aalen-Johansen estimate, or with no competing events one less the Kaplan-Meier."""
+    return Influence(note=reason) if (reason := too_short_reason(held.sampling)) else held.sampling.share(held.event)
+
+
 def observed_expected(held: HeldOut) -> Influence:
     """Events over the sum of risks. For equal, independent rows, the log's variance is (1 - prevalence) / events."""
-    observed, expected = held.sampling.average(held.event), held.sampling.average(held.risk)
+    observed, expected = held.sampling.average(held.event), held.sampling.enrolled.average(held.risk)
     if not observed:
         return Influence(note=one_class_reason(held.event))
     if not expected:
@@ -71,7 +76,8 @@ def observed_expected(held: HeldOut) -> Influence:
     value = float(observed / expected)
     if held.event.all():
         return Influence(value, note="No interval: everyone has the outcome.")
-    found = replace(held.sampling.mean((held.event - value * held.risk) / expected), value=value)
+    gap = held.sampling.mean(held.event / expected) - held.sampling.enrolled.mean(value * held.risk / expected)
+    found = replace(gap, value=value)
     return found.with_se(value * math.sqrt((1 - observed) / held.event.sum())) if held.sampling.is_plain else found
 
 
@@ -80,10 +86,20 @@ def brier(held: HeldOut) -> Influence:
     return held.sampling.mean((held.risk - held.event) ** 2)
 
 
+def scaled_brier(held: HeldOut) -> Influence:
+    """The share of the Brier score that is saved, against giving everyone the observed share as their risk."""
+    if reason := one_class_reason(held.event):
+        return Influence(note=reason)
+    errors, of_no_model = (held.risk - held.event) ** 2, (held.sampling.average(held.event) - held.event) ** 2
+    whole = held.sampling.average(of_no_model)
+    left = float(held.sampling.average(errors) / whole)
+    return replace(held.sampling.mean((left * of_no_model - errors) / whole), value=1 - left)
+
+
 def binary_log_loss(held: HeldOut) -> Influence:
     given = np.where(held.event, held.risk, 1 - held.risk)
     loss = held.sampling.mean(-np.log(np.maximum(given, SMALLEST_PROBABILITY)))
-    if impossible := np.count_nonzero(given <= 0):
+    if impossible := np.count_nonzero(given[held.sampling.known] <= 0):
         return replace(
             loss,
             note=f"{impossible:,} outcomes had been given no chance at all. "
@@ -103,24 +119,24 @@ def ici(held: HeldOut) -> Influence:
         return Influence(note=reason)
     if not has_curve(held.risk):
         groups = risk_groups(held)
-        value = np.average(np.abs(groups.observed - groups.mean_risk), weights=groups.weight)
+        seen = ~np.isnan(groups.observed)
+        value = np.average(np.abs(groups.observed - groups.mean_risk)[seen], weights=groups.weight[seen])
         return Influence(float(value), note="From the observed share at each risk: too few distinct risks for a curve.")
-    ordered = held.take(np.argsort(held.risk))
-    return Influence(
-        float(ordered.sampling.average(np.abs(np.clip(loess(ordered, ordered.risk), 0, 1) - ordered.risk)))
-    )
+    order = np.argsort(held.risk)
+    risk, everyone = held.risk[order], held.sampling.enrolled.take(order)
+    return Influence(float(everyone.average(np.abs(np.clip(loess(held, risk), 0, 1) - risk))))
 
 
 def risk_groups(held: HeldOut, groups: int = 10, widening: float = 1.0) -> RiskGroups:
     """Groups of about equal weight that never split a tie, with Wilson intervals. Few distinct risks get one each."""
-    risk, sampling = held.risk, held.sampling
+    risk, sampling = held.risk, held.sampling.enrolled
     edges = sampling.quantiles(risk, np.arange(1, groups) / groups) if has_curve(risk) else np.unique(risk)
     group = np.unique(edges.searchsorted(risk), return_inverse=True)[1]
     weight, members = (
         np.bincount(group, sampling.weight).astype(float),
         (group == each for each in range(group.max() + 1)),
     )
-    shares = [sampling.take(rows).share(held.event[rows]).estimate(widening) for rows in members]
+    shares = [observed_share(held.take(rows)).estimate(widening) for rows in members]
     observed = np.array([(each.value, each.lower, each.upper) for each in shares]).T
     return RiskGroups(
         np.bincount(group).astype(float), weight, np.bincount(group, sampling.weight * risk) / weight, *observed
@@ -128,7 +144,7 @@ def risk_groups(held: HeldOut, groups: int = 10, widening: float = 1.0) -> RiskG
 
 
 def _no_slope_reason(held: HeldOut) -> str:
-    event, risk = held.event, held.risk
+    event, risk = held.event[held.sampling.known], held.risk[held.sampling.known]
     if reason := one_class_reason(event):
         return reason
     if np.ptp(risk) == 0:

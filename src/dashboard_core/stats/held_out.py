@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from dashboard_core.arrays import Flags, Floats, Ints
+from dashboard_core.stats.censoring import allow_for_censoring
 from dashboard_core.stats.sampling import Sampling
 
 
@@ -27,13 +28,15 @@ class HeldOut:
 
     def without_copies(self) -> Self:
         """One row a person, if everyone counts the same and their other rows only repeat their first."""
-        sampling = self.sampling
+        sampling, follow_up = self.sampling.enrolled, self.sampling.follow_up
         if not sampling.has_repeats or np.ptp(sampling.by_person(sampling.weight)) > 1e-9:
             return self
         first = sampling.first_rows
         own = first[sampling.person]
-        if np.array_equal(self.event, self.event[own]) and np.abs(self.risk - self.risk[own]).max() < 1e-12:
-            return self.of(self.event[first], self.risk[first])
+        outcome = (follow_up.time, follow_up.cause) if follow_up else (self.event,)
+        if all(np.array_equal(each, each[own]) for each in outcome) and abs(self.risk - self.risk[own]).max() < 1e-12:
+            once = allow_for_censoring(Sampling.of(first.size), follow_up and follow_up.take(first))
+            return type(self)(self.event[first], self.risk[first], once)
         return self
 
     @property
@@ -65,3 +68,10 @@ def one_class_reason(event: Flags) -> str:
     if not event.any():
         return "Not estimable: no one has the outcome."
     return "Not estimable: everyone has the outcome." if event.all() else ""
+
+
+def too_short_reason(sampling: Sampling) -> str:
+    """Why nothing can be said of the outcome at the horizon, or nothing if it can."""
+    if sampling.follow_up is None or sampling.follow_up.is_long_enough:
+        return ""
+    return "Not estimable: none of these people was followed as far as the horizon."

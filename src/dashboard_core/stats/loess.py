@@ -32,7 +32,7 @@ class Band:
 
 def loess(held: HeldOut, at: Floats, span: float = DEFAULT_SPAN) -> Floats:
     """The share with the event at each risk of `at`, from the nearest `span` share of the weight."""
-    ordered = held.take(np.argsort(held.risk))
+    ordered = _in_order(held)
     x, weight = ordered.risk.astype(np.float64), ordered.sampling.weight
     terms = np.array([weight, weight * ordered.event])
     starts, ends, anchors, reach = _windows(x, ordered.sampling, at, span)
@@ -57,7 +57,7 @@ def loess_band(held: HeldOut, at: Floats, span: float = DEFAULT_SPAN, widening: 
     pooled variance would make the band too wide where risks are low and too narrow where they are near a half.
     The variance then grows by as much as the residuals of one person's rows go together.
     """
-    ordered = held.take(np.argsort(held.risk))
+    ordered = _in_order(held)
     x, sampling = ordered.risk, ordered.sampling
     starts, ends, _, reach = _windows(x, sampling, at, span)
     fitted, own = np.split(np.clip(loess(ordered, np.concatenate([at, x]), span), 0, 1), [at.size])
@@ -70,6 +70,13 @@ def loess_band(held: HeldOut, at: Floats, span: float = DEFAULT_SPAN, widening: 
             variance[index] *= (np.bincount(sampling.person[window], residuals) ** 2).sum() / (residuals @ residuals)
     half = Z_95 * np.sqrt(variance * widening)
     return Band(fitted, np.clip(fitted - half, 0, 1), np.clip(fitted + half, 0, 1))
+
+
+def _in_order(held: HeldOut) -> HeldOut:
+    """The rows with a known outcome, from the lowest risk up, keeping their weights."""
+    rows, sampling = np.argsort(held.risk), held.sampling
+    rows = rows[sampling.known[rows]]
+    return HeldOut(held.event[rows], held.risk[rows], Sampling(sampling.weight, sampling.person).take(rows))
 
 
 def _windows(x: Floats, sampling: Sampling, at: Floats, span: float) -> tuple[Ints, Ints, Ints, Floats]:

@@ -18,11 +18,12 @@ from dashboard_core.stats.calibration import (
     frozen_intercept_slope,
     ici,
     observed_expected,
+    observed_share,
 )
 from dashboard_core.stats.classes import accuracy, log_loss, macro, ranked_probability_score, summed_brier
 from dashboard_core.stats.curves import average_precision
 from dashboard_core.stats.estimate import ANY_NUMBER, Z_95, Estimate, Influence
-from dashboard_core.stats.held_out import HeldOut, HeldOutClasses
+from dashboard_core.stats.held_out import HeldOut, HeldOutClasses, too_short_reason
 from dashboard_core.stats.improvement import discrimination_slope
 
 Held = HeldOut | HeldOutClasses
@@ -76,6 +77,8 @@ class Metric:
 
     def influence(self, held: Held) -> Influence:
         if isinstance(held, HeldOut):
+            if reason := too_short_reason(held.sampling):
+                return Influence(note=reason)
             assert self.of_event is not None
             return self.of_event(held.without_copies())
         assert self.of_classes is not None
@@ -118,7 +121,7 @@ METRICS = {
         Metric(
             "observed_share",
             "Observed",
-            lambda held: held.sampling.share(held.event),
+            observed_share,
             style=".1%",
             needs="nothing",
             shown_in=("means", "model file"),
@@ -144,7 +147,7 @@ METRICS = {
         Metric(
             "mean_risk",
             "Mean predicted",
-            lambda held: Influence(float(held.sampling.average(held.risk))),
+            lambda held: Influence(float(held.sampling.enrolled.average(held.risk))),
             style=".1%",
             shown_in=("means",),
         ),

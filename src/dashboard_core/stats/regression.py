@@ -52,7 +52,7 @@ class Regression:
 
     def _scores(self) -> Floats:
         people = self.sampling.people
-        scores = np.hstack([self.sampling.by_person(self.design * each[:, None]) for each in self.residuals])
+        scores = np.hstack([self.sampling.influence(self.design * each[:, None]) for each in self.residuals])
         return scores * math.sqrt(people / max(people - 1, 1))
 
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from dashboard_core.arrays import Array, Flags, Floats, Ints
 from dashboard_core.stats.estimate import NO_VARIATION, Influence, ratio
+from dashboard_core.stats.follow_up import FollowUp
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +28,28 @@ class Sampling:
         weight = np.ones(rows) if weight is None or is_equal else weight / weight.mean()
         return cls(weight, np.arange(rows) if person is None else pd.factorize(person)[0])
 
-    def take(self, rows: Ints | Flags) -> Self:
+    def take(self, rows: Ints | Flags) -> "Sampling":
         weight = self.weight[rows]
         return self.of(weight.size, weight, self.person[rows] if self.has_repeats else None)
 
-    def tiled(self, times: int) -> Self:
+    def tiled(self, times: int) -> "Sampling":
         """As many samples like this one, end to end."""
         person = np.add.outer(self.people * np.arange(times), self.person).ravel()
-        return type(self)(np.tile(self.weight, times), person)
+        return Sampling(np.tile(self.weight, times), person)
+
+    @property
+    def enrolled(self) -> "Sampling":
+        """With no censoring weights: for all that is known of everyone, such as predictors and risks."""
+        return self
+
+    @property
+    def follow_up(self) -> FollowUp | None:
+        return None
+
+    @property
+    def known(self) -> Flags:
+        """The rows whose outcome is known: all but those censored before the horizon."""
+        return np.ones(self.weight.size, dtype=bool)
 
     @cached_property
     def people(self) -> int:
@@ -59,11 +74,11 @@ class Sampling:
         return np.unique(self.person, return_index=True)[1]
 
     def count(self, among: Flags) -> int:
-        """The people who have any of these rows."""
+        """The people who have any of these rows, with a known outcome."""
         return int(np.count_nonzero(self.by_person(among)))
 
     def count_by(self, codes: Ints, levels: int) -> Ints:
-        """The people who have any row with each code."""
+        """The people who have any row with each code, and a known outcome."""
         if self.has_repeats:
             codes = pd.unique(self.person * levels + codes) % levels
         return np.bincount(codes, minlength=levels)
@@ -71,7 +86,7 @@ class Sampling:
     def effective_size(self, among: Flags | slice = slice(None)) -> float:
         """Kish's number of equally weighted rows that would be as precise, counting a person's rows as one."""
         weight = self.weight[among]
-        return float(weight.sum() ** 2 / (weight @ weight) * self.people / self.person.size) if weight.size else 0.0
+        return float(weight.sum() ** 2 / (weight @ weight) * self.people / self.person.size) if weight.any() else 0.0
 
     def by_person(self, values: Array) -> Array:
         """Sums over each person's rows, of one column or of several."""
@@ -80,6 +95,10 @@ class Sampling:
         if values.ndim == 1:
             return np.bincount(self.person, values)
         return np.column_stack([np.bincount(self.person, column) for column in values.T])
+
+    def influence(self, scores: Array) -> Array:
+        """How far each person moves the total of these weighted scores, of one column or of several."""
+        return self.by_person(scores)
 
     def average(self, values: Array) -> Any:
         """Of one column or of several."""
@@ -99,12 +118,12 @@ class Sampling:
 
     def mean(self, values: Array, among: Flags | None = None) -> Influence:
         weight, people = (self.weight, self.people) if among is None else (self.weight * among, self.count(among))
-        if not people:
+        if not people or not weight.any():
             return Influence(note="Not estimable: there is no one to average over.")
         mean = float(weight @ values / (total := weight.sum()))
         if people == 1:
             return Influence(mean, note=NO_VARIATION)
-        return Influence(mean, self.by_person(weight * (values - mean)) * (math.sqrt(people / (people - 1)) / total))
+        return Influence(mean, self.influence(weight * (values - mean)) * (math.sqrt(people / (people - 1)) / total))
 
     def share(
         self, hit: Flags, among: Flags | None = None, if_no_one: str = "Not estimable: no one to count."
@@ -112,7 +131,8 @@ class Sampling:
         weight = self.weight if among is None else self.weight * among
         if not weight.any():
             return Influence(note=if_no_one)
-        cells = self.by_person(np.column_stack([weight * hit, weight * ~hit]))
+        cells = np.column_stack([weight * hit, weight * ~hit])
+        cells = self.influence(cells) if cells.any(axis=0).all() else self.by_person(cells)
         hits, trials = effective_counts(cells.sum(axis=0), cells.T @ cells)
         return replace(self.mean(hit, among), value=float(hits / trials), trials=float(trials))
 

@@ -27,6 +27,12 @@ def simple_spec(
     at_least: float | None = None,
     cuts: Sequence[float] = (),
     grades: Sequence[str] = (),
+    time: str | None = None,
+    start: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    competing: Sequence[str] = (),
+    censored: Sequence[str] = (),
     predictors: Sequence[str] = (),
     algorithms: Sequence[str] = DEFAULT_ALGORITHMS,
     risks: Sequence[str] = (),
@@ -46,9 +52,11 @@ def simple_spec(
     """The design of a study with one outcome and one set of predictors. `grades` run from best to worst.
 
     `points` are scores to turn into risks, `formulas` make columns, and `test_if` has conditions such as
-    ("year", ">=", 2015). A paper's `protocol` replaces the algorithms and the validation.
+    ("year", ">=", 2015). A paper's `protocol` replaces the algorithms and the validation. With a `time` and a
+    `horizon`, `outcome` is the status column.
     """
-    rule: dict[str, Any] = {"event": event, "below": below, "at_least": at_least, "cuts": cuts}
+    rule: dict[str, Any] = {"event": event, "below": below, "at_least": at_least, "cuts": cuts, "horizon": horizon}
+    follow_up = {"time": time, "start": start, "time_unit": time_unit, "competing": competing, "censored": censored}
     spec = StudySpec.checked(
         outcomes=[
             {
@@ -57,6 +65,7 @@ def simple_spec(
                 "classes": grades,
                 "prevalence": prevalence,
                 **rule,
+                **follow_up,
             }
         ],
         predictor_sets=[{"name": "Chosen predictors", "columns": predictors} if predictors else {}],

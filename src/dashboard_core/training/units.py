@@ -59,12 +59,13 @@ class Fold:
         # The predictors that a genetic search keeps may all be constant in this fold.
         return np.flatnonzero(chosen if any(chosen) else wanted)
 
-    def matrices(self, data: WorkerData, columns: Ints) -> tuple[Training, Floats]:
-        whole, held_out = data.matrices.answer(self.key, lambda: self._prepare(data))
+    def matrices(self, data: WorkerData, candidate: Candidate, columns: Ints) -> tuple[Training, Floats]:
+        of_hazards = models_hazards(candidate, data.targets[self.outcome])
+        whole, held_out = data.matrices.answer((self.key, of_hazards), lambda: self._prepare(data, of_hazards))
         if len(columns) == whole.x.shape[1]:
             return whole, held_out
         return data.matrices.answer(
-            (self.key, columns.tobytes()),
+            (self.key, of_hazards, columns.tobytes()),
             lambda: (
                 replace(whole, x=whole.x[:, columns], sources=whole.sources[columns], reusable={}),
                 held_out[:, columns],
@@ -75,9 +76,16 @@ class Fold:
         rows = self.split.train
         return data.targets[self.outcome].observed(rows).without_copies(data.frame[list(self.predictors)].take(rows))
 
-    def _prepare(self, data: WorkerData) -> tuple[Training, Floats]:
+    def _prepare(self, data: WorkerData, of_hazards: bool) -> tuple[Training, Floats]:
+        """A model of hazards learns from everyone's follow-up, and any other from the outcomes that are known."""
         assert self.fitted is not None
-        x, observed = training_matrix(self.recipe, self.fitted, *self.training_rows(data), self.seed)
+        recipe, (frame, observed) = self.recipe, self.training_rows(data)
+        if of_hazards:
+            recipe = recipe.changed(balance="none")
+        elif observed.follow_up:
+            rows, observed = observed.where_known()
+            frame = frame.take(rows)
+        x, observed = training_matrix(recipe, self.fitted, frame, observed, self.seed)
         sources = np.array([term.source for term in self.fitted.terms])
         held_out = self.fitted.matrix(data.frame[list(self.predictors)].take(self.split.test))
         return Training(x, observed, sources, self.predictors, self.seed), held_out
@@ -97,10 +105,15 @@ class Stack:
     def training(self, data: WorkerData, rows: Ints) -> Training:
         target = data.targets[self.outcome]
         sources = np.repeat(np.arange(len(self.members)), len(target.classes))
-        return Training(self.of(rows), target.observed(rows), sources, self.members, self.seed)
+        known, observed = target.observed(rows).where_known()
+        return Training(self.of(rows[known]), observed, sources, self.members, self.seed)
 
     def of(self, rows: Ints) -> Floats:
         return self.probabilities[np.searchsorted(self.rows, rows)]
+
+
+def models_hazards(candidate: Candidate, target: Target) -> bool:
+    return target.follow_up is not None and learner(candidate.algorithm).models_hazards
 
 
 def timed(data: WorkerData, function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
@@ -116,16 +129,16 @@ def try_settings(
     data: WorkerData, candidate: Candidate, folds: list[Fold], settings: Settings, left_out: tuple[str, ...]
 ) -> FoldResult:
     target = data.targets[folds[0].outcome]
-    matrices = [fold.matrices(data, fold.columns(candidate, left_out)) for fold in folds]
+    matrices = [fold.matrices(data, candidate, fold.columns(candidate, left_out)) for fold in folds]
     held_out = target.observed(np.concatenate([fold.split.test for fold in folds]))
-    adjustments = undo_balancing(candidate.recipe, target, np.concatenate([folds[0].split.train, folds[0].split.test]))
+    adjustments = undo_balancing(candidate, target, np.concatenate([folds[0].split.train, folds[0].split.test]))
     return try_on_folds(
         learner(candidate.algorithm), settings, matrices, held_out, METRICS[candidate.tuner.metric], adjustments
     )
 
 
-def undo_balancing(recipe: Recipe, target: Target, rows: Ints) -> tuple[Adjustment, ...]:
-    if recipe.balance == "none" or not recipe.correct_balance:
+def undo_balancing(candidate: Candidate, target: Target, rows: Ints) -> tuple[Adjustment, ...]:
+    if candidate.recipe.balance == "none" or not candidate.recipe.correct_balance or models_hazards(candidate, target):
         return ()
     shares = target.observed(rows).class_shares
     return (Adjustment("Correction for oversampling", np.eye(len(shares)), np.log(shares)),)
@@ -141,7 +154,7 @@ def fit_model(
 ) -> tuple[Model, Floats]:
     """The model, and its probabilities for the fold's test rows."""
     columns = fold.columns(candidate, left_out)
-    learned = learner(candidate.algorithm).fit(fold.matrices(data, columns)[0], settings)
+    learned = learner(candidate.algorithm).fit(fold.matrices(data, candidate, columns)[0], settings)
     classes = data.targets[fold.outcome].classes
     model = Model(
         candidate.algorithm, classes, settings, learned.parameters, fold.fitted, columns, (), adjustments, learned.notes
