@@ -12,7 +12,7 @@ import pandas as pd
 from benchmarks.click import click
 from benchmarks.process import SHARED
 from dashboard_core import read_cohort, simple_spec
-from dashboard_core.learners import all_learners
+from dashboard_core.learners import algorithms_for
 from dashboard_core.samples.catalogue import all_samples
 from tests.acceptance.cohorts import GUSTO
 
@@ -34,7 +34,9 @@ def everything(folder: Path, file: str, outcome: str, left_out: set[str], **desi
         each.name for each in read_cohort(path).columns if each.kind in ("number", "category") and not each.question
     ]
     predictors = [name for name in usable if name not in {outcome, *left_out}]
-    spec = simple_spec(outcome, predictors=predictors, algorithms=list(all_learners()), validation="holdout", **design)
+    spec = simple_spec(
+        outcome, predictors=predictors, algorithms=algorithms_for(has_follow_up=False), validation="holdout", **design
+    )
     run = click(path, spec, folder)
     print(f"\n{file}, {len(predictors)} predictors: {run['seconds']:.0f} s (estimated {run['estimate']:.0f} s)")
     print(f"peak {run['peak_gb']:.1f} GB, failures: {run['failures']}")

@@ -9,6 +9,7 @@ from dashboard_core.stats.sampling import Sampling
 
 GRADES = ("Mild", "Moderate", "Severe")
 PREDICTORS = ("age", "bmi", "smoker", "region", "noise")
+FOLLOW_UP = {"event": "relapse", "competing": ["death"], "time": "followed", "horizon": 5, "time_unit": "years"}
 
 
 def simulated_frame(n=600, seed=0):
@@ -31,6 +32,17 @@ def simulated_frame(n=600, seed=0):
             "event": (marker < 45).astype(int),
             "grade": np.select([marker >= 55, marker >= 42], GRADES[:2], GRADES[2]),
         }
+    )
+
+
+def followed_frame(n=600, seed=0):
+    """`followed` for some years, until a `status`. Relapse goes with age and smoking, and death with age."""
+    frame, random = simulated_frame(n, seed), np.random.default_rng(seed + 1)
+    decades = (frame["age"] - 60) / 10
+    hazards = [np.full(n, 0.07), 0.08 * np.exp(decades + 1.2 * (frame["smoker"] == "Yes")), 0.03 * np.exp(decades / 2)]
+    ends = random.exponential(1 / np.array(hazards))
+    return frame.assign(
+        followed=ends.min(axis=0).round(2), status=np.array(["censored", "relapse", "death"])[ends.argmin(axis=0)]
     )
 
 

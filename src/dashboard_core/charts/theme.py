@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard_core.learners import all_learners
+from dashboard_core.learners import algorithms_for
 from dashboard_core.wording.words import label_of
 
 Spec = dict[str, Any]
@@ -65,7 +65,8 @@ class Palette:
     """An algorithm has the same style in every study. Models with names of their own take the styles left over."""
 
     def __init__(self, models: Sequence[str] = ()) -> None:
-        self._places = {name: place for place, name in enumerate(all_learners()) if name in models or not models}
+        usual = algorithms_for(has_follow_up=False)  # Cox regression so takes the style of the logistic it replaces.
+        self._places = {name: place for place, name in enumerate(usual) if name in models or not models}
         for name in models:
             self[name]
 

@@ -12,7 +12,6 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.held_out_people import sample_rows
 from dashboard_core.explain.permutation import MOST_PEOPLE, permutation_importance
 from dashboard_core.explain.shap_values import closed_form, explain, ownership
-from dashboard_core.learners import learner
 from dashboard_core.stats.estimate import Estimate
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.rows import cells, from_rows
@@ -28,7 +27,7 @@ class Method:
     slow: bool = False
 
     def suits(self, fit: Fit) -> bool:
-        return fit.uses_predictor_set and self.family in (None, learner(fit.model.algorithm).family)
+        return fit.uses_predictor_set and self.family in (None, fit.model.learner.family)
 
 
 def _named(results: Results, values: Floats, note: str = "") -> dict[str, Estimate]:
@@ -44,7 +43,7 @@ def _coefficients(results: Results, fit: Fit) -> dict[str, Estimate]:
 
 
 def _gain(results: Results, fit: Fit) -> dict[str, Estimate]:
-    by_column = learner(fit.model.algorithm).column_importance
+    by_column = fit.model.learner.column_importance
     assert by_column is not None
     gain = by_column(fit.model.parameters) @ ownership(fit.model, results.task.predictors)
     return _named(results, gain / (gain.sum() or 1))
@@ -59,7 +58,7 @@ def _shap(results: Results, fit: Fit) -> dict[str, Estimate]:
 
 METHODS = {
     "permutation": Method(permutation_importance, "Rise in held-out log loss when shuffled", slow=True),
-    "coefficient": Method(_coefficients, "Standardised size of effect on the log odds", "regression"),
+    "coefficient": Method(_coefficients, "Standardised size of effect on the log odds or log hazard", "regression"),
     "gain": Method(_gain, "Share of the trees' total gain", "trees"),
     "shap": Method(_shap, "Mean absolute SHAP value", slow=True),
 }

@@ -11,7 +11,6 @@ from dashboard_core.data.cohort import as_levels
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.views import class_views
 from dashboard_core.explain.held_out_people import Tested, mixed_people, sample_rows, tested_by
-from dashboard_core.learners import learner
 from dashboard_core.learners.model import Model
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.rows import Row, from_blocks
@@ -40,7 +39,7 @@ def explain(results: Results, fit: Fit) -> Explanation:
 
 
 def _explain(results: Results, fit: Fit) -> Explanation:
-    algorithm = learner(fit.model.algorithm)
+    algorithm = fit.model.learner
     exact = algorithm.contributions is not None
     frame, predictors = results.study.cohort.frame, results.task.predictors
     affordable = max(MOST_PREDICTIONS // (_coalitions(predictors) * BACKGROUND_PEOPLE), FEWEST_PEOPLE)
@@ -79,7 +78,7 @@ def shap_values(results: Results) -> pd.DataFrame:
 
 def closed_form(model: Model, people: pd.DataFrame, predictors: tuple[str, ...]) -> Floats:
     """The learner's contribution of each column, summed over each predictor's columns."""
-    contributions = learner(model.algorithm).contributions
+    contributions = model.learner.contributions
     assert contributions is not None
     return contributions(model.parameters, model.matrix(people)) @ ownership(model, predictors)
 

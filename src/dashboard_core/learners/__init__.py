@@ -16,6 +16,10 @@ def all_learners() -> dict[str, Learner]:
     return {each.name: each for each in sorted(found, key=lambda each: each.order)}
 
 
+def algorithms_for(has_follow_up: bool) -> list[str]:
+    return [name for name, each in all_learners().items() if has_follow_up or not each.needs_follow_up]
+
+
 def learner(name: str) -> Learner:
     if name not in all_learners():
         raise InputError(f'There is no algorithm "{name}". Choose from {", ".join(all_learners())}.')

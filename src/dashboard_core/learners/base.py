@@ -79,6 +79,9 @@ class Learner:
     which are then calibrated on out-of-fold predictions. `cost` is rough seconds for one fit of 100,000 cells.
     `column_importance` and `contributions` (SHAP values: rows by classes by columns, binary outcomes having one
     class) are for the families that have them in closed form, on the scale that `contribution_scale` names.
+
+    A learner with `log_hazards` (rows by causes) models time to an event. Another may have such a `hazard_form`, and
+    otherwise learns from the weighted outcome at the horizon.
     """
 
     name: str
@@ -93,10 +96,22 @@ class Learner:
     path: SettingPath | None = None
     platt: bool = False
     holds_rows: bool = False
-    models_hazards: bool = False
     column_importance: Callable[[Parameters], Floats] | None = None
     contributions: Callable[[Parameters, Floats], Floats] | None = None
-    contribution_scale: Literal["log odds", "risk"] = "log odds"
+    contribution_scale: Literal["log odds", "risk", "log hazard", "hazard ratio"] = "log odds"
+    log_hazards: Callable[[Parameters, Floats], Floats] | None = None
+    hazard_form: "Learner | None" = None
+
+    @property
+    def needs_follow_up(self) -> bool:
+        return self.log_hazards is not None
+
+    @property
+    def models_hazards(self) -> bool:
+        return self.needs_follow_up or self.hazard_form is not None
+
+    def form(self, has_follow_up: bool) -> "Learner":
+        return self.hazard_form if has_follow_up and self.hazard_form else self
 
     @property
     def all_hyperparameters(self) -> dict[str, Hyperparameter]:

@@ -9,10 +9,11 @@ import pandas as pd
 
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.learners import learner
-from dashboard_core.learners.base import Parameters
-from dashboard_core.learners.probabilities import log_probabilities, softmax
+from dashboard_core.learners.base import Learner, Parameters
+from dashboard_core.learners.probabilities import SMALLEST, log_probabilities, softmax
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.recipes.fitted import FittedRecipe, Input, Term
+from dashboard_core.stats.incidence import cumulative_incidence, steps_to
 
 ROWS_AT_ONCE = 20_000
 
@@ -38,7 +39,8 @@ class Model:
 
     A regression model's parameters are `coefficients` (columns by classes) and `intercept` (classes); probabilities are
     their softmax, and a binary outcome's first class is all zeros. `logistic` adds `covariance`, over the intercept
-    and columns of each class after the first, class by class, with NaN where a column cannot be estimated.
+    and columns of each class after the first, class by class, with NaN where a column cannot be estimated. A Cox
+    model's `coefficients` are columns by causes, and `cox` has a `covariance` for each cause.
     `method` is a phrase for a methods section. It is kept, since a later release may fit the algorithm differently.
     """
 
@@ -54,6 +56,14 @@ class Model:
     method: str = ""
 
     @property
+    def has_hazards(self) -> bool:
+        return "baseline" in self.parameters
+
+    @property
+    def learner(self) -> Learner:
+        return learner(self.algorithm).form(self.has_hazards)
+
+    @property
     def inputs(self) -> tuple[Input, ...]:
         """The predictors that scoring needs, as they were in the training rows."""
         if self.recipe:
@@ -66,7 +76,7 @@ class Model:
 
     @property
     def holds_rows(self) -> bool:
-        return learner(self.algorithm).holds_rows or any(member.holds_rows for member in self.members)
+        return self.learner.holds_rows or any(member.holds_rows for member in self.members)
 
     def matrix(self, frame: pd.DataFrame) -> Floats:
         """What the learner sees of these people."""
@@ -77,10 +87,20 @@ class Model:
     def predict(self, frame: pd.DataFrame) -> Floats:
         """People by classes. Only the columns named by `inputs` are read."""
         parts = [
-            learner(self.algorithm).predict(self.parameters, self.matrix(frame.iloc[start : start + ROWS_AT_ONCE]))
+            self.learner.predict(self.parameters, self.matrix(frame.iloc[start : start + ROWS_AT_ONCE]))
             for start in range(0, len(frame), ROWS_AT_ONCE)
         ]
         probabilities = np.vstack([np.empty((0, len(self.classes))), *parts])
         for adjustment in self.adjustments:
             probabilities = adjustment.apply(probabilities)
         return probabilities
+
+    def risks_over_time(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
+        """Times up to the horizon, and people's risks by each. An adjusted model's curves end at its adjusted risks."""
+        log_hazards = self.learner.log_hazards
+        assert log_hazards is not None
+        risks = cumulative_incidence(log_hazards(self.parameters, self.matrix(frame)), self.parameters["baseline"])
+        if self.adjustments:
+            hazards = -np.log1p(-risks.clip(max=1 - SMALLEST))
+            risks = 1 - self.predict(frame)[:, :1] ** (hazards / hazards[:, -1:])
+        return steps_to(self.parameters["horizon"].item()), risks

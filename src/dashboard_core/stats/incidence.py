@@ -3,7 +3,7 @@
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.stats.cox import PartialLikelihood
+from dashboard_core.stats.cox import PartialLikelihood, RiskSets
 
 STEPS = 20
 FEWEST_PEOPLE_A_SPAN = 5
@@ -14,19 +14,19 @@ def steps_to(horizon: float) -> Floats:
     return np.linspace(0, horizon, STEPS + 1)
 
 
-def baseline_hazard(likelihood: PartialLikelihood, horizon: float) -> Floats:
-    """The cumulative hazard at each of `steps_to(horizon)`, exact at the horizon.
-
-    Steps are joined into spans of constant hazard, each with the events of several people.
-    """
-    times, sets = steps_to(horizon), likelihood.risk_sets
-    people, reached = sets.sampling.person[sets.events], np.searchsorted(sets.times[sets.at], times, side="right")
+def spans(sets: RiskSets, horizon: float) -> Floats:
+    """The limits of spans from 0 to the horizon: its steps, joined until each has the events of several people."""
+    times, people = steps_to(horizon), sets.sampling.person[sets.events]
     ends, start = [0], 0
-    for step, stop in enumerate(reached[1:-1], start=1):
+    for step, stop in enumerate(np.searchsorted(sets.times[sets.at], times[1:-1], side="right"), start=1):
         if min(np.unique(people[start:stop]).size, np.unique(people[stop:]).size) >= FEWEST_PEOPLE_A_SPAN:
             ends, start = [*ends, step], stop
-    knots = times[[*ends, STEPS]]
-    return np.interp(times, knots, np.append(0, likelihood.cumulative_hazard(knots[1:])))
+    return times[[*ends, STEPS]]
+
+
+def baseline_hazard(likelihood: PartialLikelihood, limits: Floats) -> Floats:
+    """The cumulative hazard at each step: exact at the `limits` of the spans, and a straight line within each."""
+    return np.interp(steps_to(limits[-1]), limits, np.append(0, likelihood.cumulative_hazard(limits[1:])))
 
 
 def cumulative_incidence(log_hazards: Floats, baseline: Floats) -> Floats:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from dashboard_core.data.people import MOST_LEVELS_NAMED, identifier_of, people_of
-from dashboard_core.learners.algorithms.logistic import PENALISED
 from dashboard_core.learners.model import Model
+from dashboard_core.learners.unpenalised import PENALISED
 from dashboard_core.stats.sampling import Sampling
 from dashboard_core.study.disclosure import FEWEST_PEOPLE_SHOWN, WITHHELD_LEVEL
 from dashboard_core.study.study import Fit, Study
@@ -58,7 +58,9 @@ def from_format_1(study: Study) -> Study:
 def _with_methods(fit: Fit) -> Fit:
     def worded(model: Model) -> Model:
         if any("weak penalty" in note for note in model.notes):
-            return replace(model, method=PENALISED.format("the terms that had no finite estimate without one"))
+            return replace(
+                model, method=PENALISED.format("logistic", "the terms that had no finite estimate without one")
+            )
         return replace(model, method=METHODS.get(model.algorithm, ""))
 
     return replace(fit, developments=tuple(replace(each, model=worded(each.model)) for each in fit.developments))

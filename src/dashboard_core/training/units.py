@@ -132,9 +132,8 @@ def try_settings(
     matrices = [fold.matrices(data, candidate, fold.columns(candidate, left_out)) for fold in folds]
     held_out = target.observed(np.concatenate([fold.split.test for fold in folds]))
     adjustments = undo_balancing(candidate, target, np.concatenate([folds[0].split.train, folds[0].split.test]))
-    return try_on_folds(
-        learner(candidate.algorithm), settings, matrices, held_out, METRICS[candidate.tuner.metric], adjustments
-    )
+    algorithm = learner(candidate.algorithm).form(target.follow_up is not None)
+    return try_on_folds(algorithm, settings, matrices, held_out, METRICS[candidate.tuner.metric], adjustments)
 
 
 def undo_balancing(candidate: Candidate, target: Target, rows: Ints) -> tuple[Adjustment, ...]:
@@ -154,12 +153,13 @@ def fit_model(
 ) -> tuple[Model, Floats]:
     """The model, and its probabilities for the fold's test rows."""
     columns = fold.columns(candidate, left_out)
-    learned = learner(candidate.algorithm).fit(fold.matrices(data, candidate, columns)[0], settings)
-    classes = data.targets[fold.outcome].classes
+    target = data.targets[fold.outcome]
+    algorithm, classes = learner(candidate.algorithm).form(target.follow_up is not None), target.classes
+    learned = algorithm.fit(fold.matrices(data, candidate, columns)[0], settings)
     model = Model(
         candidate.algorithm, classes, settings, learned.parameters, fold.fitted, columns, (), adjustments, learned.notes
     )
-    model = replace(model, method=learned.method or learner(candidate.algorithm).description)
+    model = replace(model, method=learned.method or algorithm.description)
     return model, model.predict(data.frame.take(fold.split.test))
 
 

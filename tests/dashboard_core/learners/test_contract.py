@@ -1,4 +1,4 @@
-"""What every algorithm promises, for a binary and a graded outcome."""
+"""What every algorithm promises, for a binary outcome, a graded one, and time to an event."""
 
 from dataclasses import replace
 
@@ -6,24 +6,27 @@ import numpy as np
 import pytest
 
 from dashboard_core import open_study, run_study, simple_spec, table
-from dashboard_core.learners import all_learners
+from dashboard_core.learners import algorithms_for
 from dashboard_core.stats.classes import log_losses
 from dashboard_core.study.file import study_bytes
-from tests.cohorts import PREDICTORS, cohort_from, simulated_frame
+from tests.cohorts import FOLLOW_UP, PREDICTORS, cohort_from, followed_frame
 
-ALGORITHMS = list(all_learners())
+ALGORITHMS = algorithms_for(has_follow_up=True)
 
 
 def design(outcome):
-    spec = simple_spec(outcome, predictors=PREDICTORS, algorithms=ALGORITHMS, effort="quick")
+    follow_up = FOLLOW_UP if outcome == "status" else {}
+    spec = simple_spec(
+        outcome, predictors=PREDICTORS, algorithms=algorithms_for(bool(follow_up)), effort="quick", **follow_up
+    )
     return spec.changed(validation={"split_column": "split", "tuning_folds": 2})
 
 
 def split_frame():
-    return simulated_frame(500).assign(split=["train"] * 350 + ["test"] * 150)
+    return followed_frame(700).assign(split=["train"] * 350 + ["test"] * 350)
 
 
-@pytest.fixture(scope="module", params=["event", "grade"])
+@pytest.fixture(scope="module", params=["event", "grade", "status"])
 def study(request, pool):
     trained = run_study(cohort_from(split_frame()), design(request.param), pool=pool)
     assert trained.failures == ()
@@ -37,21 +40,28 @@ def reopened(study):
 
 @pytest.fixture(scope="module")
 def with_other_test_rows(study, pool):
-    frame, others = split_frame(), simulated_frame(500, seed=9)
-    changed = [*PREDICTORS, "event", "grade"]
+    frame, others = split_frame(), followed_frame(700, seed=9)
+    changed = [*PREDICTORS, "event", "grade", "followed", "status"]
     frame.loc[350:, changed] = others.loc[350:, changed]
     frame.loc[350:360, "region"] = "West"
     return run_study(cohort_from(frame), study.spec, pool=pool)
 
 
-@pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.fixture(params=ALGORITHMS)
+def name(request, study):
+    if request.param not in study.spec.model_names:
+        pytest.skip("It needs time to an event.")
+    return request.param
+
+
 class TestContract:
     def test_probabilities_sum_to_one_and_beat_the_prevalence(self, study, name):
         held_out = study.fit(study.task(), name).held_out[0]
         np.testing.assert_allclose(held_out.probabilities.sum(axis=1), 1)
         assert held_out.probabilities.min() > 0
-        shares = np.bincount(held_out.labels) / len(held_out.labels)
-        assert log_losses(held_out.labels, held_out.probabilities).mean() < -shares @ np.log(shares) - 0.02
+        observed = study.task().target.observed(held_out.rows)
+        shares, losses = observed.class_shares, log_losses(held_out.labels, held_out.probabilities)
+        assert observed.sampling.average(losses) < -shares @ np.log(shares) - 0.02
 
     def test_an_opened_model_gives_the_held_out_risks_alone_and_in_a_batch(self, study, reopened, name):
         held_out = study.fit(study.task(), name).held_out[0]
@@ -73,7 +83,7 @@ class TestContract:
 def test_soft_voting_is_the_mean_of_its_members(study):
     fits = {fit.name: fit for fit in study.fits}
     members = [fits[member.algorithm].held_out[0].probabilities for member in fits["soft_voting"].model.members]
-    assert len(members) == len(ALGORITHMS) - 2
+    assert len(members) == len(fits) - 2
     np.testing.assert_allclose(fits["soft_voting"].held_out[0].probabilities, np.mean(members, axis=0))
 
 
@@ -83,15 +93,13 @@ def test_models_that_hold_rows_say_so(study):
     assert not replace(stacking, members=stacking.members[:2]).holds_rows
 
 
-@pytest.fixture(scope="module")
-def with_events_weighted_down(pool):
-    frame, spec = split_frame(), design("event")
+@pytest.mark.parametrize("outcome", ["event", "status"])
+def test_weights_move_the_risks_to_the_weighted_prevalence(outcome, pool):
+    frame, spec = split_frame(), design(outcome)
+    had_event = frame[outcome].isin([1, "relapse"])
     spec = spec.changed(validation=spec.validation.changed(weight_column="w"))
-    return run_study(cohort_from(frame.assign(w=np.where(frame["event"], 1, 5))), spec, pool=pool)
-
-
-@pytest.mark.parametrize("name", ALGORITHMS)
-def test_weights_move_the_risks_to_the_weighted_prevalence(with_events_weighted_down, name):
-    found = table(with_events_weighted_down, "calibration", models=[name]).set_index("metric")["estimate"]
-    assert found["observed_share"] < split_frame()["event"].mean() / 3
-    assert found["mean_risk"] == pytest.approx(found["observed_share"], abs=0.04)
+    study = run_study(cohort_from(frame.assign(w=np.where(had_event, 1, 5))), spec, pool=pool)
+    found = table(study, "calibration").pivot(index="model", columns="metric", values="estimate")
+    assert found["observed_share"].max() < had_event.mean() / 3
+    expected = dict.fromkeys(spec.model_names, found["observed_share"].max())
+    assert found["mean_risk"].to_dict() == pytest.approx(expected, abs=0.04)

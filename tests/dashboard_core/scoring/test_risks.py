@@ -7,7 +7,7 @@ import pytest
 from python_calamine import load_workbook
 
 from dashboard_core import InputError, Reading, invite, read_cohort, run_study, score, screen, simple_spec
-from dashboard_core.learners import all_learners
+from dashboard_core.learners import algorithms_for
 from dashboard_core.scoring.case_mix import mix_of, problems_of
 from dashboard_core.scoring.choosing import choose_model, view_of
 from dashboard_core.scoring.risks import file_to_score, score_rows
@@ -40,13 +40,13 @@ def coded_frame():
 @pytest.fixture(scope="module")
 def every_algorithm(pool):
     reading = Reading(columns={"region": {"kind": "category"}, "bmi": {"missing": ["-99"]}})
-    spec = simple_spec("event", predictors=PREDICTORS, algorithms=list(all_learners()), effort="quick")
+    spec = simple_spec("event", predictors=PREDICTORS, algorithms=algorithms_for(has_follow_up=False), effort="quick")
     spec = spec.changed(validation={"split_column": "split", "tuning_folds": 2}, reading=reading)
     study = run_study(read_cohort(as_file(coded_frame()), reading), spec, pool=pool)
     return study, open_study(study_bytes(study)), open_models(model_file_bytes(shareable(study, patient_data=True)))
 
 
-@pytest.mark.parametrize("algorithm", all_learners())
+@pytest.mark.parametrize("algorithm", algorithms_for(has_follow_up=False))
 def test_a_freshly_read_file_scores_as_it_was_held_out(every_algorithm, algorithm):
     study, *saved = every_algorithm
     held, frame = study.fit(study.task(), algorithm).held_out[0], coded_frame()

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from dashboard_core.stats.cox import PartialLikelihood, RiskSets, fit_cox, proportional_hazards
-from dashboard_core.stats.incidence import baseline_hazard, cumulative_incidence, steps_to
+from dashboard_core.stats.incidence import baseline_hazard, cumulative_incidence, spans, steps_to
 from dashboard_core.stats.sampling import Sampling
 
 FOLDER = Path(__file__).parent / "reference"
@@ -62,7 +62,9 @@ def test_cumulative_incidence_agrees_with_the_multi_state_model():
     np.testing.assert_allclose(coefficients, ANSWERS["cause_specific"], atol=1e-8)
     exact = np.column_stack([each.likelihood.cumulative_hazard(np.append(0, np.sort(time))) for each in models])
     np.testing.assert_allclose(cumulative_incidence(X[:8] @ coefficients, exact)[:, -1], ANSWERS["incidence"][1])
-    coarse = np.column_stack([baseline_hazard(each.likelihood, 10) for each in models])
+    coarse = np.column_stack(
+        [baseline_hazard(each.likelihood, spans(each.likelihood.risk_sets, 10)) for each in models]
+    )
     risks = cumulative_incidence(X[:8] @ coefficients, coarse)
     np.testing.assert_allclose(risks[:, -1], ANSWERS["incidence"][1], atol=0.002)
     np.testing.assert_allclose(risks[:, 10], ANSWERS["incidence"][0], atol=0.02)
@@ -75,7 +77,7 @@ def test_no_span_of_the_baseline_has_the_events_of_fewer_than_five_people(seed):
     time, event = random.exponential(4, 40)[person], random.random(40)[person] < 0.7
     event &= time <= 10
     likelihood = PartialLikelihood(RiskSets(time, event, Sampling.of(120, person=person)), random.normal(size=120))
-    baseline = baseline_hazard(likelihood, 10)
+    baseline = baseline_hazard(likelihood, spans(likelihood.risk_sets, 10))
     assert baseline[-1] == pytest.approx(likelihood.cumulative_hazard(np.array([10]))[0])
     bends = steps_to(10)[1:-1][np.abs(np.diff(baseline, 2)) > 1e-12]
     people = pd.Series(person[event]).groupby(np.searchsorted(bends, time[event])).nunique()

@@ -6,7 +6,7 @@ python -m tests.dashboard_core.study.formats.make
 from pathlib import Path
 
 import dashboard_core as cb
-from dashboard_core.learners import all_learners
+from dashboard_core.learners import algorithms_for
 from dashboard_core.study.schema import FORMAT_VERSION
 from tests.cohorts import GRADES, PREDICTORS, cohort_from, simulated_frame
 
@@ -29,7 +29,10 @@ spec = cb.StudySpec(
         {"name": "Grade", "column": "grade", "classes": GRADES},
     ],
     predictor_sets=[{"columns": PREDICTORS}],
-    candidates=[{"algorithm": name, "tuner": {"effort": "quick"}, **CHANGES.get(name, {})} for name in all_learners()],
+    candidates=[
+        {"algorithm": name, "tuner": {"effort": "quick"}, **CHANGES.get(name, {})}
+        for name in algorithms_for(has_follow_up=False)
+    ],
     validation={"method": "holdout", "tuning_folds": 2, "id_column": "person", "weight_column": "w"},
 )
 frame = simulated_frame(120).assign(person=[f"P{row * 5 // 6:03}" for row in range(120)], w=[1, 2, 4] * 40)
