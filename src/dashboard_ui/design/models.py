@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard_core.data.cohort import number_text
 from dashboard_core.errors import InputError
-from dashboard_core.learners import all_learners, learner, model_label
+from dashboard_core.learners import algorithms_for, learner, model_label
 from dashboard_core.learners.base import Hyperparameter
 from dashboard_core.learners.candidates import is_ensemble
 from dashboard_core.learners.tuning.space import search_space
@@ -19,7 +19,7 @@ from dashboard_ui.widgets.text import literal
 def algorithms() -> None:
     candidates = draft.spec().candidates
     chosen = {candidate.algorithm for candidate in candidates if not candidate.predictors}
-    options = including(all_learners(), *chosen)
+    options = including(algorithms_for(all(outcome.time for outcome in draft.spec().outcomes)), *chosen)
     bound(
         st.pills,
         "Algorithms",

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dashboard_core import open_study, run_study, simple_spec, table
+from dashboard_core import InputError, open_study, run_study, simple_spec, table
 from dashboard_core.learners import algorithms_for
 from dashboard_core.stats.classes import log_losses
 from dashboard_core.study.file import study_bytes
@@ -78,6 +78,11 @@ class TestContract:
     def test_wild_and_missing_values_still_give_probabilities(self, study, name):
         people = study.cohort.frame.head(3).assign(age=[1e12, -1e12, np.nan], region=["Mars", None, "East"])
         np.testing.assert_allclose(study.fit(study.task(), name).model.predict(people).sum(axis=1), 1)
+
+
+def test_cox_regression_is_refused_an_outcome_without_a_time():
+    with pytest.raises(InputError, match="Cox regression needs the time to the event"):
+        run_study(cohort_from(split_frame()), simple_spec("event", predictors=PREDICTORS, algorithms=["cox"]))
 
 
 def test_soft_voting_is_the_mean_of_its_members(study):
