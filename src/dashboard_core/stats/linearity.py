@@ -14,10 +14,12 @@ def positive_shift(values: Floats) -> float:
     return 0.0 if values.min() > 0 else float(1 - values.min())
 
 
-def box_tidwell(event: Flags, values: Floats, sampling: Sampling, others: Floats | None = None) -> Estimate:
+def box_tidwell(
+    event: Flags, values: Floats, sampling: Sampling, others: Floats | None = None, start: Floats | None = None
+) -> Estimate:
     """The coefficient of x ln x beside x in a logistic regression, with its Wald test (Box and Tidwell 1962).
 
-    `others` are columns to adjust for.
+    `others` are columns to adjust for. `start` is the log odds of a fit on those and x, which only saves steps.
     """
     if reason := one_class_reason(event):
         return Estimate(note=reason)
@@ -27,4 +29,8 @@ def box_tidwell(event: Flags, values: Floats, sampling: Sampling, others: Floats
     # Dividing inside the log moves only the linear term, and keeps the two terms far from collinear.
     curve = x * np.log(x / x.mean()) - x
     design = with_intercept(x - x.mean(), curve - curve.mean(), *(() if others is None else others.T))
-    return fit_regression(design, event, sampling).influence(2).estimate(test=True)
+    return (
+        fit_regression(design, event, sampling, offset=None if start is None else start[None])
+        .influence(2)
+        .estimate(test=True)
+    )

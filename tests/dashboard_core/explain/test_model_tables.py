@@ -153,3 +153,19 @@ def test_season_and_box_tidwell_recover_what_was_planted(pool):
     design = np.column_stack([np.ones(len(rows)), bent[rows], x, x * np.log(x)])
     adjusted = Logit(study.task().target.labels[rows], design).fit(disp=False)
     assert table(study, "box_tidwell")["p_value"].iloc[1] == pytest.approx(adjusted.pvalues[3], abs=1e-6)
+
+
+def test_box_tidwell_still_adjusts_when_a_rare_level_has_no_events(pool):
+    random = np.random.default_rng(0)
+    x, ward = random.uniform(1, 5, 900), random.choice(["a", "b", "c"], 900, p=[0.5, 0.47, 0.03])
+    event = (x + 2 * (ward == "b") + random.logistic(size=900) > 4) & (ward != "c")
+    cohort = cohort_from(pd.DataFrame({"y": event.astype(int), "x": x, "ward": ward}))
+    study = run_study(cohort, simple_spec("y", algorithms=["ridge"], validation="holdout"), pool=pool)
+    rows = study.task().splits[0].train
+    rows = rows[ward[rows] != "c"]
+    design = np.column_stack([np.ones(900), ward == "b", x, x * np.log(x)])
+    adjusted = Logit(event[rows], design[rows]).fit(disp=False)
+    found = table(study, "box_tidwell").iloc[0]
+    assert [found["coefficient"], found["p_value"]] == pytest.approx(
+        [adjusted.params[3], adjusted.pvalues[3]], abs=1e-6
+    )
