@@ -1,3 +1,7 @@
+import re
+from functools import reduce
+from operator import getitem
+
 import pytest
 
 from dashboard_core import InputError, StudySpec
@@ -20,7 +24,19 @@ def test_a_design_round_trips_through_toml():
     ("text", "message"),
     [
         ("outcomes = [", "not valid TOML"),
-        (OUTCOME + "belov = 3", "outcomes > entry 1 > belov: unknown key"),
+        (OUTCOME + "belov = 3", 'in outcome "y", there is no setting called "belov"'),
+        (
+            "validation = { test_share = 0.9 }\n" + OUTCOME,
+            r"share held out must be at most 0.6 \(60%\), not 0.9.*test_share",
+        ),
+        ('validation = { method = "boot" }\n' + OUTCOME, 'must be "auto", "holdout" or "cv", not "boot"'),
+        ("seed = 1.5\n" + OUTCOME, "the random seed must be a whole number, not 1.5"),
+        ("[[outcomes]]\ncolumn = 'y'", "in outcome 1, the name must be given"),
+        (OUTCOME + "cuts = 3", "the cuts must be a list"),
+        (
+            OUTCOME + "[[candidates]]\nalgorithm = 'svm'\nsettings = { cost = ['a'] }",
+            'in model "svm", .*cost.* must be a',
+        ),
         (OUTCOME + "below = 3\nat_least = 4", "only one of"),
         (OUTCOME * 2, 'more than one outcome is named "y"'),
         ('reference = "mine"\n' + OUTCOME, 'no model named "mine"'),
@@ -28,8 +44,45 @@ def test_a_design_round_trips_through_toml():
         (OUTCOME + "".join(f'[[cohorts]]\nname = "{number}"\n' for number in range(200)), "limit is 1,000"),
         ("#" * (MAX_SPEC_BYTES + 1), "larger than the limit"),
     ],
-    ids=range(8),
+    ids=range(14),
 )
 def test_a_bad_design_names_its_fault(text, message):
     with pytest.raises(InputError, match=message):
         StudySpec.from_toml(text)
+
+
+def every_setting(entry, path=()):
+    for key, value in entry.items() if isinstance(entry, dict) else enumerate(entry):
+        yield (*path, key)
+        if isinstance(value, dict | list):
+            yield from every_setting(value, (*path, key))
+
+
+@pytest.mark.parametrize("wrong", [-7, 1e300, float("nan"), "", "x" * 600, [], [[None]], {"a": {}}, None], ids=range(9))
+def test_no_refusal_is_in_a_programmers_words(wrong):
+    condition = {"column": "age", "operator": ">", "value": 3}
+    whole = StudySpec(
+        outcomes=[{"name": "y", "column": "y", "cuts": [1, 2]}],
+        cohorts=[{"filters": [condition]}],
+        candidates=[{"algorithm": "svm", "settings": {"cost": 1}, "recipe": {"bands": {"age": [1]}}}],
+        prepare=[{"name": "score", "points": [{"when": [condition], "then": 1}]}],
+        reading={"columns": {"age": {}}},
+    )
+    refusals = []
+    for *path, last in every_setting(whole.model_dump(mode="json")):
+        fields = whole.model_dump(mode="json")
+        reduce(getitem, path, fields)[last] = wrong
+        try:
+            StudySpec.checked(**fields)
+        except InputError as error:
+            refusals.append(re.sub(r'"[^"]*"', "", str(error)))
+    assert len(refusals) > 10
+    assert not [each for each in refusals if re.search(r"Input|valid |tuple|float|_| > |another way", each)]
+
+
+def test_a_set_or_cohort_with_no_name_is_named_for_its_content():
+    sets = '[[predictor_sets]]\n[[predictor_sets]]\ncolumns = ["a", "b"]\n'
+    cohort = '[[cohorts]]\nfilters = [{ column = "age", operator = ">=", value = 60 }]\n'
+    spec = StudySpec.from_toml(OUTCOME + sets + cohort)
+    assert [each.name for each in spec.predictor_sets] == ["All predictors", "2 chosen predictors"]
+    assert spec.cohorts[0].name == "age >= 60"

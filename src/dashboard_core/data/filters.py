@@ -6,11 +6,11 @@ import re
 import pandas as pd
 
 from dashboard_core.arrays import Flags
-from dashboard_core.data.cohort import Cohort, as_levels, number_text
+from dashboard_core.data.cohort import Cohort, as_levels
 from dashboard_core.data.reading.entries import fold
 from dashboard_core.errors import InputError
 from dashboard_core.phrases import quoted
-from dashboard_core.spec import Filter
+from dashboard_core.spec.filters import Filter, describe as describe
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 MOST_LEVELS_LISTED = 12
@@ -21,7 +21,7 @@ def matches(cohort: Cohort, condition: Filter, wanted_by: str = "A filter") -> F
     values = cohort.values(condition.column, wanted_by)
     if holds_text(values) and condition.operator not in ORDERINGS and condition.value is not None:
         levels = list(as_levels(values).categories)
-        named = [levels[level_index(levels, text, condition.column, wanted_by)] for text in _texts(condition)]
+        named = [levels[level_index(levels, text, condition.column, wanted_by)] for text in condition.texts]
         condition = condition.changed(operator="in" if condition.operator in ("=", "in") else "not in", value=named)
     return meets(values, condition, wanted_by)
 
@@ -34,7 +34,7 @@ def meets(values: pd.Series, condition: Filter, wanted_by: str) -> Flags:
     if not holds_text(values):
         kind = "number" if pd.api.types.is_numeric_dtype(values) else "date"
         try:
-            wanted = [float(text) if kind == "number" else _date(text) for text in _texts(condition)]
+            wanted = [float(text) if kind == "number" else _date(text) for text in condition.texts]
         except ValueError:
             advice = " Write one as year, month and day, such as 2024-02-01." if kind == "date" else ""
             raise InputError(
@@ -46,10 +46,10 @@ def meets(values: pd.Series, condition: Filter, wanted_by: str) -> Flags:
     elif condition.operator in ORDERINGS:
         raise InputError(f'{wanted_by} asks for {describe(condition)}, but that column is not a number. Use "in".')
     elif isinstance(values.dtype, pd.CategoricalDtype):
-        spellings = set(map(fold, _texts(condition)))
+        spellings = set(map(fold, condition.texts))
         found = values.isin([level for level in values.cat.categories if fold(level) in spellings]).to_numpy()
     else:
-        found = values.isin(_texts(condition)).to_numpy()
+        found = values.isin(condition.texts).to_numpy()
     return found if condition.operator in ("=", "in") else present & ~found
 
 
@@ -68,10 +68,6 @@ def level_index(levels: list[str], wanted: str, column: str, wanted_by: str) -> 
     raise InputError(f'{wanted_by} names the level "{wanted}", which "{column}" does not have.{listed}')
 
 
-def describe(condition: Filter) -> str:
-    return f"{condition.column} {condition.operator} {', '.join(_texts(condition))}".strip()
-
-
 def _date(text: str) -> pd.Timestamp:
     """01/02/2024 reads two ways, and the cohort's dates have no time zone."""
     if (
@@ -81,8 +77,3 @@ def _date(text: str) -> pd.Timestamp:
     ):
         raise ValueError(text)
     return date
-
-
-def _texts(condition: Filter) -> list[str]:
-    values = condition.value if isinstance(condition.value, tuple) else (condition.value,)
-    return [value if isinstance(value, str) else number_text(value) for value in values if value is not None]

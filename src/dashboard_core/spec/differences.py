@@ -4,25 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from dashboard_core.phrases import quoted
 from dashboard_core.spec.entry import Entry
+from dashboard_core.spec.refusals import key_words
 from dashboard_core.spec.study import StudySpec
 
 MOST_NAMED = 4
-# Words for each part's fields. Any other field is told by its own name.
-WORDS = {
-    "reading": "corrections to the file",
-    "prepare": "steps of preparation",
-    "combinations": "combinations of outcome, predictors and cohort",
-    "reference": "reference model",
-    "auc_interval": "interval of the AUC",
-    "slope_method": "way of finding the calibration slope",
-    "seed": "random seed",
-    "method": "validation method",
-    "test_share": "share held out",
-    "test_if": "condition for being tested",
-    "id_column": "person identifier",
-    "independent_rows": "person identifier",
-    "weight_column": "sampling weights",
-}
+WORDS = {"combinations": "combinations of outcome, predictors and cohort", "method": "validation method"}
 # These bear on no result.
 IGNORED = ("title", "matchings")
 
@@ -52,7 +38,7 @@ def differences(old: StudySpec, new: StudySpec, model_label: Callable[[str], str
 
 
 def _changed(field: str, before: object, after: object) -> str:
-    words = WORDS.get(field, field.replace("_", " "))
+    words = WORDS.get(field) or key_words(field)
     if all(isinstance(each, int | float) and not isinstance(each, bool) for each in (before, after)):
         return f"the {words} changed from {before} to {after}"
     return f"the {words} changed"

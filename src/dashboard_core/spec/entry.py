@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from dashboard_core.errors import InputError
+from dashboard_core.spec.refusals import refusal
 
 Name = Annotated[str, Field(min_length=1, max_length=500)]
 
@@ -21,10 +21,7 @@ class Entry(BaseModel):
         try:
             return cls.model_validate(fields)
         except ValidationError as error:
-            first = error.errors()[0]
-            place = " > ".join(f"entry {part + 1}" if isinstance(part, int) else part for part in first["loc"])
-            reason = first["msg"].removeprefix("Value error, ").replace("Extra inputs are not permitted", "unknown key")
-            raise InputError(f"The study design is not valid{f' at {place}' if place else ''}: {reason}.") from None
+            raise refusal(error, fields) from None
 
     def changed(self, /, **fields: Any) -> Self:
         return self.checked(**{**dict(self), **fields})

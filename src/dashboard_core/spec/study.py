@@ -8,6 +8,7 @@ import tomli_w
 from pydantic import Field, model_validator
 
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import quoted
 from dashboard_core.spec.answers import Answer
 from dashboard_core.spec.entry import Entry, Name, require_unique
 from dashboard_core.spec.filters import Filter
@@ -15,6 +16,7 @@ from dashboard_core.spec.matching import Matching
 from dashboard_core.spec.models import Candidate
 from dashboard_core.spec.prepare import Step
 from dashboard_core.spec.reading import Reading
+from dashboard_core.spec.refusals import Refusal
 from dashboard_core.spec.tasks import Combination, Outcome, PredictorSet, Subcohort
 from dashboard_core.spec.validation import Validation
 
@@ -106,7 +108,11 @@ class StudySpec(Entry):
             fields = tomllib.loads(text.decode("utf-8-sig") if isinstance(text, bytes) else text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"The study design is not valid TOML, saved as UTF-8: {error}.") from None
-        return cls.checked(**fields)
+        try:
+            return cls.checked(**fields)
+        except Refusal as error:
+            where = f" In the file, look for {quoted(error.keys[-1:])}." * bool(error.keys)
+            raise InputError(f"{error}{where}") from None
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -124,7 +130,7 @@ class StudySpec(Entry):
             raise ValueError(f'"{reserved[0]}" names a strategy in the tables, so a model needs another name')
         tasks = len(self.combinations) or len(self.outcomes) * len(self.predictor_sets) * len(self.cohorts)
         if tasks * len(self.model_names) > MAX_FITS:
-            raise ValueError(f"it asks for {tasks * len(self.model_names):,} fits, and the limit is {MAX_FITS:,}")
+            raise ValueError(f"it asks for {tasks * len(self.model_names):,} models, and the limit is {MAX_FITS:,}")
         if len(set(self.combinations)) < len(self.combinations):
             raise ValueError("a combination is listed twice")
         used = [pair for combination in self.combinations for pair in combination]

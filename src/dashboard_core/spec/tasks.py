@@ -1,11 +1,13 @@
 """What is predicted, from what, and in whom."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from dashboard_core.phrases import counted
 from dashboard_core.spec.entry import Entry, Name, require_unique
-from dashboard_core.spec.filters import Filter
+from dashboard_core.spec.filters import Filter, describe
 
 MAX_CLASSES = 10
 ALL_PREDICTORS = "All predictors"
@@ -57,9 +59,10 @@ class Outcome(Entry):
     def _one_definition(self) -> Self:
         rules = [self.event is not None, self.below is not None, self.at_least is not None, self.cuts, self.any_of]
         if sum(map(bool, rules)) > 1:
-            raise ValueError(f'outcome "{self.name}" takes only one of event, below, at_least, cuts and any_of')
+            ways = "an event level, a cut below, a cut at or above, cuts into grades, and a list of conditions"
+            raise ValueError(f'outcome "{self.name}" takes only one of {ways}')
         if (self.column is None) != bool(self.any_of):
-            raise ValueError(f'outcome "{self.name}" needs either a column or any_of')
+            raise ValueError(f'outcome "{self.name}" needs either a column or a list of conditions, and not both')
         if self.season_column and not self.is_cut:
             raise ValueError(f'outcome "{self.name}" can be deseasonalised only if it is a measurement with a cut')
         if self.cuts and not 2 <= len(set(self.cuts)) == len(self.cuts) < MAX_CLASSES:
@@ -90,6 +93,19 @@ class Outcome(Entry):
         return self
 
 
+def predictor_set_name(columns: Sequence[str]) -> str:
+    return counted(len(columns), "chosen predictor") if columns else ALL_PREDICTORS
+
+
+def cohort_name(filters: Sequence[Filter]) -> str:
+    return " and ".join(map(describe, filters))[:400] or EVERYONE
+
+
+def _name_unless_given(entry: Entry, name: str) -> None:
+    if "name" not in entry.model_fields_set:
+        object.__setattr__(entry, "name", name)
+
+
 class PredictorSet(Entry):
     """No `columns` means every usable one. `filters` limit whom the set applies to, such as those alive on day 7."""
 
@@ -97,10 +113,16 @@ class PredictorSet(Entry):
     columns: tuple[Name, ...] = ()
     filters: tuple[Filter, ...] = ()
 
+    def model_post_init(self, _: object) -> None:
+        _name_unless_given(self, predictor_set_name(self.columns))
+
 
 class Subcohort(Entry):
     name: Name = EVERYONE
     filters: tuple[Filter, ...] = ()
+
+    def model_post_init(self, _: object) -> None:
+        _name_unless_given(self, cohort_name(self.filters))
 
 
 class Combination(Entry):

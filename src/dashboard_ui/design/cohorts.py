@@ -1,14 +1,12 @@
 """Whom each model is for, and which combinations of outcome, predictor set and cohort to run."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import streamlit as st
 
-from dashboard_core.data.filters import describe, matches
+from dashboard_core.data.filters import matches
 from dashboard_core.errors import InputError
-from dashboard_core.spec import EVERYONE, Filter, Subcohort
-from dashboard_ui.design import draft, edits
+from dashboard_core.spec import EVERYONE, Subcohort
+from dashboard_ui.design import draft
 from dashboard_ui.design.conditions import conditions
 from dashboard_ui.widgets.bound import bound
 from dashboard_ui.widgets.text import literal
@@ -18,23 +16,14 @@ def show() -> None:
     index = draft.choose_entry("cohorts", "cohort")
     entry = draft.spec().cohorts[index]
     st.caption("Keep only people who meet all these conditions:")
-    conditions(f"design.cohorts.{index}", entry.filters, lambda filters: _save_filters(index, filters))
+    part = draft.Part.at("cohorts", index)
+    conditions(f"design.cohorts.{index}", entry.filters, lambda filters: part.set(filters=filters))
     if entry.filters:
         _count(entry)
     with st.container(width=400):
         draft.name_entry("cohorts", index, "Cohort's name")
     draft.add_or_remove("cohorts", index, "cohort", {"name": EVERYONE})
     _combinations()
-
-
-def _name_for(filters: Sequence[Filter]) -> str:
-    return " and ".join(map(describe, filters))[:400] or EVERYONE
-
-
-def _save_filters(index: int, filters: list[Filter]) -> None:
-    cohorts = draft.spec().cohorts
-    name = edits.following_name(cohorts, index, _name_for(cohorts[index].filters), _name_for(filters))
-    draft.edit(edits.with_entry, "cohorts", index, {"name": name, "filters": filters})
 
 
 def _count(entry: Subcohort) -> None:

@@ -36,7 +36,7 @@ def columns(*kinds: Kind) -> list[str]:
 def edit(change: Callable[..., StudySpec], *arguments: Any) -> None:
     """Replaces the draft with `change(draft, *arguments)`."""
     try:
-        workspace.current().set_draft(change(spec(), *arguments))
+        workspace.current().set_draft(edits.with_names_following(spec(), change(spec(), *arguments)))
     except IndexError:
         raise InputError(GONE) from None
 

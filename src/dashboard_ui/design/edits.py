@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal
 
+from dashboard_core.checks import usable
 from dashboard_core.errors import InputError
-from dashboard_core.spec import Candidate, StudySpec
+from dashboard_core.spec import Candidate, PredictorSet, StudySpec, Subcohort
+from dashboard_core.spec.tasks import cohort_name, predictor_set_name
 
 Section = Literal["outcomes", "predictor_sets", "cohorts", "candidates"]
 Address = tuple[str | int, ...]
@@ -96,6 +98,29 @@ def following_name(entries: Sequence[Any], index: int, old_default: str, new_def
     if not re.fullmatch(re.escape(old_default) + r"( \(\d+\))?", name):
         return name
     return unused_name(new_default, [each.name for each in entries if each.name != name])
+
+
+def with_names_following(old: StudySpec, new: StudySpec) -> StudySpec:
+    """Renames each predictor set and cohort whose content has changed, unless its name was the user's own."""
+    for section in ("predictor_sets", "cohorts"):
+        before = {entry.name: made_name(old, entry) for entry in getattr(old, section)}
+        for index, entry in enumerate(getattr(new, section)):
+            if (now := made_name(new, entry)) != before.get(entry.name, now):
+                name = following_name(getattr(new, section), index, before[entry.name], now)
+                new = renamed(new, section, index, name)
+    return new
+
+
+def made_name(spec: StudySpec, entry: PredictorSet | Subcohort) -> str:
+    if isinstance(entry, Subcohort):
+        return cohort_name(entry.filters)
+    aside = put_aside(spec)
+    return predictor_set_name([name for name in entry.columns if name not in aside] or entry.columns)
+
+
+def put_aside(spec: StudySpec) -> set[str]:
+    """Columns that answers took out for every outcome."""
+    return set.intersection(*(set(usable.put_aside(spec, outcome)) for outcome in spec.outcomes))
 
 
 def listed(text: str) -> list[str]:

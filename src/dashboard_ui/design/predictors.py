@@ -26,7 +26,7 @@ def show() -> None:
     entry = spec.predictor_sets[index]
     reasons = _left_out(spec)
     refused = set.intersection(*(set(usable.refused(draft.cohort(), spec, outcome)) for outcome in spec.outcomes))
-    aside = set.intersection(*(set(usable.put_aside(spec, outcome)) for outcome in spec.outcomes))
+    aside = edits.put_aside(spec)
     by_default = [name for name in draft.columns() if name not in reasons]
     chosen = [] if index in workspace.current().setup.emptied else list(entry.columns or by_default)
     chosen = [name for name in chosen if name not in aside]
@@ -35,6 +35,7 @@ def show() -> None:
         names = _with_pasted_lists(picked, chosen, replace=not entry.columns)
         mine, new = workspace.current(), edits.with_values(draft.spec(), part.paths, {"columns": names})
         new = new.changed(answers=[each for each in new.answers if each.column not in aside.intersection(names)])
+        new = edits.with_names_following(draft.spec(), new)
         emptied = mine.setup.emptied - {index} if names else mine.setup.emptied | {index}
         mine.set_up(mine.setup.changed(draft=new if names else mine.draft, emptied=emptied))
 
@@ -67,7 +68,8 @@ def show() -> None:
         draft.name_entry("predictor_sets", index, "Predictor set's name")
         st.caption("Use this set only for people who meet all these conditions, such as being alive on day 7:")
         conditions(part.key("filters"), entry.filters, lambda filters: part.set(filters=filters))
-        draft.add_or_remove("predictor_sets", index, "predictor set", {**entry.model_dump(), "name": "Another set"})
+        copy = {**entry.model_dump(), "name": edits.made_name(spec, entry)}
+        draft.add_or_remove("predictor_sets", index, "predictor set", copy)
 
 
 def _left_out(spec: StudySpec) -> dict[str, str]:

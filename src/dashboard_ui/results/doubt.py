@@ -10,6 +10,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.tables.extraordinary import Doubt
 from dashboard_core.tables.verdict import WITHHELD
 from dashboard_ui import workspace
+from dashboard_ui.design import draft
 from dashboard_ui.frame import navigation
 from dashboard_ui.training import starting
 from dashboard_ui.widgets.text import literal
@@ -29,7 +30,7 @@ def ask(results: Results, doubt: Doubt) -> None:
                     if choice is TOO_LATE and mine.card and mine.card.setup:
                         mine.set_up(mine.card.setup)
                     if mine.draft and mine.card and mine.setup.people == mine.card.own_try.people:
-                        mine.set_draft(api.with_answers(mine.draft, [name], choice.key, [outcome]))
+                        draft.edit(api.with_answers, [name], choice.key, [outcome])
                     if choice is TOO_LATE:
                         starting.show_view(starting.DESIGN)
                         navigation.go("train")
