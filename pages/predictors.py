@@ -66,6 +66,9 @@ def shap(results: Results) -> None:
 def odds_ratios(results: Results) -> None:
     results = results.only(choose_model(results, suited(results, "coefficient")))
     if len(classes := results.task.target.classes) > 2:
+        if results.event_view.name == classes[0]:
+            st.info("Every other class is compared with this one. Choose another class above.", icon=":material/info:")
+            return
         st.text(f'The odds of "{results.event_view.name}" rather than "{classes[0]}".')
     show.chart("odds_ratios", results)
     table = show.numbers("odds_ratios", results)

@@ -11,7 +11,7 @@ from dashboard_core.arrays import Ints
 from dashboard_core.cache import remembered_for
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.risks import EventRisks, Repeats
-from dashboard_core.evaluation.views import ClassView, class_views
+from dashboard_core.evaluation.views import ClassView, class_views, view_named
 from dashboard_core.outcomes.observed import Observed
 from dashboard_core.outcomes.task import Task
 from dashboard_core.stats.cross_validation import widening
@@ -35,10 +35,10 @@ class Results:
         views = {view.name: view for view in class_views(task.target)}
         if class_name is None:
             return cls(study, task, names, next(iter(views.values())) if len(views) == 1 else None)
-        if class_name not in views:
+        if not (chosen := view_named(views.values(), class_name)):
             choices = ", ".join(f'"{name}"' for name in views)
             raise InputError(f'"{task.key.outcome}" has no class "{class_name}". Choose from {choices}.')
-        return cls(study, task, names, views[class_name])
+        return cls(study, task, names, chosen)
 
     @property
     def fits(self) -> tuple[Fit, ...]:

@@ -1,6 +1,8 @@
 """Ways to split an outcome's classes in two."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,6 +17,7 @@ class ClassView:
 
     name: str
     members: tuple[int, ...]
+    alias: str = field(default="", compare=False)
 
     def risk(self, probabilities: Floats) -> Floats:
         if len(self.members) == 1:
@@ -33,5 +36,18 @@ def class_views(target: Target, or_worse: bool = True) -> tuple[ClassView, ...]:
     count = len(target.classes)
     views = [ClassView(name, (index,)) for index, name in enumerate(target.classes) if index or count > 2]
     if or_worse and target.ordered:
-        views += [ClassView(f"{target.classes[at]} or worse", tuple(range(at, count))) for at in range(1, count - 1)]
+        views += [_or_worse(target.classes, at) for at in range(1, count - 1)]
     return tuple(views)
+
+
+def view_named(views: Iterable[ClassView], name: str | None) -> ClassView | None:
+    return next((view for view in views if name and name in (view.name, view.alias)), None)
+
+
+def _or_worse(classes: tuple[str, ...], at: int) -> ClassView:
+    """The band "25 to below 50" and those under it are just "below 50". Either name finds it."""
+    name = alias = f"{classes[at]} or worse"
+    if band := re.fullmatch(r"(\S+) to below (\S+)", classes[at]):
+        for end, edge in (("below", band[2]), ("at least", band[1])):
+            name = f"{end} {edge}" if classes[-1].startswith(end) else name
+    return ClassView(name, tuple(range(at, len(classes))), alias)

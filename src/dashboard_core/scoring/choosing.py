@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.views import ClassView, class_views
+from dashboard_core.evaluation.views import ClassView, class_views, view_named
 from dashboard_core.outcomes.task import Target
 from dashboard_core.study.model_file import ModelSet, NamedModel, open_study_or_models
 from dashboard_core.study.study import Study
@@ -53,7 +53,7 @@ def view_of(named: NamedModel, class_name: str | None) -> ClassView:
     views = views_of(named)
     if class_name is None and len(views) == 1:
         return next(iter(views.values()))
-    if class_name not in views:
+    if not (view := view_named(views.values(), class_name)):
         listed = ", ".join(f'"{name}"' for name in views)
         raise InputError(f'Say which class of "{named.task.outcome}" the trial is looking for: {listed}.')
-    return views[class_name]
+    return view

@@ -45,16 +45,17 @@ def cautions(results: Results) -> pd.DataFrame:
 
 def _about_counts(results: Results) -> Iterator[str]:
     observed, classes = results.observed, results.task.target.classes
-    counts = dict(zip(classes, observed.people_by_class, strict=True))
+    groups = ["without the outcome", "with the outcome"] if len(classes) == 2 else [f'in "{name}"' for name in classes]
+    counts = dict(zip(groups, observed.people_by_class, strict=True))
     for name in (name for name, count in counts.items() if not count):
-        yield f'No one tested is in the class "{name}", so most statistics are not estimable.'
-    if few := [f'{count} in "{name}"' for name, count in counts.items() if 0 < count < ENOUGH_EVENTS]:
+        yield f"Those tested include no one {name}, so most statistics are not estimable."
+    if few := [f"{count} {name}" for name, count in counts.items() if 0 < count < ENOUGH_EVENTS]:
         yield (
             f"Those tested include only {', '.join(few)}. With fewer than {ENOUGH_EVENTS} in a class, estimates are "
             "imprecise and the order of the models can be luck."
         )
-    effective = dict(zip(classes, observed.effective_by_class, strict=True)) if observed.sampling.is_weighted else {}
-    if few := [f'{size:.0f} in "{name}"' for name, size in effective.items() if size < ENOUGH_EVENTS <= counts[name]]:
+    effective = dict(zip(groups, observed.effective_by_class, strict=True)) if observed.sampling.is_weighted else {}
+    if few := [f"{size:.0f} {name}" for name, size in effective.items() if size < ENOUGH_EVENTS <= counts[name]]:
         yield f"The weights are so uneven that those tested count as only {', '.join(few)}, so estimates are imprecise."
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
-from dashboard_core.evaluation.views import class_views
+from dashboard_core.evaluation.views import class_views, view_named
 from dashboard_core.study.study import Study
 from dashboard_core.tables.readable import TASK_COLUMNS
 from dashboard_core.tables.tested import weighting
@@ -70,7 +70,7 @@ def matching_results(
 ) -> list[Results]:
     """A model or class need only be in one of the matching tasks."""
     tasks = study.find_tasks(outcome, predictor_set, cohort)
-    having = [task for task in tasks if class_name in [view.name for view in class_views(task.target)]]
+    having = [task for task in tasks if view_named(class_views(task.target), class_name)]
     models = [models] if isinstance(models, str) else models
     found = [Results.of(study, task, models, class_name) for task in having or tasks]
     for name in models or ():

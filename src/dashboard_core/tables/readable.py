@@ -221,7 +221,8 @@ def _groups_side_by_side(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFram
     keys = [*tasks, "variable", "level"]
     line = table.groupby(keys, sort=False, dropna=False).ngroup()
     firsts = table[~line.duplicated()].set_axis(line.unique())
-    groups = table.assign(line=line).pivot(index="line", columns="group", values="summary")[table["group"].unique()]
+    by = "heading" if "heading" in table else "group"
+    groups = table.assign(line=line).pivot(index="line", columns=by, values="summary")[table[by].unique()]
     lead = _as_text(firsts[keys])
     tail = _as_text(firsts[[name for name in ("missing", "smd", "p_value", "test") if name in table]])
     later = firsts.duplicated([*tasks, "variable"])

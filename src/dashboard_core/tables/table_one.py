@@ -41,7 +41,22 @@ def table_one(
     else:
         groups = column_groups(pd.Series(target.marker), bands)
     described = [name for name in columns or task.predictors or results.study.spec.risk_columns if name != by]
-    return describe_groups(cohort, described, groups, task.rows, average, tests, target.everyone.sampling)
+    table = describe_groups(cohort, described, groups, task.rows, average, tests, target.everyone.sampling)
+    outcome = results.study.spec.outcome(task.key.outcome)
+    if by is None and bands is None and len(target.classes) == 2 and not outcome.is_cut:
+        without, event = target.classes
+        which = f" ({outcome.column} = {event})" if outcome.column else ""
+        return _headed(table, {without: "Without the outcome", event: f"With the outcome{which}"})
+    return headed_by(table, by or (outcome.column if bands is None else target.marker_name) or outcome.name)
+
+
+def headed_by(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    """A level alone, such as "1", does not say what it is a level of."""
+    return _headed(table, {group: f"{column}: {group}" for group in table["group"].unique() if group != EVERYONE})
+
+
+def _headed(table: pd.DataFrame, headings: dict[str, str]) -> pd.DataFrame:
+    return table.assign(heading=table["group"].replace(headings))
 
 
 def describe_groups(

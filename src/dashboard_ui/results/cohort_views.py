@@ -14,7 +14,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
 from dashboard_core.spec import Validation
 from dashboard_core.stats.sampling import Sampling
-from dashboard_core.tables.table_one import MAX_GROUPS, describe_groups
+from dashboard_core.tables.table_one import MAX_GROUPS, describe_groups, headed_by
 from dashboard_ui import workspace
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH
@@ -47,6 +47,7 @@ def table_one(cohort: Cohort) -> None:
         sampling = Sampling.of(len(cohort), weight, people_of(cohort, person))
         described = [name for name in columns if chosen or name not in (person, weights)]
         table = describe_groups(cohort, described, groups, np.flatnonzero(weight), **style, sampling=sampling)
+        table = headed_by(table, by)
         return table.assign(weighting=f"weighted by {weights}") if weights else table
 
     table = mine.memo(("table one", by, bands, columns, bool(chosen), person, weights, *style.values()), describe)

@@ -41,7 +41,14 @@ def test_a_small_odds_ratio_keeps_its_digits():
 
 def test_table_one_has_a_column_for_each_group(graded_study):
     text = readable(table(graded_study, "table_one", columns=["smoker"]))
-    assert list(text) == ["Variable", "Level", "Overall", "Mild", "Moderate", "Severe", "Missing", "SMD"]
+    assert list(text) == [
+        "Variable",
+        "Level",
+        "Overall",
+        *(f"grade: {name}" for name in ("Mild", "Moderate", "Severe")),
+        "Missing",
+        "SMD",
+    ]
     assert text["Variable"].tolist() == ["People", "smoker", ""] and text.at[0, "Overall"] == "600"
 
 
