@@ -1,6 +1,7 @@
 """The task, class and models that a visitor is looking at, kept with the study."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -8,17 +9,21 @@ from dashboard_core.api import Study
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.views import class_views
 from dashboard_core.outcomes.task import Task
+from dashboard_core.spec.tasks import cohort_name
 from dashboard_core.stats.net_benefit import highest_useful_threshold, threshold_grid
 from dashboard_core.tables.classification import usual_threshold
 from dashboard_core.tables.tested import event_words, tested_words, weighting
 from dashboard_core.wording.words import label_of, number_words
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
-from dashboard_ui.widgets.remembered import remembered, remembered_all_but
+from dashboard_ui.widgets.bound import bound
+from dashboard_ui.widgets.remembered import recalled, remembered, remembered_all_but
 from dashboard_ui.widgets.text import literal
+from dashboard_ui.workspace import memory
 
 TASK_PARTS = {"outcome": "Outcome", "predictor_set": "Predictors", "cohort": "Cohort"}
 CHOOSER_WIDTH = 250
+THRESHOLDS = (0.0001, 0.999)
 
 
 def choose_results(*, classes: bool = True, or_worse: bool = True, models: bool = True) -> Results:
@@ -92,7 +97,7 @@ def choose_model(results: Results, names: Sequence[str] = (), label: str = "Mode
 
 
 def choose_threshold(results: Results) -> float:
-    """A slider on a grid that suits the prevalence. Each outcome and class remembers its own."""
+    """On a grid that suits the prevalence. Each outcome and class remembers its own."""
     grid = threshold_grid(highest_useful_threshold(results.prevalence)).tolist()
     options = sorted({*grid, usual_threshold(results), *(tenth / 10 for tenth in range(1, 10))})
     label = "Flag people whose risk is at least"
@@ -100,13 +105,36 @@ def choose_threshold(results: Results) -> float:
 
 
 def percent_slider(label: str, key: str, results: Results, options: Sequence[float], default: float) -> float:
-    key = f"{key} {results.task.key.outcome} {results.event_view.name}"
-    return remembered(st.select_slider, label, key, options, default, format_func=_percent, width=480)
+    kept, key = memory.current(), f"{key} {results.task.key.outcome} {results.event_view.name}"
+    chosen: float = recalled(key, default, *THRESHOLDS)
+    slide_or_type(label, f"chosen.{kept.study_id}.{key}", chosen, partial(kept.set, key), options)
+    return chosen
+
+
+def slide_or_type(label: str, key: str, share: float, save: Callable[[float], None], options: Sequence[float]) -> None:
+    """A threshold, on a slider of round `options` and in a box that takes any per cent."""
+    options = sorted({*options, share})
+    low, high = min(options[0], THRESHOLDS[0]), max(options[-1], THRESHOLDS[1])
+    limits = {"min_value": round(100 * low, 8), "max_value": round(100 * high, 8), "step": 0.5, "format": "%.10g"}
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium", width=620):
+        bound(st.select_slider, label, key, share, save, options=options, format_func=_percent)
+        bound(
+            st.number_input,
+            "Or type it, %",
+            f"{key}.typed",
+            round(100 * share, 8),
+            lambda per_cent: save(round(per_cent / 100, 5)),
+            width=110,
+            **limits,
+        )
 
 
 def who_was_tested(results: Results) -> str:
     task = results.task
-    parts = [f"**{literal(task.key.outcome)}**", tested_words(results)]
+    parts = [f"**{literal(task.key.outcome)}**", *[literal(task.key.predictor_set)] * bool(task.predictors)]
+    if conditions := [each for _, each in results.study.spec.filters(task.key)]:
+        parts.append(f"only those with **{literal(cohort_name(conditions))}**")
+    parts.append(tested_words(results))
     if results.view is None:
         counts = zip(task.target.classes, task.class_counts(results.rows), strict=True)
         parts.append(", ".join(f"{literal(name)} {count:,}" for name, count in counts))

@@ -15,9 +15,10 @@ from dashboard_core.wording.words import number_words
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
+from dashboard_ui.results.choosers import slide_or_type
 from dashboard_ui.screening.inputs import ask_endpoint, is_example
 from dashboard_ui.screening.plans import OWN_THRESHOLD, own_threshold
-from dashboard_ui.widgets.bound import attempt, bound
+from dashboard_ui.widgets.bound import attempt
 from dashboard_ui.widgets.text import literal
 from dashboard_ui.workspace import memory
 
@@ -52,14 +53,12 @@ def choose_threshold(planner: Planner, key: str) -> float | None:
     )
     slider, reset = st.columns([4, 1], vertical_alignment="center")
     with slider:
-        bound(
-            st.select_slider,
+        slide_or_type(
             "Invite people whose risk is at least",
             f"screening.threshold.{kept.study_id}.{key}",
             usual if chosen is None else chosen,
             keep,
-            options=options if len(options) > 1 else [0.0, 1.0],
-            format_func=lambda threshold: number_words("threshold", threshold),
+            options if len(options) > 1 else [0.0, 1.0],
         )
     if chosen is not None:
         label = "Invite everyone" if planner.recommended is None else "Use the recommended"
