@@ -39,7 +39,7 @@ def differences(results: Results) -> None:
     show.frame(table[is_auc], "auc_difference", "Paired DeLong tests")
     st.subheader("Gain in the risks themselves", anchor=False)
     st.caption(IDI_READING)
-    show.frame(table[~is_auc], "idi", without=("p_holm",))
+    show.frame(table[~is_auc], "idi")
 
 
 def predictor_sets(results: Results) -> None:
@@ -57,7 +57,7 @@ def predictor_sets(results: Results) -> None:
     )
     table = table[table["model"].isin(results.models)]
     show.chart("predictor_set_comparison", results, table)
-    show.frame(table, "predictor_set_comparison", "Paired tests", without=("p_holm", "reference_set", *COUNTS))
+    show.frame(table, "predictor_set_comparison", "Paired tests", without=("reference_set", *COUNTS))
 
 
 def at_a_threshold(results: Results) -> None:

@@ -1,31 +1,44 @@
 """Which model is best, and is the difference real?"""
 
+import pandas as pd
 import streamlit as st
 
 from dashboard_core import api
 from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import counted
 from dashboard_core.stats.metrics import METRICS, metrics_in
+from dashboard_core.tables.added_value import smaller_task
+from dashboard_core.tables.comparison import with_every_model
 from dashboard_core.tables.extraordinary import open_doubt
 from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import label_of, word
 from dashboard_ui import workspace
 from dashboard_ui.results import cohort_views, doubt, live, show
-from dashboard_ui.results.choosers import choose_results
+from dashboard_ui.results.choosers import choose_results, choose_threshold
 from dashboard_ui.widgets.remembered import remembered
 from dashboard_ui.widgets.text import literal
 
 CHARTS_OF_RISKS = [("roc", "calibration"), ("decision_curves", "risk_spread")]
 CHARTS_OF_SCORES = [("roc", "precision_recall")]
-TOPICS = {"best": "Best model", "difference": "Is the difference real?", "calibration": "Can the risks be trusted?"}
+TOPICS = {
+    "best": "Best model",
+    "difference": "Is the difference real?",
+    "calibration": "Can the risks be trusted?",
+    "predictors": "Do more predictors help?",
+}
+ADDED_VALUE_READING = (
+    "Each model with the larger set, less itself with the smaller, on the same people. Higher AUC and net benefit are "
+    "better, and so is a lower Brier score. Read the intervals: a large p does not show that predictors are useless."
+)
 
 
 def summary(results: Results) -> None:
+    every = with_every_model(results)
     if doubted := open_doubt(results):
         doubt.ask(results, doubted)
     else:
-        verdict(results)
-    cautions(results, said=doubted.message if doubted else "")
+        verdict(every, hidden=len(every.models) - len(results.models))
+    cautions(every, said=doubted.message if doubted else "")
     live.ranking(results)
     if len(results.task.target.classes) > 2:
         st.markdown(
@@ -37,13 +50,40 @@ def summary(results: Results) -> None:
                 show.chart(name, results)
 
 
-def verdict(results: Results) -> None:
+def verdict(results: Results, hidden: int) -> None:
     lines = show.numbers("verdict", results)
-    for column, line in zip(st.columns(len(lines), border=True), lines.itertuples(), strict=True):
+    cards(lines[lines["topic"] != "predictors"])
+    for larger in larger_sets(Results.of(results.study, results.task)):
+        lines = show.numbers("verdict", larger)
+        cards(lines[lines["topic"] == "predictors"])
+    if hidden:
+        st.caption(f"The verdict and cautions are about all {len(results.models)} models, with the {hidden} hidden.")
+
+
+def cards(lines: pd.DataFrame) -> None:
+    for column, line in zip(st.columns(len(lines), border=True) if len(lines) else [], lines.itertuples(), strict=True):
         with column.container(gap="xxsmall"):
             st.caption(TOPICS[line.topic])
             st.markdown(f"#### {literal(line.headline)}", anchors=False)
             st.markdown(literal(line.detail))
+
+
+def larger_sets(results: Results) -> list[Results]:
+    """Those of this outcome and cohort that have a smaller one to be compared with, whichever is on show."""
+    study, key, event = results.study, results.task.key, results.view and results.view.name
+    every = [Results.of(study, task, class_name=event) for task in study.find_tasks(key.outcome, None, key.cohort)]
+    return [each for each in every if each.models and smaller_task(each)]
+
+
+def added_value(results: Results) -> None:
+    st.caption(ADDED_VALUE_READING)
+    threshold = choose_threshold(results)
+    for place, larger in enumerate(larger_sets(results)):
+        table = show.numbers("added_value", larger, thresholds=threshold)
+        if len(table := table[table["model"].isin(results.models)]):
+            title = f'"{larger.task.key.predictor_set}" less "{table["reference_set"].iloc[0]}"'
+            name = "added_value" + f"_{place + 1}" * bool(place)
+            show.frame(table, name, literal(title), without=("reference_set", "threshold", *COUNTS))
 
 
 def cautions(results: Results, said: str) -> None:
@@ -90,6 +130,7 @@ has_many = len(chosen.study.tasks) > 1 or len(chosen.task.target.classes) > 2
 views = {
     "Summary": summary,
     "Whole study": whole_study if has_many else None,
+    "Added value": added_value if larger_sets(chosen) else None,
     "Every measure": every_measure,
     "Participants": cohort_views.participants,
 }

@@ -16,6 +16,7 @@ from dashboard_core.robustness.instability_tables import instability, instabilit
 from dashboard_core.robustness.site_tables import sites
 from dashboard_core.robustness.subgroups import subgroup_calibration, subgroups
 from dashboard_core.study.study import Study
+from dashboard_core.tables.added_value import added_value
 from dashboard_core.tables.calibration import calibration_curve
 from dashboard_core.tables.cautions import cautions
 from dashboard_core.tables.classes import class_metrics, confusion
@@ -44,6 +45,7 @@ TABLES: dict[str, TableEntry] = {
     "auc": TableEntry("AUC in the tuning folds and on held-out people", auc_table),
     "comparison": TableEntry("Paired comparison of models", comparison, "both"),
     "predictor_set_comparison": TableEntry("Paired comparison of predictor sets", predictor_set_comparison, "both"),
+    "added_value": TableEntry("Added value of a larger predictor set", added_value, "both"),
     "roc": TableEntry("ROC curves", roc),
     "precision_recall": TableEntry("Precision-recall curves", precision_recall),
     "risk_spread": TableEntry("Spread of risks", risk_spread),

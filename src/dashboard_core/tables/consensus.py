@@ -29,12 +29,11 @@ def consensus_rule(voters: Sequence[EventRisks], at_least: int | None = None) ->
 
 
 def consensus(results: Results, thresholds: Thresholds | None = None, at_least: int | None = None) -> pd.DataFrame:
-    """The rule over the chosen models, then each of them, and the reference whether or not it votes."""
+    """The rule over the chosen models, then each of them, the reference first."""
     at = decision_thresholds(results) if thresholds is None else checked_thresholds(thresholds)
     voters = [held for held in results.each() if held.is_risk]
     shown = [consensus_rule(voters, at_least)] if voters else []
-    if results.models:
-        shown += [results.held_out(name) for name in dict.fromkeys((results.reference, *results.models))]
+    shown += sorted(results.each(), key=lambda held: held.name != results.reference)
     blocks = [_block(results, held, at) for held in shown]
     return from_blocks(blocks, f"model threshold {MEASURES} marker note share_flagged people")
 

@@ -1,4 +1,4 @@
-"""In plain words: which model did best, is the difference real, and whose risks cannot be taken at face value?"""
+"""In plain words: which model did best, is the difference real, can the risks be trusted, do more predictors help?"""
 
 from dataclasses import dataclass
 
@@ -9,8 +9,9 @@ from dashboard_core.evaluation.risks import EventRisks
 from dashboard_core.evaluation.views import class_views
 from dashboard_core.learners import model_label
 from dashboard_core.phrases import listed
-from dashboard_core.stats.metrics import METRICS
-from dashboard_core.tables.comparison import comparison
+from dashboard_core.stats.metrics import DIFFERENCES, METRICS
+from dashboard_core.tables.added_value import whether_it_helps
+from dashboard_core.tables.comparison import comparison, family, stand_ins, with_every_model
 from dashboard_core.tables.extraordinary import open_doubt
 from dashboard_core.tables.performance import performance
 from dashboard_core.tables.rows import Row, from_rows
@@ -42,53 +43,68 @@ def yardstick_of(results: Results) -> Yardstick:
 
 
 def verdict(results: Results) -> pd.DataFrame:
+    """It is about all the task's models, whichever are on show."""
+    results, columns = with_every_model(results), "topic model headline detail"
     if doubt := open_doubt(results):
-        return from_rows([_line("best", "", WITHHELD, doubt.message)], "topic model headline detail")
+        return from_rows([_line("best", "", WITHHELD, doubt.message)], columns)
     yardstick = yardstick_of(results)
-    scores = performance(results, [yardstick.metric]).dropna(subset="estimate")
+    alike = stand_ins(results, DIFFERENCES[yardstick.difference])
+    scores = performance(results.only(*dict.fromkeys(alike.values())), [yardstick.metric]).dropna(subset="estimate")
     scores = scores.sort_values("estimate", ascending=not yardstick.higher_is_better, kind="stable")
     if scores.empty:
         reason = "No model has finished." if not results.models else "Those tested are all in one class."
-        return from_rows([_line("best", "", "No verdict", reason)], "topic model headline detail")
-    rows = [_best(scores, yardstick)]
+        return from_rows([_line("best", "", "No verdict", reason)], columns)
+    leader = scores["model"].iloc[0]
+    twins = [model_label(name) for name, first in alike.items() if first == leader != name]
+    rows = [_best(scores, yardstick, twins)]
     if len(scores) > 1:
-        rows.append(_difference(results.only(*scores["model"]), yardstick))
-    return from_rows([*rows, _calibration(results)], "topic model headline detail")
+        rows.append(_difference(results.only(*scores["model"]), yardstick, bool(twins)))
+    elif twins:
+        detail = "The AUC cannot tell these models apart. Choose by calibration and net benefit."
+        rows.append(_line("difference", "", "No clear winner", detail))
+    rows.append(_calibration(results))
+    if answer := whether_it_helps(results):
+        rows.append(_line("predictors", *answer))
+    return from_rows(rows, columns)
 
 
 def _line(topic: str, model: str, headline: str, detail: str) -> Row:
     return {"topic": topic, "model": model, "headline": headline, "detail": detail}
 
 
-def _best(scores: pd.DataFrame, yardstick: Yardstick) -> Row:
+def _best(scores: pd.DataFrame, yardstick: Yardstick, twins: list[str]) -> Row:
     best = scores.iloc[0]
     label, shown = model_label(best["model"]), interval_text(yardstick.metric, *best[["estimate", "lower", "upper"]])
     name = "AUC" if yardstick is BY_AUC else "log loss"
     detail = f"Its {name} is {shown}."
+    if twins:
+        detail += f" {listed(twins)} {'puts' if len(twins) == 1 else 'put'} people in the same order."
     if len(scores) > 1:
         last = scores.iloc[-1]
         detail += f" The poorest is {last['estimate']:.3f}, from {model_label(last['model'])}."
     if yardstick is BY_AUC and (best["lower"] <= 0.5 or best["estimate"] <= 0.5):
         headline = "No model clearly ranks people better than chance"
         return _line("best", best["model"], headline, f"The highest AUC is {shown}, from {label}. Chance gives 0.5.")
-    headline = f"{label} has {yardstick.best}" if len(scores) > 1 else f"{label} is the only model here"
+    claim = "shares" if twins else "has"
+    headline = f"{label} {claim} {yardstick.best}" if len(scores) > 1 or twins else f"{label} is the only model here"
     return _line("best", best["model"], headline, detail)
 
 
-def _difference(ranked: Results, yardstick: Yardstick) -> Row:
+def _difference(ranked: Results, yardstick: Yardstick, has_twins: bool) -> Row:
     """The leader is picked after seeing the results, so the p-values are adjusted for every pair."""
     best, *others = ranked.models
-    pairs = comparison(ranked, pairs="all", metrics=[yardstick.difference])
-    against = pairs[pairs["reference"] == best].set_index("model")
+    metric = DIFFERENCES[yardstick.difference]
+    against, tests = comparison(ranked, best, metrics=[metric.key]).set_index("model"), len(family(ranked, metric))
     beaten = [name for name in others if against.at[name, "p_holm"] < 0.05]
     rival = ranked.reference if ranked.reference in others else others[0]
     gap = against.loc[rival, ["estimate", "lower", "upper"]].to_numpy(dtype=float)
     lead = interval_text(yardstick.difference, *(-gap[[0, 2, 1]] if yardstick.higher_is_better else gap))
     role = "the reference" if rival == ranked.reference else "the runner-up"
     detail = f"Its lead over {role}, {model_label(rival)}, is {lead}. "
-    allowing = f"Allowing for {len(pairs)} comparisons, it" if len(pairs) > 1 else "It"
+    allowing = f"Allowing for all {tests} pairs of models by Holm's method, it" if tests > 1 else "It"
     if len(beaten) == len(others):
-        detail += f"{allowing} is ahead of every other model by more than noise."
+        rest = "every model that ranks people differently" if has_twins else "every other model"
+        detail += f"{allowing} is ahead of {rest} by more than noise."
         return _line("difference", best, "The lead is more than noise", detail)
     if beaten:
         detail += f"{allowing} is clearly ahead only of {listed(map(model_label, beaten))}."

@@ -42,6 +42,7 @@ WORDS = {
     "p_value": Word("p", P_VALUE),
     "p_holm": Word("Holm p", P_VALUE),
     "net_benefit": Word("Net benefit", ".4f"),
+    "net_benefit_difference": Word("Net benefit difference", ".4f"),
     "difference": Word("Difference", ".4f"),
     "standardised": Word("Standardised net benefit"),
     "avoided_per_100": Word("Tests avoided per 100", ".1f"),
