@@ -84,7 +84,7 @@ def test_a_refused_change_says_why_and_is_undone(mine):
     page = begun("Validation")
     before = mine.draft
     page.set("Tuning folds", 1)
-    assert "greater than or equal to 2" in page.text
+    assert "tuning folds must be at least 2" in page.text
     assert (mine.draft, page.find("Tuning folds").value) == (before, 5)
 
 
