@@ -18,6 +18,7 @@ from dashboard_core.outcomes.times import at_horizon, causes_of
 from dashboard_core.phrases import quoted
 from dashboard_core.spec import MAX_CLASSES, Outcome, StudySpec, Validation
 from dashboard_core.stats.estimate import ratio
+from dashboard_core.stats.follow_up import time_words
 from dashboard_core.stats.sampling import Sampling
 
 USUAL_PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
@@ -30,9 +31,12 @@ def default_name(
     at_least: float | None = None,
     cuts: Sequence[float] = (),
     horizon: float | None = None,
+    time_unit: str | None = None,
 ) -> str:
     if horizon is not None:
-        return f"{default_name(column, event)} by {number_text(horizon)}"
+        return (
+            f"{default_name(column, event)} by {time_words(horizon, time_unit) if time_unit else number_text(horizon)}"
+        )
     if below is not None:
         return f"{column} below {number_text(below)}"
     if at_least is not None:

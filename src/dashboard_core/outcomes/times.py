@@ -1,5 +1,6 @@
 """From a status and a time to each person's follow-up, and their outcome at the horizon."""
 
+import math
 import re
 
 import numpy as np
@@ -13,6 +14,7 @@ from dashboard_core.outcomes.task import Target
 from dashboard_core.phrases import counted, quoted
 from dashboard_core.spec import MAX_CLASSES, Outcome
 from dashboard_core.stats.follow_up import CENSORED, COMPETING, EVENT, FollowUp
+from dashboard_core.stats.sampling import Sampling
 
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 UNIT_WORDS = {"hours": "hours?|hrs", "days": "days?", "weeks": "weeks?|wks", "months": "months?", "years": "years?|yrs"}
@@ -90,6 +92,22 @@ def times_of(cohort: Cohort, outcome: Outcome) -> Floats:
             "end before it starts. Correct the file, or drop those rows under Prepare."
         )
     return time
+
+
+def too_few_reach(sampling: Sampling, needed: int, where: str = "") -> str:
+    """Why the horizon is too late, or nothing. Those who reach it must stand for all who were censored before it."""
+    follow_up = sampling.follow_up
+    if follow_up is None or not follow_up.censored_early.any():
+        return ""
+    if (reached := sampling.count(follow_up.reached_horizon)) >= needed:
+        return ""
+    longest = pd.Series(follow_up.time).groupby(sampling.person).max().nlargest(needed).min()
+    step = 10 ** (math.floor(math.log10(longest or 1)) - 1)
+    return (
+        f"{counted(reached, 'person', 'people')}{where} reached the horizon, {follow_up.words()}, with no event, and "
+        f"at least {needed} must. Choose an earlier horizon: few were followed beyond "
+        f"{follow_up.words(longest // step * step)}."
+    )
 
 
 def unit_of(cohort: Cohort, outcome: Outcome) -> str:

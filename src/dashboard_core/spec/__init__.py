@@ -19,6 +19,7 @@ from dashboard_core.spec.study import (
     MAX_SPEC_BYTES as MAX_SPEC_BYTES,
     RESERVED_NAMES as RESERVED_NAMES,
     StudySpec as StudySpec,
+    default_algorithms as default_algorithms,
 )
 from dashboard_core.spec.tasks import (
     ALL_PREDICTORS as ALL_PREDICTORS,

@@ -2,7 +2,7 @@
 
 import tomllib
 from itertools import product
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import tomli_w
 from pydantic import Field, model_validator
@@ -24,6 +24,17 @@ MAX_SPEC_BYTES = 1_000_000
 MAX_FITS = 1_000
 DEFAULT_ALGORITHMS = ("logistic", "lasso", "elastic_net", "random_forest", "boosting", "neural_net")
 RESERVED_NAMES = ("consensus", "all", "none")
+# The usual reference, by whether the outcomes are times to an event.
+REGRESSIONS = {True: "cox", False: "logistic"}
+
+
+def default_algorithms(has_follow_up: bool) -> tuple[str, ...]:
+    return (REGRESSIONS[has_follow_up], *DEFAULT_ALGORITHMS[1:])
+
+
+def _default_candidates(earlier_fields: dict[str, Any]) -> tuple[Candidate, ...]:
+    has_follow_up = all(outcome.time for outcome in earlier_fields.get("outcomes", ()))
+    return tuple(Candidate(name=name, algorithm=name) for name in default_algorithms(has_follow_up))
 
 
 class StudySpec(Entry):
@@ -37,7 +48,7 @@ class StudySpec(Entry):
     predictor_sets: Annotated[tuple[PredictorSet, ...], Field(min_length=1)] = (PredictorSet(),)
     cohorts: Annotated[tuple[Subcohort, ...], Field(min_length=1)] = (Subcohort(),)
     combinations: tuple[Combination, ...] = ()
-    candidates: tuple[Candidate, ...] = tuple(Candidate(name=name, algorithm=name) for name in DEFAULT_ALGORITHMS)
+    candidates: tuple[Candidate, ...] = Field(default_factory=_default_candidates)
     risk_columns: tuple[Name, ...] = ()
     reference: Name | None = None
     validation: Validation = Validation()
@@ -54,10 +65,34 @@ class StudySpec(Entry):
         return (*(candidate.name for candidate in self.candidates), *self.risk_columns)
 
     @property
+    def has_follow_up(self) -> bool:
+        """Whether every outcome is a time to an event."""
+        return all(outcome.time for outcome in self.outcomes)
+
+    def with_suited_regression(self) -> Self:
+        """Cox regression in the place of logistic, or the reverse, as the outcomes call for."""
+        new, old = REGRESSIONS[self.has_follow_up], REGRESSIONS[not self.has_follow_up]
+        is_there = new in self.model_names
+
+        def renamed(name: str | None) -> str | None:
+            return new if name == old else name
+
+        candidates = [
+            each.changed(
+                name=renamed(each.name),
+                algorithm=each.algorithm if each.predictors else renamed(each.algorithm),
+                members=list(dict.fromkeys(map(renamed, each.members))),
+            )
+            for each in self.candidates
+            if not (is_there and each.name == old)
+        ]
+        return self.changed(candidates=candidates, reference=renamed(self.reference))
+
+    @property
     def reference_model(self) -> str:
         regressions = [
             candidate.name
-            for algorithm in ("cox", "logistic")
+            for algorithm in REGRESSIONS.values()
             for candidate in self.candidates
             if candidate.algorithm == algorithm and not candidate.predictors
         ]

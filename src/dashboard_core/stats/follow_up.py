@@ -47,5 +47,8 @@ class FollowUp:
 
     def words(self, time: float | None = None) -> str:
         """A time, or the horizon, as in "by 5 years"."""
-        at = self.horizon if time is None else time
-        return f"{at:,.6g} {self.unit.removesuffix('s' * (at == 1))}" if self.unit else f"time {at:,.6g}"
+        return time_words(self.horizon if time is None else time, self.unit)
+
+
+def time_words(time: float, unit: str) -> str:
+    return f"{time:,.6g} {unit.removesuffix('s' * (time == 1))}" if unit else f"time {time:,.6g}"

@@ -43,7 +43,7 @@ class Preset:
             reference="logistic",
             validation={"method": "holdout", **self.validation, **columns},
             **{"auc_interval": "delong", "slope_method": "free_intercept", **self.conventions},
-        )
+        ).with_suited_regression()
 
 
 def _candidate(algorithm: str, recipe: Recipe, tuner: Tuner) -> Candidate:

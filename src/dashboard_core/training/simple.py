@@ -10,7 +10,7 @@ from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import one_of
 from dashboard_core.learners.candidates import candidates_for, points_candidate
 from dashboard_core.outcomes.targets import default_name
-from dashboard_core.spec import DEFAULT_ALGORITHMS, StudySpec, Tuner
+from dashboard_core.spec import DEFAULT_ALGORITHMS, StudySpec, Tuner, default_algorithms
 from dashboard_core.study.study import Fit, Study
 from dashboard_core.training.presets import PROTOCOLS
 from dashboard_core.training.training import TrainingJob, start_training
@@ -29,12 +29,12 @@ def simple_spec(
     grades: Sequence[str] = (),
     time: str | None = None,
     start: str | None = None,
-    horizon: float | None = None,
+    horizon: float | Sequence[float] | None = None,
     time_unit: str | None = None,
     competing: Sequence[str] = (),
     censored: Sequence[str] = (),
     predictors: Sequence[str] = (),
-    algorithms: Sequence[str] = DEFAULT_ALGORITHMS,
+    algorithms: Sequence[str] | None = None,
     risks: Sequence[str] = (),
     points: Sequence[str] = (),
     formulas: Mapping[str, str] | Sequence[tuple[str, str]] = (),
@@ -53,20 +53,24 @@ def simple_spec(
 
     `points` are scores to turn into risks, `formulas` make columns, and `test_if` has conditions such as
     ("year", ">=", 2015). A paper's `protocol` replaces the algorithms and the validation. With a `time` and a
-    `horizon`, `outcome` is the status column.
+    `horizon`, `outcome` is the status column, and several horizons make several outcomes.
     """
-    rule: dict[str, Any] = {"event": event, "below": below, "at_least": at_least, "cuts": cuts, "horizon": horizon}
+    rule: dict[str, Any] = {"event": event, "below": below, "at_least": at_least, "cuts": cuts}
+    horizons = horizon if isinstance(horizon, Sequence) else [horizon]
+    algorithms = default_algorithms(bool(time)) if algorithms is None else algorithms
     follow_up = {"time": time, "start": start, "time_unit": time_unit, "competing": competing, "censored": censored}
     spec = StudySpec.checked(
         outcomes=[
             {
-                "name": default_name(outcome, **rule),
+                "name": default_name(outcome, **rule, horizon=each, time_unit=time_unit),
+                "horizon": each,
                 "column": outcome,
                 "classes": grades,
                 "prevalence": prevalence,
                 **rule,
                 **follow_up,
             }
+            for each in horizons
         ],
         predictor_sets=[{"name": "Chosen predictors", "columns": predictors} if predictors else {}],
         candidates=(*candidates_for(algorithms, tuner=Tuner.checked(effort=effort)), *map(points_candidate, points)),

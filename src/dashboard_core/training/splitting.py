@@ -10,6 +10,7 @@ from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.splits import Splitter, given_split, meets_all
 from dashboard_core.outcomes.task import Split, Task
+from dashboard_core.outcomes.times import too_few_reach
 from dashboard_core.spec import ALL_PREDICTORS, EVERYONE, StudySpec
 
 FEWEST_IN_A_CLASS = 10
@@ -19,6 +20,7 @@ FEWEST_TESTED_FOR_HOLDOUT = 100
 def with_splits(cohort: Cohort, spec: StudySpec, tasks: list[Task]) -> list[Task]:
     """Everyone with the outcome is split once and each task takes its part, so that comparisons stay paired."""
     for task in tasks:
+        _require_follow_up(task, task.rows, FEWEST_IN_A_CLASS, "")
         _require(task, task.rows, FEWEST_IN_A_CLASS if spec.candidates else 1, "")
     if not tasks or not spec.candidates:
         return tasks
@@ -56,12 +58,20 @@ def _check_splits(task: Task, spec: StudySpec, splitter: Splitter) -> None:
     validation = spec.validation
     for index, rows in enumerate(task.training_sets):
         needed = max(validation.tuning_folds, 4)
+        _require_follow_up(task, rows, needed, " in the training rows")
         _require(task, rows, needed, " in the training rows")
         if validation.tuning_share:
             held = splitter.tuning(rows, validation, index)[0].test
             _require(task, held, 4, " in the validation rows")
     if task.method == "holdout":
+        _require_follow_up(task, task.splits[0].test, 4, " in the test rows")
         _require(task, task.splits[0].test, 1, " in the test rows")
+
+
+def _require_follow_up(task: Task, rows: Ints, needed: int, where: str) -> None:
+    if reason := too_few_reach(task.target.observed(rows).sampling, needed, where):
+        among = f' in the cohort "{task.key.cohort}"' if task.key.cohort != EVERYONE else ""
+        raise InputError(f'"{task.key.outcome}"{among}: {reason}')
 
 
 def _require(task: Task, rows: Ints, needed: int, where: str) -> None:
@@ -77,6 +87,7 @@ def _require(task: Task, rows: Ints, needed: int, where: str) -> None:
     if key.predictor_set != ALL_PREDICTORS and len(task.flow) > 2 and not among:
         among = f' for the predictor set "{key.predictor_set}"'
     remedy = "merge that class with a neighbour" if len(classes) > 2 else "a commoner outcome"
+    remedy = f"{('an earlier', 'a later')[rarest]} horizon" if task.target.follow_up else remedy
     remedy += ", or change the split" if where else ""
     raise InputError(
         f'"{key.outcome}"{among} has {counts[rarest]} {"person" if counts[rarest] == 1 else "people"} {who}{where}; '

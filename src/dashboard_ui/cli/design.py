@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from dashboard_core.data.cohort import Cohort
     from dashboard_core.spec import StudySpec
 
+FOLLOW_UP = ("time", "horizon", "competing", "censored", "start", "time_unit")
 outcome_options = options(
     click.option("--outcome", metavar="COLUMN", help="The column to predict."),
     click.option("--event", metavar="LEVEL", help="The level that counts as the event."),
@@ -24,6 +25,12 @@ outcome_options = options(
     click.option("--at-least", type=float, help="The event is a measurement of at least this."),
     click.option("--cuts", type=Listed(click.FLOAT), help="Cut a measurement into grades, the lowest being worst."),
     click.option("--grades", type=Listed(), help="The outcome's levels, from best to worst."),
+    click.option("--time", metavar="COLUMN", help="How long each was followed. --outcome is then the status."),
+    click.option("--horizon", type=Listed(click.FLOAT), help="Predict the risk by this time, or by each of several."),
+    click.option("--competing", type=Listed(), help="Levels of the status after which the event cannot happen."),
+    click.option("--censored", type=Listed(), help="Levels that mean only that follow-up ended, if there are several."),
+    click.option("--start", metavar="COLUMN", help="The date on which follow-up starts, where --time is a date."),
+    click.option("--time-unit", type=click.Choice(["hours", "days", "weeks", "months", "years"])),
 )
 people_options = options(
     click.option("--id", "id_column", metavar="COLUMN", help="Names each row's person, where people have several."),
@@ -78,6 +85,8 @@ def design_from(spec: Path | None, **design: Any) -> StudySpec:
         raise InputError(f"--spec holds the whole design, so --{option} cannot go with it. Change the file instead.")
     if not spec and "outcome" not in typed:
         raise InputError("Name the column to predict with --outcome.")
+    if not typed.keys().isdisjoint(FOLLOW_UP) and not typed.keys() >= {"time", "horizon"}:
+        raise InputError("Time to an event needs both --time COLUMN and --horizon X, in the units of that column.")
     if "protocol" in typed and typed.keys() & {"algorithms", "validation"}:
         raise InputError("--protocol sets the algorithms and the validation. Leave out those options, or it.")
     return load_spec(spec) if spec else api.simple_spec(**typed)
