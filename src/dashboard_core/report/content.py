@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -41,6 +41,13 @@ class Paragraph:
         """Whether its lines are short enough to print in columns."""
         lengths = [len(line) for line in self.text.splitlines()]
         return sum(length > NARROW_LINE for length in lengths) <= len(lengths) / 10
+
+
+Paragraphs = Iterator[Paragraph]
+
+
+def gap(words: str) -> Paragraph:
+    return Paragraph(f"[Author: describe {words}]", style="author")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,12 @@
 """Sentences on how models were prepared, fitted and tuned, from the fits themselves."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from dashboard_core.data.cohort import number_text
 from dashboard_core.learners import learner, model_label
 from dashboard_core.learners.candidates import is_ensemble, members_of, points_candidate
-from dashboard_core.phrases import listed
+from dashboard_core.phrases import counted, listed
 from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
 from dashboard_core.spec import Candidate, Recipe, StudySpec, Validation
 from dashboard_core.stats.metrics import METRICS
@@ -75,8 +76,7 @@ def model_sentence(fits: Sequence[Fit], spec: StudySpec) -> str:
         return f"Existing {kind}, taken from the file as they were."
     if candidate == points_candidate(candidate.name):
         return f"The score {candidate.name}, turned into risks by logistic regression in the training rows."
-    description = learner(candidate.algorithm).description
-    sentences = [f"{description[:1].upper()}{description[1:]}."]
+    sentences = list(_as_fitted(fits, learner(candidate.algorithm).description))
     sentences += [f"It used only {listed(candidate.predictors)}."] * bool(candidate.predictors)
     if learner(candidate.algorithm).family == "regression":
         if any(fit.held_out[0].probabilities.shape[1] > 2 for fit in fits):
@@ -87,6 +87,20 @@ def model_sentence(fits: Sequence[Fit], spec: StudySpec) -> str:
     if developed := [fit for fit in fits if fit.developments]:
         sentences += _tuning(candidate, developed, spec.validation)
     return " ".join(sentences)
+
+
+def _as_fitted(fits: Sequence[Fit], usual: str) -> Iterator[str]:
+    """Each fit's own account, since one that met separation, say, did not do what its algorithm usually does."""
+    finals: dict[str, list[str]] = {}
+    for fit in fits:
+        finals.setdefault((fit.developments and fit.model.method) or usual, []).append(fit.task.outcome)
+    for method, outcomes in finals.items():
+        which = f"For {listed(dict.fromkeys(outcomes))}, in {counted(len(outcomes), 'final model')}: {method}."
+        yield which if len(finals) > 1 else f"{method[:1].upper()}{method[1:]}."
+    in_folds = Counter(each.model.method or usual for fit in fits for each in fit.developments[:-1])
+    for method, count in in_folds.items():
+        if method not in finals:
+            yield f"In {count:,} of {in_folds.total():,} training folds it was {method}."
 
 
 def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -> Iterator[str]:

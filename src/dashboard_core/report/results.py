@@ -93,7 +93,7 @@ def _performance(report: Report, source: ReportSource, results: Results) -> None
 
 
 def _comparisons(report: Report, source: ReportSource, results: Results) -> None:
-    for name, against in (("comparison", "reference"), ("predictor_set_comparison", "reference_set")):
+    for name, against in (("comparison", "reference"), ("added_value", "reference_set")):
         table = source.table(name, results)
         if results.view is None:
             table = table[table["class"] == ""]
@@ -103,7 +103,12 @@ def _comparisons(report: Report, source: ReportSource, results: Results) -> None
             table = table.assign(**{p: table[p].where(tested) for p in ("p_value", "p_holm")})
             other = label_of(table[against].iloc[0])
             note = f"Each model less {other}." if against == "reference" else f'Each model less itself with "{other}".'
-            report.add_table(name, source.titled(TABLES[name].title, results), table, (against, *COUNTS), note)
+            if at := [
+                number_words("threshold", each) for each in table.get("threshold", pd.Series()).dropna().unique()
+            ]:
+                note += f" Net benefit is at a threshold of {at[0]}."
+            title = source.titled(TABLES[name].title, results)
+            report.add_table(name, title, table, (against, "threshold", *COUNTS), note)
 
 
 def _curves(report: Report, source: ReportSource, results: Results, level: int) -> None:

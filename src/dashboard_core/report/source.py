@@ -19,7 +19,7 @@ from dashboard_core.report.privacy import aggregates_only
 from dashboard_core.robustness.site_tables import site_columns
 from dashboard_core.spec import Combination
 from dashboard_core.study.disclosure import identifying_columns, rare_in_training, rare_levels, without_identifiers
-from dashboard_core.study.study import Study
+from dashboard_core.study.study import Fit, Study
 from dashboard_core.tables.rows import checked_thresholds
 
 MOST_TASKS_IN_DETAIL = 4
@@ -61,6 +61,15 @@ class ReportSource:
     def in_detail(self) -> bool:
         """Whether the tasks are few enough for each to have all its figures."""
         return len(self.tasks) <= MOST_TASKS_IN_DETAIL
+
+    @property
+    def fits(self) -> list[Fit]:
+        return [fit for results in self.tasks for fit in results.fits]
+
+    @property
+    def has_risks(self) -> bool:
+        """False if every model is a score that only ranks people."""
+        return any(fit.held_out[0].is_risk for fit in self.fits)
 
     def name_of(self, results: Results) -> str:
         """What tells this task from the study's others; nothing if it is the only one."""
@@ -131,7 +140,8 @@ class ReportSource:
     def _usual(self, name: str) -> dict[str, Any]:
         if "points" in TABLES[name].options:
             return dict(THINNED)
-        at = {"classification": self.thresholds, "subgroups": self.thresholds[:1], "instability": self.thresholds}
+        at = dict.fromkeys(("classification", "instability"), self.thresholds)
+        at |= dict.fromkeys(("subgroups", "added_value"), self.thresholds[:1])
         return {"thresholds": at[name]} if at.get(name) else {}
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from dashboard_core.catalogue import TABLES
 from dashboard_core.charts import CHARTS
 from dashboard_core.report.content import Figure, Heading, Paragraph, Report, Table
+from dashboard_core.report.topics import method_of
 from dashboard_core.wording.workbook import MOST_ROWS, workbook_bytes
 
 CUT_SHORT = f" (the first {MOST_ROWS:,} rows, which is Excel's limit)"
@@ -21,10 +22,16 @@ def to_workbook(report: Report, tables: Iterable[tuple[str, pd.DataFrame]]) -> b
         each.name: (each.title, each.cells) for each in shown if isinstance(each, Table) and each.name not in TABLES
     }
     contents = [
-        (name, title + CUT_SHORT * (len(table) > MOST_ROWS), len(table), ", ".join(_labels(shown, name)))
+        (
+            name,
+            title + CUT_SHORT * (len(table) > MOST_ROWS),
+            len(table),
+            ", ".join(_labels(shown, name)),
+            method_of(name),
+        )
         for name, (title, table) in sheets.items()
     ]
-    index = pd.DataFrame(contents, columns=["Sheet", "Holds", "Rows", "In the report"])
+    index = pd.DataFrame(contents, columns=["Sheet", "Holds", "Rows", "In the report", "Method"])
     kept = {name: table.head(MOST_ROWS) for name, (_, table) in sheets.items()}
     return workbook_bytes({"contents": index, **kept}, report.title)
 

@@ -48,6 +48,12 @@ def site_columns(fits: Sequence[Fit]) -> list[str]:
     return list(dict.fromkeys(each.column for fit in fits for each in fit.sites))
 
 
+def sites_pooled(results: Results, model: str, found: SiteValidation) -> dict[str, int]:
+    """How many sites each metric's pooled estimate rests on."""
+    rows = list(_site_rows(results, model, found, list(SCALES)))
+    return {key: sum(bool(row["pooled"]) for row in rows if row["metric"] == key) for key in SCALES}
+
+
 def _site_rows(results: Results, model: str, found: SiteValidation, metrics: Sequence[str]) -> Iterator[Row]:
     everyone = results.event_view.of(results.task.target.observed(found.rows).beside(found.probabilities))
     for code in np.unique(found.site):

@@ -39,11 +39,12 @@ class Scale(NamedTuple):
     onto: Callable[[Any], Any]
     back: Callable[[Any], Any]
     derivative: Callable[[Any], Any]
+    name: str
 
 
-LINEAR = Scale(np.asarray, np.asarray, np.ones_like)
-LOG = Scale(np.log, np.exp, np.reciprocal)
-LOGIT = Scale(logit, expit, lambda share: 1 / (share * (1 - share)))
+LINEAR = Scale(np.asarray, np.asarray, np.ones_like, "original")
+LOG = Scale(np.log, np.exp, np.reciprocal, "log")
+LOGIT = Scale(logit, expit, lambda share: 1 / (share * (1 - share)), "logit")
 
 
 class Convention(NamedTuple):

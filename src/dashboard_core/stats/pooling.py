@@ -9,6 +9,12 @@ from scipy.special import stdtrit
 from dashboard_core.arrays import Floats
 from dashboard_core.stats.estimate import Estimate
 
+METHOD = (
+    "random-effects meta-analysis, with the between-site variance by restricted maximum likelihood (REML) and "
+    "Hartung-Knapp intervals that were never narrower than the usual ones. The 95% prediction interval for a new site "
+    "used a t distribution with two degrees of freedom fewer than the sites pooled (Higgins et al. 2009)"
+)
+
 
 @dataclass(frozen=True)
 class Pooled:

@@ -64,7 +64,7 @@ class Written:
 
     def __init__(self, study, **choices):
         source = ReportSource(study, Choices(**choices))
-        self.report = describe_study(source)
+        self.report, self.sources = describe_study(source), [source]
         self.page = Page(to_html(self.report))
         self.charts = json.loads(self.page.scripts[0])
         self.word = zipfile.ZipFile(io.BytesIO(to_word(self.report, {})))
