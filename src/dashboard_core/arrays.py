@@ -6,6 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+CELLS_AT_ONCE = 250_000
+
 
 class _KeptBesideJson:
     """Lets pydantic hand an array to the archive that is passed as its context, and keep only a reference."""
@@ -26,6 +28,17 @@ Array = Annotated[NDArray[Any], _KeptBesideJson]
 Floats = Annotated[NDArray[np.floating[Any]], _KeptBesideJson]
 Ints = Annotated[NDArray[np.integer[Any]], _KeptBesideJson]
 Flags = Annotated[NDArray[np.bool_], _KeptBesideJson]
+
+
+def cross_products(x: Floats, weight: Floats, centre: Floats | float = 0.0, precision: type = np.float64) -> Floats:
+    """Weighted sums of squares and products about `centre`, a block of rows at a time so that `x` is never copied."""
+    total, root = np.zeros((x.shape[1], x.shape[1])), np.sqrt(weight).astype(precision)
+    step = max(CELLS_AT_ONCE // max(x.shape[1], 1), x.shape[1])
+    for start in range(0, len(x), step):
+        block = np.subtract(x[start : start + step], centre, dtype=precision)
+        block *= root[start : start + step, None]
+        total += block.T @ block
+    return total
 
 
 def derive_seed(seed: int, *names: object) -> int:

@@ -38,6 +38,7 @@ class Learned:
     parameters: Parameters
     notes: tuple[str, ...] = ()
     method: str = ""
+    out_of_bag: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,27 @@ class Hyperparameter:
     @property
     def is_whole(self) -> bool:
         return isinstance(self.low, int)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The size of a training set. `optional_curves` counts the curved terms that a regression may do without."""
+
+    rows: int
+    columns: int
+    optional_curves: int = 0
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """The ascending values that the adaptive search may step along, and where it starts.
+
+    A `later` ladder is climbed only where the others show that the cohort repays tuning.
+    """
+
+    values: tuple[Setting, ...]
+    start: Setting
+    later: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,6 +99,7 @@ class Learner:
     `description` is a phrase for a methods section. A `regression` learner gets the recipe's curvature terms. An
     `ensemble` learner's columns are its members' probabilities. With `platt`, `predict` gives uncalibrated values,
     which are then calibrated on out-of-fold predictions. `cost` is rough seconds for one fit of 100,000 cells.
+    `draft` gives cheaper settings under which the others are compared; the best is then tried as it will be used.
     `column_importance` and `contributions` (SHAP values: rows by classes by columns, binary outcomes having one
     class) are for the families that have them in closed form, on the scale that `contribution_scale` names.
 
@@ -93,8 +116,11 @@ class Learner:
     predict: Callable[[Parameters, Floats], Floats]
     cost: float
     hyperparameters: Mapping[str, Hyperparameter] = field(default_factory=dict)
+    ladders: Callable[[Shape], dict[str, Ladder]] = lambda shape: {}
+    draft: Callable[[Settings], Settings] = lambda settings: {}
     path: SettingPath | None = None
     platt: bool = False
+    has_out_of_bag: bool = False
     holds_rows: bool = False
     column_importance: Callable[[Parameters], Floats] | None = None
     contributions: Callable[[Parameters, Floats], Floats] | None = None

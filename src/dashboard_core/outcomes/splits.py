@@ -1,5 +1,6 @@
 """Stratified splits that keep each person's rows together."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from dashboard_core.arrays import Flags, Floats, Ints, derive_seed
 from dashboard_core.data.cohort import Cohort, as_levels
 from dashboard_core.data.filters import MOST_LEVELS_LISTED, matches
 from dashboard_core.errors import InputError
+from dashboard_core.outcomes.observed import Observed
 from dashboard_core.outcomes.task import Split, Target
 from dashboard_core.phrases import quoted
 from dashboard_core.spec import Filter, Validation
@@ -17,6 +19,8 @@ from dashboard_core.stats.sampling import Sampling
 
 TRAINING_WORDS = ("train", "training", "development", "derivation")
 TEST_WORDS = ("test", "testing", "validation", "holdout", "hold-out")
+# More people than this would not change which settings are chosen by enough to matter.
+ENOUGH_TO_TUNE_ON, ENOUGH_OF_A_CLASS = 4_000, 300
 BY_CONDITION = "Or say who is tested by a condition, under Validation or with --test-if."
 
 
@@ -37,7 +41,8 @@ class Splitter:
     def tuning(self, rows: Ints, validation: Validation, name: object) -> tuple[Split, ...]:
         """Splits within a model's training rows."""
         if validation.tuning_share is None:
-            return self.folds(rows, validation.tuning_folds, ("tuning", name))
+            folds = self.folds(rows, validation.folds_dealt_for_tuning, ("tuning", name))
+            return folds[: tuning_fold_count(validation, self.target.observed(rows))]
         share = validation.tuning_share / (1 - validation.test_share)
         return (self.hold_out(rows, min(share, 0.5), ("tuning", name)),)
 
@@ -51,6 +56,15 @@ class Splitter:
         sizes = np.bincount(stratum)
         place_in_class = (turn - (np.cumsum(sizes) - sizes)[stratum] + 0.5) / sizes[stratum]
         return turn[person], place_in_class[person]
+
+
+def tuning_fold_count(validation: Validation, training: Observed) -> int:
+    """How many tuning folds are used."""
+    if validation.tuning_share or validation.tuning_folds:
+        return 1 if validation.tuning_share else validation.folds_dealt_for_tuning
+    people = training.effective_by_class
+    needed = max(ENOUGH_TO_TUNE_ON / people.sum(), ENOUGH_OF_A_CLASS / max(people.min(), 1))
+    return math.ceil(validation.folds_dealt_for_tuning * min(needed, 1))
 
 
 def marks_a_split(values: pd.Series) -> bool:

@@ -28,7 +28,7 @@ ENCODING = {
     "target": "coded by cross-fitted outcome rates if they had more than two levels",
 }
 SCALING = {"standard": "standardised", "min_max": "scaled to run from 0 to 1"}
-CURVES = {"splines": "restricted cubic splines with three knots", "squares": "squared terms"}
+CURVES = {**dict.fromkeys(("auto", "splines"), "restricted cubic splines with three knots"), "squares": "squared terms"}
 
 
 def preparation(fits: Sequence[Fit]) -> Iterator[str]:
@@ -112,17 +112,30 @@ def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -
         searches.append(f"{tuner.method} search over {tried}settings")
         if tuner.method == "genetic":
             searches[0] += f" (population {tuner.population}, mutation rate {tuner.mutation_rate:g})"
+        if tuner.method == "adaptive":
+            searches[0] += " (changing one setting at a time, for as long as each step improved it)"
     if algorithm.path and algorithm.path.setting not in candidate.settings:
         searches.append(f'scanning the setting "{algorithm.path.hyperparameter.label.lower()}"')
     if searches:
-        judged = "a validation set" if validation.tuning_share else f"{validation.tuning_folds}-fold cross-validation"
+        judged = " or ".join(
+            dict.fromkeys(_judged_by(fit.developments[-1].folds_used(validation), validation) for fit in fits)
+        )
         metric = in_a_sentence(METRICS[tuner.metric].label)
-        yield f"It was tuned on {metric} in {judged} within the training rows, by {listed(searches)}."
+        yield f"It was tuned on {metric} {judged} within the training rows, by {listed(searches)}."
     elif algorithm.all_hyperparameters:
         yield "Its settings were fixed in advance, not tuned."
     if len(fits) == 1 and (settings := fits[0].model.settings):
         labels = {name: hyperparameter.label.lower() for name, hyperparameter in algorithm.all_hyperparameters.items()}
         yield f"Final settings: {'; '.join(f'{labels.get(name, name)} {at:.4g}' for name, at in settings.items())}."
+
+
+def _judged_by(folds: int, validation: Validation) -> str:
+    dealt = validation.folds_dealt_for_tuning
+    if not folds:
+        return "in out-of-bag predictions"
+    if validation.tuning_share:
+        return "in a validation set"
+    return f"in {dealt}-fold cross-validation" if folds == dealt else f"in {folds} of {dealt} cross-validation folds"
 
 
 def _selects(candidate: Candidate) -> bool:

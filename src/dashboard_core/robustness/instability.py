@@ -97,14 +97,14 @@ class InstabilityJob(RefittingJob):
     async def check(self, fit: Fit) -> dict[str, Any]:
         candidate, plan = fit.candidate, self._plan
         assert candidate is not None
-        in_full = needs_folds(candidate) or (self._retune and is_tuned(candidate))
+        in_full = needs_folds(candidate) or (self._retune and is_tuned(fit))
         original = await self.unit(0, _predict, fit.model, plan.rows)
         if in_full:
             rebuilds = await self.all_of(self._in_full(candidate, number) for number in range(self._rebuilds))
         else:
             rebuilds = await self._with_fixed_settings(fit, candidate)
         rebuilt, in_sample, in_original = (np.array(part) for part in zip(*rebuilds, strict=True))
-        apparent, method = _scores(self.task.target, plan.observed, original), self._method(candidate, in_full)
+        apparent, method = _scores(self.task.target, plan.observed, original), self._method(fit, in_full)
         found = Instability(
             plan.rows[plan.kept], original[plan.kept], rebuilt, apparent, in_sample, in_original, method
         )
@@ -136,7 +136,7 @@ class InstabilityJob(RefittingJob):
         batches = await self.all_of(batch(numbers[start : start + size]) for start in numbers[::size])
         return [each for found in batches for each in found]
 
-    def _method(self, candidate: Candidate, in_full: bool) -> str:
+    def _method(self, fit: Fit, in_full: bool) -> str:
         people = self._plan.observed.sampling.people
         whole = ", each drawn with all their rows" if people < self._plan.rows.size else ""
         followed = f" Risks are followed for a random {MOST_ROWS_KEPT:,} rows." * (
@@ -144,7 +144,7 @@ class InstabilityJob(RefittingJob):
         )
         if in_full:
             settings = "Every step was repeated, tuning included."
-        elif is_tuned(candidate):
+        elif is_tuned(fit):
             settings = (
                 "Predictors were prepared afresh each time, but the tuned settings were held fixed, "
                 "which understates instability and optimism somewhat."

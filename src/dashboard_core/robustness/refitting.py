@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from dashboard_core.arrays import Floats, derive_seed
 from dashboard_core.learners import learner
 from dashboard_core.learners.candidates import is_ensemble, members_of
-from dashboard_core.learners.tuning.space import planned_trials
+from dashboard_core.learners.tuning.folds import Attempt
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.outcomes.task import Split, Task
 from dashboard_core.spec import Candidate
@@ -22,11 +22,13 @@ SHARE_NOT_TUNING = 0.1
 Part = TypeVar("Part")
 
 
-def is_tuned(candidate: Candidate) -> bool:
+def is_tuned(fit: Fit) -> bool:
     """Whether training chose anything by trying it on folds."""
-    path = learner(candidate.algorithm).path
-    walks = path is not None and path.setting not in candidate.settings
-    return walks or planned_trials(candidate) > 1
+    if fit.candidate is None:
+        return False
+    path = learner(fit.candidate.algorithm).path
+    walks = path is not None and path.setting not in fit.candidate.settings
+    return walks or any(len(each.trials) > 1 for each in fit.developments)
 
 
 def needs_folds(candidate: Candidate) -> bool:
@@ -48,7 +50,7 @@ def refit(data: units.WorkerData, candidate: Candidate, fold: units.Fold, settin
     test, untested = fold.split.test, Split(fold.split.train, fold.split.test[:0])
     fold = replace(fold, split=untested, fitted=units.prepare(data, fold))
     adjustments = units.undo_balancing(candidate, data.targets[fold.outcome], fold.split.train)
-    return units.fit_model(data, candidate, fold, settings, (), adjustments)[0].predict(data.frame.take(test))
+    return units.fit_model(data, candidate, fold, Attempt(settings), adjustments)[0].predict(data.frame.take(test))
 
 
 class RefittingJob(DevelopingJob):

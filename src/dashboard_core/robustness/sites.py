@@ -72,9 +72,11 @@ class SitesJob(RefittingJob):
         test = rows[self._site == site]
         # Someone who was seen at two sites must not train the model that tests them.
         split = Split(rows[~np.isin(people[rows], people[test])], test)
-        if self.task.target.observed(split.train).people_by_class.min() < max(self.spec.validation.tuning_folds, 4):
+        if self.task.target.observed(split.train).people_by_class.min() < max(
+            self.spec.validation.folds_dealt_for_tuning, 4
+        ):
             return np.nan
-        if is_tuned(candidate) or needs_folds(candidate):
+        if is_tuned(fit) or needs_folds(candidate):
             return await self.develop_in_full(candidate, split, name)
         return await self.unit(
             0,
@@ -86,7 +88,7 @@ class SitesJob(RefittingJob):
 
     def _method(self, fit: Fit) -> str:
         assert fit.candidate is not None
-        tuning = ", with its settings tuned again," if is_tuned(fit.candidate) else ""
+        tuning = ", with its settings tuned again," if is_tuned(fit) else ""
         dropped = f' "{self.column}" was not a predictor in these models.' if self._was_predictor else ""
         return (
             f'Each of the {len(self._names):,} sites in "{self.column}" was left out in turn, from all '

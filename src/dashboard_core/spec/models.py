@@ -11,12 +11,12 @@ TuningMetric = Literal["log_loss", "auc", "accuracy", "macro_f1"]
 
 
 class Recipe(Entry):
-    """How predictors are prepared. Curvature terms go to regression models only."""
+    """How predictors are prepared. Only regressions get curves; `auto` is splines that tuning may drop."""
 
     impute: Literal["median", "bagged_trees", "iterative", "carry_forward"] = "median"
     yeo_johnson: bool = False
     scale: Literal["standard", "min_max"] = "standard"
-    curvature: Literal["splines", "squares", "none"] = "splines"
+    curvature: Literal["auto", "splines", "squares", "none"] = "auto"
     curved: tuple[Name, ...] = ()
     bands: dict[Name, Annotated[tuple[float, ...], Field(min_length=1, max_length=50)]] = Field(default={})
     encode: Literal["dummies", "one_hot", "label", "leave_one_out", "target"] = "dummies"
@@ -30,7 +30,7 @@ class Recipe(Entry):
 class Tuner(Entry):
     """`trials` is the random tuner's budget; the fields after it are the genetic tuner's."""
 
-    method: Literal["grid", "random", "genetic"] = "grid"
+    method: Literal["adaptive", "grid", "random", "genetic"] = "adaptive"
     effort: Literal["quick", "standard", "thorough"] = "standard"
     metric: TuningMetric = "log_loss"
     trials: Annotated[int, Field(ge=1, le=2_000)] | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dashboard_core.arrays import Flags, Floats, Ints
+from dashboard_core.arrays import Flags, Floats, Ints, cross_products
 from dashboard_core.stats.estimate import Influence
 from dashboard_core.stats.sampling import Sampling
 
@@ -138,6 +138,6 @@ def _information(design: Floats, weight: Floats, probabilities: Floats) -> Float
     blocks = np.empty((count, width, count, width))
     for first, second in zip(*np.triu_indices(count), strict=True):
         one, other = probabilities[first], probabilities[second]
-        weighted = design * np.sqrt(weight * one * (1 - one if first == second else other))[:, None]
-        blocks[first, :, second] = blocks[second, :, first] = (weighted.T @ weighted) * (1 if first == second else -1)
+        products = cross_products(design, weight * one * (1 - one if first == second else other))
+        blocks[first, :, second] = blocks[second, :, first] = products * (1 if first == second else -1)
     return blocks.reshape(count * width, -1)

@@ -25,7 +25,7 @@ RECORDS = {
     "fit": "task name held_out:predictions candidate developments:development notes seconds key sites:sites "
     "instability:instability recalibrates training_noise",
     "predictions": "rows labels probabilities is_risk",
-    "development": "model:model trials:trial out_of_fold:predictions",
+    "development": "model:model trials:trial out_of_fold:predictions folds",
     "trial": "settings score loss seconds generation survived left_out",
     "model": "algorithm classes settings weights=parameters recipe:recipe columns members:model "
     "adjustments:adjustment notes method",

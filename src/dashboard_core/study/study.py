@@ -11,7 +11,7 @@ from dashboard_core.learners.model import Model
 from dashboard_core.learners.tuning.trial import Trial
 from dashboard_core.outcomes.task import Task
 from dashboard_core.phrases import quoted
-from dashboard_core.spec import Candidate, Combination, StudySpec
+from dashboard_core.spec import Candidate, Combination, StudySpec, Validation
 from dashboard_core.study.record import Record
 from dashboard_core.study.robustness import Instability, Provenance, SiteValidation
 
@@ -31,11 +31,21 @@ class Predictions:
 
 @dataclass(frozen=True, eq=False)
 class Development:
-    """One tuned model. `out_of_fold` comes from the folds that tuned it, so it flatters a little."""
+    """One tuned model. `out_of_fold` comes from the folds that tuned it, so it flatters a little.
+
+    `folds` is how many those were, or 0 for a forest that was judged out of bag.
+    """
 
     model: Model
     trials: tuple[Trial, ...]
     out_of_fold: Predictions
+    folds: int | None = None
+
+    def folds_used(self, validation: Validation) -> int:
+        """Format 1 kept no count, and used all that its design names."""
+        return (
+            (1 if validation.tuning_share else validation.folds_dealt_for_tuning) if self.folds is None else self.folds
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,7 @@ def trials(results: Results) -> pd.DataFrame:
     for fit, candidate, tried in _searches(results):
         best = tried[0]
         varied = {name for trial in tried for name, value in trial.settings.items() if value != best.settings.get(name)}
-        winner = min(tried, key=lambda trial: (trial.loss, trial.settings != fit.model.settings))
+        winner = _chosen(fit, tried)
         for number, trial in enumerate(tried, start=1):
             best = trial if trial.loss < best.loss else best
             rows.append(
@@ -43,11 +43,10 @@ def trials(results: Results) -> pd.DataFrame:
 
 
 def tuners(results: Results) -> pd.DataFrame:
-    """`score` is from the tuning folds, so the search flatters it; `test_log_loss` is from held-out people."""
-    validation, rows = results.study.spec.validation, []
-    folds = 1 if validation.tuning_share else validation.tuning_folds
+    """`score` is what the search sought, which flatters it; `test_log_loss` is from held-out people."""
+    rows = []
     for fit, candidate, tried in _searches(results):
-        best = min(tried, key=lambda trial: trial.loss)
+        best, folds = _chosen(fit, tried), fit.developments[-1].folds_used(results.study.spec.validation) or 1
         rows.append(
             {
                 "model": fit.name,
@@ -91,6 +90,11 @@ def _searches(results: Results) -> list[tuple[Fit, Candidate, tuple[Trial, ...]]
         for fit in results.fits
         if fit.candidate and fit.developments and fit.developments[-1].trials
     ]
+
+
+def _chosen(fit: Fit, tried: Sequence[Trial]) -> Trial:
+    """By its settings, since a draft with few trees may score a little better than the whole forest."""
+    return min(tried, key=lambda trial: (trial.settings != fit.model.settings, trial.loss))
 
 
 def _in_words(candidate: Candidate, settings: Settings, only: Collection[str] = ()) -> str:

@@ -12,19 +12,22 @@ import numpy as np
 from dashboard_core.arrays import Floats, Ints, derive_seed
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
-from dashboard_core.learners.tuning.folds import FoldResult
+from dashboard_core.learners import learner
+from dashboard_core.learners.base import Shape
+from dashboard_core.learners.tuning.adaptive import adaptive_search
+from dashboard_core.learners.tuning.folds import Attempt, FoldResult
 from dashboard_core.learners.tuning.genetic import genetic_search
 from dashboard_core.learners.tuning.search import Search, grid_search, random_search
 from dashboard_core.learners.tuning.trial import Trial
 from dashboard_core.outcomes.splits import Splitter
 from dashboard_core.outcomes.task import Split, Task
-from dashboard_core.spec import Candidate, Recipe, StudySpec
+from dashboard_core.spec import Candidate, StudySpec
 from dashboard_core.study.study import Development, Predictions
 from dashboard_core.training import units
 from dashboard_core.workers.job import Job
 from dashboard_core.workers.pool import Pool
 
-TUNERS = {"grid": grid_search, "random": random_search, "genetic": genetic_search}
+TUNERS = {"adaptive": adaptive_search, "grid": grid_search, "random": random_search, "genetic": genetic_search}
 
 
 @dataclass(eq=False)
@@ -57,21 +60,30 @@ class DevelopingJob(Job):
             pool, units.WorkerData(cohort.frame[predictors], {task.key.outcome: task.target for task in tasks})
         )
         self.spec = spec
-        self._folds: dict[Hashable, asyncio.Future[list[units.Fold]]] = {}
+        self._folds: dict[Hashable, asyncio.Future[units.Fold]] = {}
         self._fold_keys = itertools.count()
 
     async def develop(self, request: Request) -> Developed:
-        predictors = request.task.predictors_for(request.candidate)
-        key = (request.task.key, request.name, predictors, request.candidate.recipe.model_dump_json())
-        if key not in self._folds:
-            self._folds[key] = asyncio.ensure_future(self._prepare(request, request.candidate.recipe))
-        *folds, final = await asyncio.shield(self._folds[key])
-        switchable = predictors if request.candidate.tuner.select_predictors else ()
-        trial, best = await self._search(request, units.try_settings, folds, switchable)
-        model, tested = await self._unit(
-            request, units.fit_model, request.candidate, final, best.settings, trial.left_out, best.adjustments
+        candidate, task = request.candidate, request.task
+        splits = self._splitter(request).tuning(request.split.train, self.spec.validation, request.name)
+        is_out_of_bag = _can_judge_out_of_bag(request)
+        whole, *folds = await asyncio.gather(
+            *(
+                self._fold(request, split, name)
+                for name, split in [("whole", request.split), *enumerate(() if is_out_of_bag else splits)]
+            )
         )
-        return self._developed(request, model, [fold.split for fold in folds], best, tested)
+        if is_out_of_bag:
+            trying = (units.try_out_of_bag, candidate, whole, np.concatenate([split.test for split in splits]))
+        else:
+            trying = (units.try_settings, candidate, folds)
+        switchable = task.predictors_for(candidate) if candidate.tuner.select_predictors else ()
+        trial, best = await self._search(request, trying, whole.shape, switchable)
+        chosen = Attempt(best.settings, trial.left_out)
+        model, tested = await self._unit(
+            request, units.fit_model, candidate, whole, chosen, best.adjustments, best.learned
+        )
+        return self._developed(request, model, splits, best, tested, len(folds))
 
     async def combine(self, request: Request, members: dict[str, Developed]) -> Developed:
         """Develop an ensemble from its members' developments on the same rows, training none of them again."""
@@ -83,15 +95,19 @@ class DevelopingJob(Job):
             rows,
             np.hstack([each.probabilities for each in out_of_fold]),
             derive_seed(self.spec.seed, request.name),
-            self._splitter(request).folds(rows, min(self.spec.validation.tuning_folds, 4), ("stack", request.name)),
+            self._splitter(request).folds(
+                rows, min(self.spec.validation.folds_dealt_for_tuning, 4), ("stack", request.name)
+            ),
         )
-        _, best = await self._search(request, units.try_stack, stack, ())
+        _, best = await self._search(
+            request, (units.try_stack, request.candidate, stack), Shape(*stack.probabilities.shape)
+        )
         from_members = np.hstack([member.tested for member in members.values()])
         model, tested = await self._unit(
             request, units.fit_stack, request.candidate, stack, best.settings, from_members
         )
         model = replace(model, members=tuple(member.development.model for member in members.values()))
-        return self._developed(request, model, stack.splits, best, tested)
+        return self._developed(request, model, stack.splits, best, tested, len(stack.splits))
 
     def _splitter(self, request: Request) -> Splitter:
         return Splitter(request.task.target, self.spec.seed)
@@ -104,30 +120,33 @@ class DevelopingJob(Job):
         request.seconds += seconds
         return result, seconds
 
-    async def _prepare(self, request: Request, recipe: Recipe) -> list[units.Fold]:
-        """The tuning folds, then the whole training set. Each fits the recipe afresh on its own training rows."""
-        task, predictors = request.task, request.task.predictors_for(request.candidate)
-        splits = [
-            *self._splitter(request).tuning(request.split.train, self.spec.validation, request.name),
-            request.split,
-        ]
-        folds = [
-            units.Fold(next(self._fold_keys), task.key.outcome, predictors, recipe, split, seed)
-            for index, split in enumerate(splits)
-            for seed in [derive_seed(self.spec.seed, request.name, index)]
-        ]
-        fitted = await asyncio.gather(*(self.unit(request.priority, units.prepare, fold) for fold in folds))
-        return [replace(fold, fitted=each) for fold, each in zip(folds, fitted, strict=True)]
+    async def _fold(self, request: Request, split: Split, name: Hashable) -> units.Fold:
+        """With the recipe fitted afresh on its own training rows, once for all the models that share it."""
+        task, predictors, recipe = (
+            request.task,
+            request.task.predictors_for(request.candidate),
+            request.candidate.recipe,
+        )
+
+        async def prepared() -> units.Fold:
+            seed = derive_seed(self.spec.seed, request.name, name)
+            fold = units.Fold(next(self._fold_keys), task.key.outcome, predictors, recipe, split, seed)
+            return replace(fold, fitted=await self.unit(request.priority, units.prepare, fold))
+
+        if (key := (task.key, request.name, name, predictors, recipe.model_dump_json())) not in self._folds:
+            self._folds[key] = asyncio.ensure_future(prepared())
+        return await asyncio.shield(self._folds[key])
 
     async def _search(
-        self, request: Request, function: Callable[..., FoldResult], material: Any, switchable: tuple[str, ...]
+        self, request: Request, trying: tuple[Any, ...], shape: Shape, switchable: tuple[str, ...] = ()
     ) -> tuple[Trial, FoldResult]:
         candidate = request.candidate
         search = request.search = Search(
             candidate,
-            partial(self._timed_unit, request, function, candidate, material),
+            partial(self._timed_unit, request, *trying),
             np.random.default_rng(derive_seed(self.spec.seed, request.name, "search")),
             switchable if candidate.tuner.method == "genetic" else (),
+            shape,
         )
         searching = asyncio.ensure_future(TUNERS[candidate.tuner.method](search))
         stopping = asyncio.ensure_future(request.stop_searching.wait())
@@ -140,19 +159,30 @@ class DevelopingJob(Job):
             stopping.cancel()
         if search.best is None and request.stop_searching.is_set():
             await search.try_all(list(search.results)[:1])
-        if search.best is None:
+        if (best := await search.finish()) is None:
             raise InputError("No settings gave finite predictions. Try a lower learning rate or other settings.")
-        return search.best
+        return best
 
     def _developed(
-        self, request: Request, model: Any, splits: Sequence[Split], best: FoldResult, tested: Floats
+        self, request: Request, model: Any, splits: Sequence[Split], best: FoldResult, tested: Floats, folds: int
     ) -> Developed:
         if not np.isfinite(tested).all():
             raise InputError("Some of its predictions are not numbers. Look for extreme values in the predictors.")
         assert request.search is not None
         request.finished = True
         out_of_fold = pooled(request.task, [split.test for split in splits], best.probabilities)
-        return Developed(Development(model, request.search.trials, out_of_fold), tested)
+        return Developed(Development(model, request.search.trials, out_of_fold, folds), tested)
+
+
+def _can_judge_out_of_bag(request: Request) -> bool:
+    """Only where nothing but the trees has seen a row's outcome, and each row is a person of its own."""
+    rows, recipe = request.split.train, request.candidate.recipe
+    is_blind = recipe.select == recipe.balance == "none" and recipe.encode not in ("target", "leave_one_out")
+    people = request.task.target.everyone.sampling.person[rows]
+    is_plain = np.unique(people).size == rows.size and bool((np.diff(rows) > 0).all())
+    is_plain &= request.task.target.follow_up is None or units.models_hazards(request.candidate, request.task.target)
+    leaves_some_out = max(request.candidate.settings.get("sample_share", (0,))) <= 0.85
+    return learner(request.candidate.algorithm).has_out_of_bag and is_blind and is_plain and leaves_some_out
 
 
 def pooled(task: Task, row_sets: Sequence[Ints], probabilities: Floats) -> Predictions:

@@ -20,7 +20,7 @@ SMALL_FOR_A_NETWORK = 2_000
 
 def estimate_seconds(cohort: Cohort, spec: StudySpec, tasks: Sequence[Task], workers: int) -> float:
     """From each learner's cost on a recent core."""
-    folds = 1 if spec.validation.tuning_share else spec.validation.tuning_folds
+    folds = 1 if spec.validation.tuning_share else spec.validation.folds_dealt_for_tuning
     recipes = {each.recipe.model_dump_json(): each.recipe for each in spec.candidates}.values()
     preparing = sum(map(_recipe_cost, recipes)) * (folds + 1)
     total = 0.0

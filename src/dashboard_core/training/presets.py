@@ -79,7 +79,7 @@ _VITAMIN_D = Preset(
         "Missing values are imputed by bagged trees, not by the median or mode.",
         "Numbers get a Yeo-Johnson transformation.",
         "Lasso and elastic net get squared terms and logistic regression gets none, which flatters those two. "
-        "Our default gives all three the same splines.",
+        "Our default offers all three the same splines.",
     ),
     departures=(
         "The paper deseasonalises its marker. To do so, give your outcome a date or month column.",
@@ -103,7 +103,7 @@ _PRETERM = Preset(
     ),
     departures=(
         "The paper imputes its test set from itself, which cannot score one new person. We impute from training rows.",
-        "The paper tunes by hand. We search a grid, so that the result can be repeated.",
+        "The paper tunes by hand. We search automatically, so that the result can be repeated.",
         "The paper splits afresh for each day and cohort. We split once, so that comparisons stay paired.",
         "The paper cuts gestational age into weeks after a Box-Tidwell test. Bands for your columns are yours to set.",
     ),
@@ -118,7 +118,7 @@ _CNN_BILSTM = Preset(
         "80% of people train, 10% tune and 10% test. So small a test set gives wide intervals.",
         "For the network, a missing value is carried forward from the row above, and categories are label coded.",
         "The network's training rows are oversampled until the classes are equal.",
-        "A genetic search tunes the network for accuracy. Our default is a grid, on log loss.",
+        "A genetic search tunes the network for accuracy. Our default is an adaptive search, on log loss.",
     ),
     departures=(
         "The paper's columns include the measurement that defines its classes. We refuse it as a predictor.",

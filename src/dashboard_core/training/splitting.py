@@ -57,7 +57,7 @@ def _within(split: Split, rows: Ints) -> Split:
 def _check_splits(task: Task, spec: StudySpec, splitter: Splitter) -> None:
     validation = spec.validation
     for index, rows in enumerate(task.training_sets):
-        needed = max(validation.tuning_folds, 4)
+        needed = max(validation.folds_dealt_for_tuning, 4)
         _require_follow_up(task, rows, needed, " in the training rows")
         _require(task, rows, needed, " in the training rows")
         if validation.tuning_share:

@@ -11,9 +11,9 @@ import pandas as pd
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.cache import Cache
 from dashboard_core.learners import learner
-from dashboard_core.learners.base import Training
+from dashboard_core.learners.base import Learned, Learner, Shape, Training
 from dashboard_core.learners.model import Adjustment, Model
-from dashboard_core.learners.tuning.folds import FoldResult, try_on_folds
+from dashboard_core.learners.tuning.folds import Attempt, FoldResult, try_on_folds
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.outcomes.observed import Observed
 from dashboard_core.outcomes.task import Split, Target
@@ -51,11 +51,21 @@ class Fold:
     seed: int
     fitted: FittedRecipe | None = None
 
-    def columns(self, candidate: Candidate, left_out: tuple[str, ...]) -> Ints:
+    @property
+    def shape(self) -> Shape:
         assert self.fitted is not None
-        curves = learner(candidate.algorithm).family == "regression"
+        curves = sum(term.curved for term in self.fitted.terms)
+        are_optional = self.recipe.curvature == "auto" and not self.recipe.curved
+        return Shape(len(self.split.train), len(self.fitted.terms) - curves, curves * are_optional)
+
+    def columns(self, candidate: Candidate, attempt: Attempt) -> Ints:
+        assert self.fitted is not None
+        curves = learner(candidate.algorithm).family == "regression" and attempt.settings.get("curves", 1)
         wanted = [curves or not term.curved for term in self.fitted.terms]
-        chosen = [want and term.predictor not in left_out for want, term in zip(wanted, self.fitted.terms, strict=True)]
+        chosen = [
+            want and term.predictor not in attempt.left_out
+            for want, term in zip(wanted, self.fitted.terms, strict=True)
+        ]
         # The predictors that a genetic search keeps may all be constant in this fold.
         return np.flatnonzero(chosen if any(chosen) else wanted)
 
@@ -112,6 +122,10 @@ class Stack:
         return self.probabilities[np.searchsorted(self.rows, rows)]
 
 
+def learner_for(candidate: Candidate, target: Target) -> Learner:
+    return learner(candidate.algorithm).form(target.follow_up is not None)
+
+
 def models_hazards(candidate: Candidate, target: Target) -> bool:
     return target.follow_up is not None and learner(candidate.algorithm).models_hazards
 
@@ -125,15 +139,25 @@ def prepare(data: WorkerData, fold: Fold) -> FittedRecipe:
     return fit_recipe(fold.recipe, *fold.training_rows(data), fold.seed)
 
 
-def try_settings(
-    data: WorkerData, candidate: Candidate, folds: list[Fold], settings: Settings, left_out: tuple[str, ...]
-) -> FoldResult:
+def try_settings(data: WorkerData, candidate: Candidate, folds: list[Fold], attempt: Attempt) -> FoldResult:
     target = data.targets[folds[0].outcome]
-    matrices = [fold.matrices(data, candidate, fold.columns(candidate, left_out)) for fold in folds]
+    matrices = [fold.matrices(data, candidate, fold.columns(candidate, attempt)) for fold in folds]
     held_out = target.observed(np.concatenate([fold.split.test for fold in folds]))
     adjustments = undo_balancing(candidate, target, np.concatenate([folds[0].split.train, folds[0].split.test]))
-    algorithm = learner(candidate.algorithm).form(target.follow_up is not None)
-    return try_on_folds(algorithm, settings, matrices, held_out, METRICS[candidate.tuner.metric], adjustments)
+    metric = METRICS[candidate.tuner.metric]
+    return try_on_folds(learner_for(candidate, target), attempt, matrices, held_out, metric, adjustments)
+
+
+def try_out_of_bag(data: WorkerData, candidate: Candidate, whole: Fold, rows: Ints, attempt: Attempt) -> FoldResult:
+    """One forest on all the training rows, judged on `rows` by the trees that did not see them."""
+    learned = learner_for(candidate, data.targets[whole.outcome]).fit(
+        whole.matrices(data, candidate, whole.columns(candidate, attempt))[0], attempt.settings
+    )
+    assert learned.out_of_bag is not None
+    probabilities = learned.out_of_bag[np.searchsorted(whole.split.train, rows)]
+    held_out = data.targets[whole.outcome].observed(rows).beside(probabilities)
+    score = METRICS[candidate.tuner.metric].influence(held_out).value
+    return FoldResult(attempt.settings, score, probabilities, (), learned if attempt.is_final else None)
 
 
 def undo_balancing(candidate: Candidate, target: Target, rows: Ints) -> tuple[Adjustment, ...]:
@@ -147,15 +171,15 @@ def fit_model(
     data: WorkerData,
     candidate: Candidate,
     fold: Fold,
-    settings: Settings,
-    left_out: tuple[str, ...],
-    adjustments: tuple[Adjustment, ...],
+    attempt: Attempt,
+    adjustments: tuple[Adjustment, ...] = (),
+    learned: Learned | None = None,
 ) -> tuple[Model, Floats]:
     """The model, and its probabilities for the fold's test rows."""
-    columns = fold.columns(candidate, left_out)
+    columns, settings = fold.columns(candidate, attempt), attempt.settings
     target = data.targets[fold.outcome]
-    algorithm, classes = learner(candidate.algorithm).form(target.follow_up is not None), target.classes
-    learned = algorithm.fit(fold.matrices(data, candidate, columns)[0], settings)
+    algorithm, classes = learner_for(candidate, target), target.classes
+    learned = learned or algorithm.fit(fold.matrices(data, candidate, columns)[0], settings)
     model = Model(
         candidate.algorithm, classes, settings, learned.parameters, fold.fitted, columns, (), adjustments, learned.notes
     )
@@ -163,12 +187,10 @@ def fit_model(
     return model, model.predict(data.frame.take(fold.split.test))
 
 
-def try_stack(
-    data: WorkerData, candidate: Candidate, stack: Stack, settings: Settings, left_out: tuple[str, ...]
-) -> FoldResult:
+def try_stack(data: WorkerData, candidate: Candidate, stack: Stack, attempt: Attempt) -> FoldResult:
     matrices = [(stack.training(data, split.train), stack.of(split.test)) for split in stack.splits]
     held_out = data.targets[stack.outcome].observed(np.concatenate([split.test for split in stack.splits]))
-    return try_on_folds(learner(candidate.algorithm), settings, matrices, held_out, METRICS[candidate.tuner.metric])
+    return try_on_folds(learner(candidate.algorithm), attempt, matrices, held_out, METRICS[candidate.tuner.metric])
 
 
 def fit_stack(
@@ -192,4 +214,4 @@ def rehearse(algorithms: Sequence[str]) -> None:
     fold = replace(fold, fitted=prepare(data, fold))
     for algorithm in map(learner, set(algorithms) & set(DEFAULT_ALGORITHMS)):
         settings = {name: hyperparameter.default for name, hyperparameter in algorithm.all_hyperparameters.items()}
-        fit_model(data, Candidate(name=algorithm.name, algorithm=algorithm.name), fold, settings, (), ())
+        fit_model(data, Candidate(name=algorithm.name, algorithm=algorithm.name), fold, Attempt(settings))

@@ -9,7 +9,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.learners import algorithms_for, learner, model_label
 from dashboard_core.learners.base import Hyperparameter
 from dashboard_core.learners.candidates import is_ensemble
-from dashboard_core.learners.tuning.space import search_space
+from dashboard_core.learners.tuning.space import USUAL_SHAPE, search_space
 from dashboard_core.spec import Candidate
 from dashboard_ui.design import draft, edits
 from dashboard_ui.widgets.bound import bound, including
@@ -70,6 +70,8 @@ def one_model() -> None:
 
 def _setting(part: draft.Part, candidate: Candidate, name: str, setting: Hyperparameter) -> None:
     by_default = search_space(candidate.changed(settings={})).get(name, ())
+    if candidate.tuner.method == "adaptive" and name in learner(candidate.algorithm).ladders(USUAL_SHAPE):
+        by_default = ()
     bound(
         st.text_input,
         setting.label[0].upper() + setting.label[1:],

@@ -17,7 +17,12 @@ IMPUTE = {
     "carry_forward": "Carried from the row above",
 }
 SCALE = {"standard": "Mean 0, standard deviation 1", "min_max": "From 0 to 1"}
-CURVATURE = {"splines": "Restricted cubic splines", "squares": "Squares", "none": "None: straight lines"}
+CURVATURE = {
+    "auto": "Splines, unless too few people need them",
+    "splines": "Restricted cubic splines",
+    "squares": "Squares",
+    "none": "None: straight lines",
+}
 ENCODE = {
     "dummies": "Dummies",
     "one_hot": "One-hot",

@@ -8,7 +8,7 @@ from dashboard_core.spec import TuningMetric
 from dashboard_core.stats.metrics import METRICS
 from dashboard_ui.design import models
 
-METHODS = {"grid": "Grid search", "random": "Random search", "genetic": "Genetic search"}
+METHODS = {"adaptive": "Adaptive search", "grid": "Grid search", "random": "Random search", "genetic": "Genetic search"}
 EFFORTS = {"quick": "Quick", "standard": "Standard", "thorough": "Thorough"}
 
 
@@ -16,7 +16,8 @@ def show() -> None:
     part = models.whose("tuner")
     method = part.get("method")
     with st.grid(3):
-        part.choice("method", "Search", METHODS)
+        tip = "Adaptive starts with a simple model, and changes one setting at a time for as long as that helps."
+        part.choice("method", "Search", METHODS, help=tip)
         tip = "Quick tries each algorithm's default settings. Thorough searches every setting."
         part.choice("effort", "Effort", EFFORTS, help=tip)
         tip = "Log loss rewards risks that are both well ranked and well calibrated. The others ignore calibration."

@@ -24,7 +24,7 @@ def validation() -> None:
             part.number("folds", "Cross-validation folds")
             part.number("repeats", "Cross-validation repeats")
         if given.tuning_share is None:
-            part.number("tuning_folds", "Tuning folds")
+            part.number("tuning_folds", "Tuning folds", value=None, placeholder="5, or fewer on a large cohort")
         tip = "One validation set, of this share of all rows, in place of the tuning folds. 0.1 gives 80/10/10."
         part.number("tuning_share", "Share for tuning", 0.05, value=None, placeholder="None: use folds", help=tip)
         # A number box holds only 53 bits, and a seed may have 63.

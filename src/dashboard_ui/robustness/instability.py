@@ -32,7 +32,7 @@ def instability(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         model = choose_model(results, list(trained))
         rebuilds = remembered(st.selectbox, "Rebuilds", "rebuilds", REBUILDS, DEFAULT_REBUILDS, width=130)
-        has_choice = is_tuned(trained[model]) and not needs_folds(trained[model])
+        has_choice = is_tuned(study.fit(task, model)) and not needs_folds(trained[model])
         explanation = "Off, the tuned settings are held fixed: far quicker, but it understates instability somewhat."
         retune = has_choice and remembered_value(
             st.toggle, "Tune again in every rebuild", "retune", False, help=explanation

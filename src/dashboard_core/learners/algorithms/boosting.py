@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Parameters, SettingPath, Training
+from dashboard_core.learners.base import (
+    Hyperparameter,
+    Ladder,
+    Learned,
+    Learner,
+    Parameters,
+    SettingPath,
+    Shape,
+    Training,
+)
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.recipes import forest
@@ -18,7 +27,7 @@ if TYPE_CHECKING:
 
 ROUNDS = Hyperparameter("Rounds", 200, 1, 3_000)
 ROUNDS_BETWEEN_CHECKS = 10
-BINS = 64
+BINS = 256
 
 
 def _boost(training: Training, settings: Settings, rounds: int, booster: Booster | None = None) -> Booster:
@@ -74,6 +83,16 @@ def predict(parameters: Parameters, x: Floats) -> Floats:
     return _probabilities(forest.predict_trees(forest.from_array(parameters["trees"]), x))
 
 
+def ladders(shape: Shape) -> dict[str, Ladder]:
+    return {
+        "depth": Ladder((1, 2, 4, 6, 10), 2),
+        "child_weight": Ladder((0.1, 1.0, 10.0), 1.0, later=True),
+        "column_share": Ladder((0.5, 1.0), 0.5, later=True),
+        "row_share": Ladder((0.6, 1.0), 1.0, later=True),
+        "shrinkage": Ladder((0.07, 0.2), 0.2, later=True),
+    }
+
+
 LEARNERS = [
     Learner(
         name="boosting",
@@ -92,6 +111,7 @@ LEARNERS = [
             "row_share": Hyperparameter("Share of rows for each tree", 1.0, 0.05, 1.0, thorough=(0.7, 1.0)),
             "column_share": Hyperparameter("Share of columns for each tree", 0.5, 0.05, 1.0, thorough=(0.5, 0.9)),
         },
+        ladders=ladders,
         path=SettingPath("rounds", ROUNDS, walk, patience=2),
         column_importance=lambda parameters: forest.total_gain(forest.from_array(parameters["trees"])),
         contributions=lambda parameters, x: forest.tree_contributions(forest.from_array(parameters["trees"]), x),

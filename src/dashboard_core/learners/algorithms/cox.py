@@ -5,6 +5,7 @@ import numpy as np
 from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import Learned, Learner, Training
 from dashboard_core.learners.hazards import CAUSES, Causes, linear_hazard_contributions, linear_log_hazards, predictor
+from dashboard_core.learners.linear import CURVES, curve_ladders
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.learners.unpenalised import TOLERANCE, Finite, fit_finite
 from dashboard_core.stats.cox import CoxRegression, RiskSets, fit_cox
@@ -47,6 +48,8 @@ LEARNERS = [
         fit=fit,
         predict=predictor(linear_log_hazards),
         cost=0.008,
+        hyperparameters={"curves": CURVES},
+        ladders=curve_ladders,
         contributions=linear_hazard_contributions,
         contribution_scale="log hazard",
         log_hazards=linear_log_hazards,

@@ -4,7 +4,13 @@ import numpy as np
 
 from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import Learned, Learner, Training
-from dashboard_core.learners.linear import coefficient_sizes, linear_contributions, predict_linear
+from dashboard_core.learners.linear import (
+    CURVES,
+    coefficient_sizes,
+    curve_ladders,
+    linear_contributions,
+    predict_linear,
+)
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.learners.unpenalised import TOLERANCE, fit_finite
 from dashboard_core.stats.regression import Regression, fit_regression, with_intercept
@@ -41,6 +47,8 @@ LEARNERS = [
         fit=fit,
         predict=predict_linear,
         cost=0.005,
+        hyperparameters={"curves": CURVES},
+        ladders=curve_ladders,
         column_importance=coefficient_sizes,
         contributions=linear_contributions,
     )

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from dashboard_core.learners.base import Hyperparameter, Learner
+from dashboard_core.learners.base import Hyperparameter, Ladder, Learner, Shape
 from dashboard_core.learners.networks import dense
 from dashboard_core.learners.networks.architecture import Architecture
 from dashboard_core.learners.networks.learner import (
@@ -15,6 +15,16 @@ from dashboard_core.learners.networks.learner import (
 
 HIDDEN_LAYERS = 5
 NETWORK = Network(Architecture(partial(dense.start, HIDDEN_LAYERS), dense.room, dense.forward))
+
+
+def ladders(shape: Shape) -> dict[str, Ladder]:
+    return {
+        "ridge": Ladder((0.3, 2.0, 10.0, 40.0, 160.0), 40.0),
+        "width": Ladder((16, 64), 16, later=True),
+        "dropout": Ladder((0.0, 0.2), 0.2, later=True),
+        "decay": Ladder((0.1, 0.5), 0.5, later=True),
+    }
+
 
 LEARNERS = [
     Learner(
@@ -38,6 +48,7 @@ LEARNERS = [
                 batch_sizes=(64, 128),
             ),
         },
+        ladders=ladders,
         path=NETWORK.path,
     )
 ]

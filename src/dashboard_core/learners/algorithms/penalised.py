@@ -1,9 +1,4 @@
-"""Lasso, elastic net and ridge along a warm-started penalty path (Friedman, Hastie and Tibshirani 2010).
-
-The penalty is glmnet's lambda: mean log loss + penalty (mix |b| + (1 - mix) b^2 / 2). Each step reweights the rows
-and leaves the penalised least squares to scikit-learn's coordinate descent, which unlike its logistic solvers works
-on the small matrix of cross-products.
-"""
+"""Lasso, elastic net and ridge along a warm-started penalty path (Friedman, Hastie and Tibshirani 2010)."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,8 +6,24 @@ from functools import partial
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Parameters, SettingPath, Training
-from dashboard_core.learners.linear import coefficient_sizes, linear_contributions, predict_linear
+from dashboard_core.learners.base import (
+    Hyperparameter,
+    Ladder,
+    Learned,
+    Learner,
+    Parameters,
+    SettingPath,
+    Shape,
+    Training,
+)
+from dashboard_core.learners.descent import newton_step, row_space
+from dashboard_core.learners.linear import (
+    CURVES,
+    coefficient_sizes,
+    curve_ladders,
+    linear_contributions,
+    predict_linear,
+)
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
 
@@ -27,7 +38,9 @@ LARGEST_TYPICAL_MOVE = 1.0
 class _Descent:
     def __init__(self, training: Training, mix: float) -> None:
         self.x, self.weight, self.mix = training.x, training.observed.weight, mix
-        self.single = np.asfortranarray(training.x, dtype=np.float32)
+        self.directions = row_space(self.x) if not mix and self.x.shape[1] > len(self.x) else None
+        if self.directions is not None:
+            self.x = self.x @ self.directions
         self.truth = np.eye(training.observed.class_count)[training.observed.labels].T.copy()
         shares = training.class_shares
         self.intercept = np.log(shares / shares[0])
@@ -40,7 +53,8 @@ class _Descent:
 
     @property
     def parameters(self) -> Parameters:
-        return {"intercept": self.intercept.copy(), "coefficients": self.coefficients.T.copy()}
+        coefficients = self.coefficients.T.copy() if self.directions is None else self.directions @ self.coefficients.T
+        return {"intercept": self.intercept.copy(), "coefficients": coefficients}
 
     def solve(self, penalty: float, tolerance: float) -> None:
         for _ in range(MOST_STEPS if penalty < self.penalty_that_zeroes_all else 0):
@@ -51,50 +65,14 @@ class _Descent:
         """One Newton step for one class, with the intercept profiled out."""
         risk = softmax(self.scores.T)[:, each]
         weight = self.weight * np.maximum(risk * (1 - risk), 1e-5)
-        residual, old = self.weight * (self.truth[each] - risk), self.coefficients[each]
-        means = weight @ self.x / weight.sum()
-        scaled = self.single - means.astype(np.float32)
-        scaled *= np.sqrt(weight, dtype=np.float32)[:, None]
-        products = (scaled.T @ scaled).astype(np.float64)
-        cross_response = products @ old + residual @ self.x - means * residual.sum()
-        response = np.sqrt(weight) * self.scores[each] + residual / np.sqrt(weight)
-        change = self._least_squares(products, cross_response, response, old, penalty, tolerance) - old
-        shift = residual.sum() / weight.sum() - means @ change
+        residual = self.weight * (self.truth[each] - risk)
+        change, shift = newton_step(self.x, weight, residual, self.coefficients[each], penalty, self.mix, tolerance)
         moved = self.x @ change + shift
         damping = min(1.0, LARGEST_TYPICAL_MOVE / (np.sqrt(moved @ moved / len(moved)) + 1e-12))
         self.coefficients[each] += damping * change
         self.intercept[each] += damping * shift
         self.scores[each] += damping * moved
         return float(weight @ moved**2) / len(moved)
-
-    def _least_squares(
-        self,
-        products: Floats,
-        cross_response: Floats,
-        response: Floats,
-        start: Floats,
-        penalty: float,
-        tolerance: float,
-    ) -> Floats:
-        if self.mix == 0:
-            return np.linalg.solve(products + len(self.x) * penalty * np.eye(len(cross_response)), cross_response)
-        from sklearn import config_context
-        from sklearn.linear_model import enet_path
-
-        with config_context(skip_parameter_validation=True):
-            _, solved, _ = enet_path(
-                self.x,
-                response,
-                l1_ratio=self.mix,
-                alphas=np.array([penalty]),
-                precompute=products,
-                Xy=cross_response,
-                coef_init=start.copy(),
-                check_input=False,
-                tol=max(tolerance / 10, 1e-7),
-                max_iter=100_000,
-            )
-        return solved[:, 0]
 
 
 def walk(mix: float, training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[float, Floats]]:
@@ -113,6 +91,10 @@ def fit(mix: float, training: Training, settings: Settings) -> Learned:
     return Learned({**descent.parameters, "means": training.x.mean(axis=0)}, notes)
 
 
+def _ladders(hyperparameters: dict[str, Hyperparameter], shape: Shape) -> dict[str, Ladder]:
+    return curve_ladders(shape) | {name: Ladder((0.02, *MIX.standard), 0.5) for name in hyperparameters}
+
+
 def _penalised(name: str, label: str, order: int, mix: float, hyperparameters: dict[str, Hyperparameter]) -> Learner:
     return Learner(
         name=name,
@@ -123,7 +105,8 @@ def _penalised(name: str, label: str, order: int, mix: float, hyperparameters: d
         fit=partial(fit, mix),
         predict=predict_linear,
         cost=0.009,
-        hyperparameters=hyperparameters,
+        hyperparameters={**hyperparameters, "curves": CURVES},
+        ladders=partial(_ladders, hyperparameters),
         path=SettingPath("penalty", PENALTY, partial(walk, mix), patience=3),
         column_importance=coefficient_sizes,
         contributions=linear_contributions,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Parameters, SettingPath, Training
+from dashboard_core.learners.base import Hyperparameter, Ladder, Learned, Learner, Parameters, SettingPath, Training
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
 
@@ -110,6 +110,7 @@ LEARNERS = [
                 (0.03, 0.1, 0.25, 0.5, 1.0, 2.0),
             )
         },
+        ladders=lambda shape: {"kernel_width": Ladder((0.01, 0.05, 0.25, 1.0, 3.0, 9.0), 0.25)},
         path=SettingPath("cost", COST, walk, patience=1),
         platt=True,
         holds_rows=True,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Learner, Training
+from dashboard_core.learners.base import Learned, Learner, Training
 from dashboard_core.learners.model import Adjustment
 from dashboard_core.learners.probabilities import log_probabilities
 from dashboard_core.learners.tuning.trial import Settings
@@ -16,21 +16,36 @@ from dashboard_core.stats.regression import fit_regression, with_intercept
 
 # A longer path must gain this much to be worth following.
 SMALLEST_GAIN = 2e-5
+STEPS_OF_HOPE = 8
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Settings to try, without the predictors `left_out`. Only a final attempt is sure to be the model that is kept."""
+
+    settings: Settings
+    left_out: tuple[str, ...] = ()
+    to_beat: float = np.inf
+    is_final: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class FoldResult:
-    """`settings` include the best step of the path. `probabilities` are the folds' own, one fold after another."""
+    """`settings` include the best step of the path. `probabilities` are the folds' own, one fold after another.
+
+    `learned` is the model itself, where it was judged out of bag and so has seen every training row.
+    """
 
     settings: Settings
     score: float
     probabilities: Floats
     adjustments: tuple[Adjustment, ...]
+    learned: Learned | None = None
 
 
 def try_on_folds(
     learner: Learner,
-    settings: Settings,
+    attempt: Attempt,
     folds: Sequence[tuple[Training, Floats]],
     observed: Observed,
     metric: Metric,
@@ -38,7 +53,7 @@ def try_on_folds(
 ) -> FoldResult:
     """The folds advance together, so the step is chosen on their pooled predictions."""
     best: FoldResult | None = None
-    stalled = 0
+    settings, stalled, gains = attempt.settings, 0, []
     for steps in zip(*(_steps(learner, training, held_out, settings) for training, held_out in folds), strict=True):
         probabilities = np.vstack([fold_probabilities for _, fold_probabilities in steps])
         applied = (_platt_scaling(probabilities, observed),) if learner.platt else adjustments
@@ -48,12 +63,20 @@ def try_on_folds(
         gain = metric.as_loss(best.score) - metric.as_loss(score) if best else np.inf
         if gain > SMALLEST_GAIN:
             best, stalled = FoldResult(steps[0][0], score, probabilities, applied), 0
+            gains.append(gain)
+            if _is_out_of_the_race(gains, metric.as_loss(score) - attempt.to_beat):
+                break
         elif gain != 0 and best is not None and not _is_still_starting(best, score):
             stalled += 1
             if learner.path and stalled >= learner.path.patience:
                 break
     assert best is not None
     return best
+
+
+def _is_out_of_the_race(gains: list[float], behind: float) -> bool:
+    """Gains have shrunk twice running, and many more like the last would not close the gap."""
+    return len(gains) > 3 and gains[-3] > gains[-2] > gains[-1] and behind > STEPS_OF_HOPE * gains[-1]
 
 
 def _is_still_starting(best: FoldResult, score: float) -> bool:

@@ -1,0 +1,89 @@
+"""Cohorts for setting models beside their rivals: public ones, and simulated ones whose names say so."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from benchmarks.process import SHARED
+from tests.acceptance.cohorts import AUGMENTED, BIRTH, GUSTO, STROKE
+
+# Enough that a difference of 0.01 in log loss is not the test rows' luck.
+SIMULATED_TEST_ROWS = 8_000
+
+
+def _split(frame: pd.DataFrame) -> pd.DataFrame:
+    if "split" in frame:
+        return frame
+    return frame.assign(split=np.where(np.random.default_rng(1).random(len(frame)) < 0.65, "train", "test"))
+
+
+def _public(
+    file: str, outcome: str = "y", predictors: tuple[str, ...] = (), without: tuple[str, ...] = ()
+) -> pd.DataFrame:
+    frame = pd.read_csv(SHARED / "cohorts" / file, dtype=str, keep_default_na=False)
+    frame = _split(frame[frame[outcome] != ""].drop(columns=list(without)))
+    return frame[[*predictors, outcome, "split"] if predictors else frame.columns].rename(columns={outcome: "y"})
+
+
+def _bundled(name: str, is_event: Callable) -> pd.DataFrame:
+    from sklearn import datasets
+
+    x, target = getattr(datasets, f"load_{name}")(return_X_y=True)
+    return _split(pd.DataFrame(x).add_prefix("x").assign(y=is_event(target).astype(int)))
+
+
+def _simulated(rows: int, columns: int, log_odds: Callable, binary: int = 0, shared: float = 0.0) -> pd.DataFrame:
+    """Normal predictors with correlation `shared`, of which the last `binary` are cut in two."""
+    random, total = np.random.default_rng([rows, columns]), rows + SIMULATED_TEST_ROWS
+    x = np.sqrt(1 - shared) * random.normal(size=(columns, total)) + np.sqrt(shared) * random.normal(size=total)
+    x[columns - binary :] = x[columns - binary :] > 0.5
+    y = (random.random(total) < expit(log_odds(x))).astype(int)
+    split = np.where(np.arange(total) < rows, "train", "test")
+    return pd.DataFrame(x.T.round(3)).add_prefix("x").assign(y=y, split=split)
+
+
+NEARLY_LINEAR = {
+    "nhanes": partial(_public, "nhanes_vitd_2011_2014.csv", "vitamin_d_below_50", AUGMENTED),
+    "stroke": partial(_public, "ist_stroke.csv", "dead_or_dependent_6_months", STROKE),
+    "gusto": partial(_public, "gusto.csv", "day30", GUSTO),
+}
+FAR_FROM_LINEAR = {
+    "phoneme": partial(_public, "phoneme.csv"),
+    "mammography": partial(_public, "mammography.csv"),
+    "adult": partial(_public, "adult.csv.gz"),
+}
+# The defaults were chosen with these in view.
+SEEN = {
+    **NEARLY_LINEAR,
+    **FAR_FROM_LINEAR,
+    "wisconsin": partial(_bundled, "breast_cancer", lambda target: target == 0),
+    "simulated_small": partial(_simulated, 300, 12, lambda x: -1 + 0.6 * x[0] + 0.4 * x[1] + 0.7 * x[-1], 4, 0.2),
+    "simulated_products": partial(_simulated, 1_500, 10, lambda x: 2 * x[0] * x[1] + np.sin(2 * x[2]) + x[3]),
+    "simulated_sparse": partial(_simulated, 400, 80, lambda x: x[0] - x[1] + 0.7 * x[2] - 0.5),
+}
+# These were first tried once the defaults had been fixed.
+UNSEEN = {
+    "vlbw": partial(_public, "vlbw_infants.csv", "bpd_or_death", BIRTH),
+    "arrhythmia": partial(_public, "arrhythmia_wide.csv", "abnormal_ecg", without=("diagnosis_code",)),
+    "rotterdam": partial(_public, "rotterdam.csv", "death", without=("pid", "rtime", "recur", "dtime")),
+    "digits": partial(_bundled, "digits", lambda target: target % 2),
+    "simulated_noise": partial(_simulated, 250, 10, lambda x: -0.8 + 0 * x[0], 3),
+    "simulated_rare": partial(_simulated, 1_200, 15, lambda x: -3.4 + 0.6 * x[0] + 0.5 * x[1] + 0.8 * x[-1], 6, 0.3),
+    "simulated_ring": partial(_simulated, 2_500, 6, lambda x: 1.5 * ((x[:4] ** 2).sum(axis=0) - 4)),
+    "simulated_rules": partial(
+        _simulated, 4_000, 14, lambda x: -2 + 3 * (x[0] > 0) * (x[1] < 0.5) * x[-1] + 2.5 * (x[2] > 1) * (x[3] > 0), 4
+    ),
+}
+COHORTS = SEEN | UNSEEN
+
+
+def write_cohort(name: str, folder: Path) -> tuple[Path, tuple[str, ...]]:
+    """A file with the outcome in `y` and the rows to test in `split`; and its predictors."""
+    frame = COHORTS[name]()
+    frame = frame.loc[:, frame.nunique() > 1]
+    frame.to_csv(folder / f"{name}.csv", index=False)
+    return folder / f"{name}.csv", tuple(frame.columns.drop(["y", "split"]))
