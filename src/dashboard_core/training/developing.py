@@ -73,10 +73,9 @@ class DevelopingJob(Job):
                 for name, split in [("whole", request.split), *enumerate(() if is_out_of_bag else splits)]
             )
         )
+        trying: tuple[Any, ...] = (units.try_settings, candidate, folds)
         if is_out_of_bag:
             trying = (units.try_out_of_bag, candidate, whole, np.concatenate([split.test for split in splits]))
-        else:
-            trying = (units.try_settings, candidate, folds)
         switchable = task.predictors_for(candidate) if candidate.tuner.select_predictors else ()
         trial, best = await self._search(request, trying, whole.shape, switchable)
         chosen = Attempt(best.settings, trial.left_out)

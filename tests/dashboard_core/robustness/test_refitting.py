@@ -84,7 +84,7 @@ def test_a_row_drawn_twice_stays_on_one_side_of_every_tuning_fold(binary_study, 
 
 
 def test_an_ensemble_is_refitted_from_its_members(cohort, pool):
-    spec = simple_spec("event", predictors=["age"], algorithms=["logistic", "knn", "soft_voting"], validation="holdout")
+    spec = simple_spec("event", predictors=["age"], algorithms=["ridge", "knn", "soft_voting"], validation="holdout")
     checked = leave_sites_out(run_study(cohort, spec, pool=pool), "smoker", spec.model_names, pool=pool)
     first, second, both = (fit.sites_by().probabilities for fit in checked.fits)
     np.testing.assert_allclose(both, (first + second) / 2)

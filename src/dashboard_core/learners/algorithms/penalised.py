@@ -37,7 +37,8 @@ LARGEST_TYPICAL_MOVE = 1.0
 
 class _Descent:
     def __init__(self, training: Training, mix: float) -> None:
-        self.x, self.weight, self.mix = training.x, training.observed.weight, mix
+        self.x, self.weight = training.x, training.observed.weight
+        self.mix: float = mix
         self.directions = row_space(self.x) if not mix and self.x.shape[1] > len(self.x) else None
         if self.directions is not None:
             self.x = self.x @ self.directions
