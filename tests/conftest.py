@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from dashboard_core import open_pool, run_study, simple_spec
+from tests import every_chart
 from tests.cohorts import GRADES, PREDICTORS, cohort_from, simulated_frame
 
 QUICK = {"predictors": PREDICTORS, "algorithms": ("logistic", "lasso", "random_forest", "boosting"), "effort": "quick"}
@@ -49,3 +50,8 @@ def cv_study(cohort, pool):
     """Three folds, repeated twice."""
     spec = simple_spec("event", **{**QUICK, "algorithms": ("logistic", "lasso")})
     return run_study(cohort, spec.changed(validation={"method": "cv", "folds": 3, "repeats": 2}), pool=pool)
+
+
+@pytest.fixture(scope="session")
+def crowded_studies(pool):
+    return every_chart.crowded_studies(pool)

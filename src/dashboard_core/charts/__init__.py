@@ -31,7 +31,7 @@ NEEDS_MODEL = "This needs a trained model, and a class of its own rather than a 
 CHARTS: dict[str, Chart] = {
     "roc": Chart(
         "ROC curves",
-        "Nearer the top left corner is better; the diagonal is chance. The number beside each model is its AUC.",
+        "Nearer the top left corner is better; the diagonal is chance.",
         "roc",
         discrimination.roc,
         THINNED,
@@ -144,8 +144,8 @@ CHARTS: dict[str, Chart] = {
     ),
     "shap_beeswarm": Chart(
         "SHAP values",
-        "Each dot is a held-out person. To the right, that predictor raised their prediction. Categories are "
-        "coloured in the order of their levels; rings are missing values.",
+        "Each dot is a held-out person. To the right, that predictor raised their prediction. A category has "
+        "a line for each level.",
         "shap",
         predictors.shap_beeswarm,
         if_empty=NEEDS_MODEL,
@@ -168,8 +168,8 @@ CHARTS: dict[str, Chart] = {
     ),
     "odds_ratios": Chart(
         "Odds ratios",
-        "Above 1, the odds are higher, with the other predictors held equal. These are associations, not causes. At "
-        "most the 60 clearest are drawn.",
+        "Above 1, the odds are higher, with the other predictors held equal. These are associations, not causes. The "
+        "table lists them all.",
         "odds_ratios",
         forest.odds_ratios,
         if_empty="This needs a regression model, and a class other than the first.",

@@ -20,9 +20,7 @@ def consensus(
         "threshold": theme.axis("Risk threshold", tickformat=".2~%", hoverformat=".1%"),
         "flagged": theme.axis("Number flagged", tickformat=",", hoverformat=",.0f", rangemode="tozero"),
         "ppv": theme.axis("PPV among the flagged", tickformat=".2~%", hoverformat=".1%"),
-        "mean_marker": theme.axis(
-            f"Mean {theme.text(table['marker'].iloc[0], 28)}<br>among the flagged", hoverformat=".4g"
-        ),
+        "mean_marker": theme.axis(f"Mean {theme.text(table['marker'].iloc[0])} among the flagged", hoverformat=".4g"),
     }
     one_of("measure", measure, ("mean_marker", "ppv", "flagged"))
     one_of("x axis", against, ("threshold", "flagged"))

@@ -31,7 +31,7 @@ def net_benefit_difference(table: pd.DataFrame, palette: Palette) -> go.Figure:
         traces += [
             theme.band(name, palette, each["threshold"], each["lower"], each["upper"]) for name, each in by_model(table)
         ]
-    title = f"Net benefit less that of {theme.text(label_of(table['reference'].iloc[0]), 28)}"
+    title = f"Net benefit less that of {theme.text(label_of(table['reference'].iloc[0]))}"
     return _against_threshold(
         table, traces + _curves(table, palette, "difference"), theme.axis(title, hoverformat=".4f")
     )

@@ -5,8 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard_core.charts import theme
+from dashboard_core.charts.lettering import text, wrapped
 from dashboard_core.charts.panels import Panel, grid
-from dashboard_core.charts.theme import COLOURS, GREY, Palette, Style, by_model, percent_axis, text
+from dashboard_core.charts.theme import COLOURS, GREY, Palette, Style, by_model, percent_axis
 from dashboard_core.wording.words import label_of, number_words
 
 MOST_IN_A_CORNER = 8
@@ -16,7 +17,7 @@ def roc(table: pd.DataFrame, palette: Palette, marks: pd.DataFrame | None = None
     """`marks` is a classification table, whose thresholds are drawn as points."""
     traces = [theme.guide([0, 1], [0, 1])]
     for model, rows in by_model(table):
-        name = f"{text(label_of(model), 36)} ({rows['auc'].iloc[0]:.3f})"
+        name = f"{text(label_of(model))} (AUC {rows['auc'].iloc[0]:.3f})"
         traces.append(theme.curve(model, palette, 1 - rows["specificity"], rows["sensitivity"], name=name))
     for model, rows in by_model(marks) if marks is not None else ():
         sensitivity, specificity = (
@@ -60,7 +61,7 @@ def risk_spread(table: pd.DataFrame, palette: Palette) -> go.Figure:
         xaxis=percent_axis(
             "Predicted risk (colour: with the outcome; grey: without)", theme.round_top(table["p95"].max())
         ),
-        yaxis=theme.label_axis([text(label_of(model), 36) for model in models]),
+        yaxis=theme.label_axis([text(label_of(model)) for model in models], 36),
         showlegend=False,
     )
 
@@ -75,10 +76,18 @@ def spread_box(row: pd.Series, place: float, style: Style, width: float) -> them
 
 
 def confusion(table: pd.DataFrame, palette: Palette) -> go.Figure:
-    classes = [theme.wrapped(name, 11) for name in table["observed"].unique()]
+    names = table["observed"].unique().tolist()
+    classes = [text(name) for name in names]
     size, panels = len(classes), []
     shade = [[0, Style(COLOURS[0]).faint(0.04)], [1, Style(COLOURS[0]).faint(0.75)]]
-    ticks = {"tickmode": "array", "tickvals": list(range(size)), "ticktext": classes, "showgrid": False, "ticks": ""}
+    ticks = {
+        "tickmode": "array",
+        "tickvals": list(range(size)),
+        "ticktext": [wrapped(name, 11) for name in names],
+        "tickangle": 0,
+        "showgrid": False,
+        "ticks": "",
+    }
     for model, rows in by_model(table):
         shares = rows["share"].fillna(0).to_numpy().reshape(size, size)
         counts = [number_words("count", count) for count in rows["count"]]
@@ -87,6 +96,6 @@ def confusion(table: pd.DataFrame, palette: Palette) -> go.Figure:
         cells |= {"xgap": 2, "ygap": 2, "hovertemplate": "%{z:.1%} of the observed class<extra></extra>"}
         numbers = {"type": "scatter", "mode": "text", **places, "text": counts, "hoverinfo": "skip"}
         xaxis = theme.axis("Predicted (likeliest) class", **ticks, range=[-0.5, size - 0.5])
-        yaxis = theme.label_axis(classes, title="Observed class", ticks="")
+        yaxis = theme.label_axis(classes, 30, title="Observed class", ticks="")
         panels.append(Panel(label_of(model), [cells, numbers], xaxis, yaxis))
     return grid(panels, 3 if size <= 4 else 2, 60 + 45 * size)

@@ -2,11 +2,13 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard_core.charts import theme
-from dashboard_core.charts.theme import COLOURS, Palette, Style, text
+from dashboard_core.charts.lettering import bold, text
+from dashboard_core.charts.theme import COLOURS, Palette, Style
 from dashboard_core.errors import one_of
 from dashboard_core.stats.metrics import METRICS
 from dashboard_core.tables.readable import varying_task_columns
@@ -14,7 +16,6 @@ from dashboard_core.wording.words import interval_text, label_of, word
 
 LINE_PIXELS = 23
 IDEALS = {key: metric.ideal for key, metric in METRICS.items() if metric.ideal is not None}
-RATIO_TICKS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 100, 1000)
 
 
 def forest(
@@ -39,21 +40,22 @@ def forest(
         labels, headings, table[["estimate", "lower", "upper"]].to_numpy(float), strict=True
     ):
         if section != heading:
-            names, numbers, heading = [*names, f"<b>{text(section, 60)}</b>"], [*numbers, " "], section
+            names, numbers, heading = [*names, bold(text(section))], [*numbers, " "], section
         places.append(len(names))
-        names.append(text(label, 60))
-        numbers.append(interval_text(key, *row) or "not estimable")
+        names.append(text(label))
+        numbers.append(interval_text(key, *row).replace("-", "−") or "not estimable")
     placed = table.assign(place=places, numbers=[numbers[place] for place in places])
     groups = theme.by_model(placed) if palette else [("", placed)]
     traces = [_dots(rows, palette[model] if palette else Style(COLOURS[0])) for model, rows in groups]
     # Plotly draws an axis only if a trace uses it.
     traces.append(theme.guide([math.nan if null is None else null] * 2, [-1, len(names)], yaxis="y2"))
-    scale = {"type": "log", "tickmode": "array", "tickvals": RATIO_TICKS} if log else {}
+    title = word(key).label + " (95% CI)" * bool(table["lower"].notna().any())
+    scale = {"type": "log", "minorloglabels": "complete"} if log else {}
     return theme.figure(
         traces,
         max(90 + LINE_PIXELS * len(names), 150),
-        xaxis=theme.axis(f"{word(key).label} (95% CI)", **scale, tickformat=".2~%" if "%" in word(key).style else ""),
-        yaxis=theme.label_axis(names),
+        xaxis=theme.axis(title, **scale, tickformat=".2~%" if "%" in word(key).style else ""),
+        yaxis=theme.label_axis(names, 60),
         yaxis2=theme.label_axis(numbers, overlaying="y", side="right", matches="y"),
         showlegend=False,
     )
@@ -78,9 +80,21 @@ def differences(table: pd.DataFrame, palette: Palette, metric: str | None = None
 
 
 def odds_ratios(table: pd.DataFrame, palette: Palette, model: str | None = None, most: int = 60) -> go.Figure:
-    rows = theme.one_model(table, model).rename(columns={"odds_ratio": "estimate"})
-    rows = rows.loc[rows["p_value"].fillna(1).nsmallest(most).index.sort_values()]
-    return forest(rows, rows["predictor"] + ": " + rows["contrast"], "odds_ratio", palette, null=1, log=True)
+    """Where there are too many, those with the smallest p-values or, if there are none, those furthest from 1."""
+    every = theme.one_model(table, model).rename(columns={"odds_ratio": "estimate"})
+    rows, heading = every, ""
+    if len(every) > most:
+        rows = every.assign(nearness=-np.log(every["estimate"].clip(lower=1e-300)).abs()).query("nearness < 0")
+        rows = rows.sort_values(["p_value", "nearness"]).head(most)
+        is_tested = rows["p_value"].notna().any()
+        rows = rows.sort_index() if is_tested else rows.sort_values("estimate", ascending=False)
+        heading = (
+            f"The {len(rows)} of {len(every):,} {'with the smallest p-values' if is_tested else 'furthest from 1'}"
+        )
+    if rows.empty:
+        return theme.nothing_to_draw("The penalty has shrunk every odds ratio to 1.")
+    labels = rows["predictor"] + ": " + rows["contrast"]
+    return forest(rows, labels, "odds_ratio", palette, pd.Series([heading] * len(rows)), null=1, log=True)
 
 
 def _task_names(table: pd.DataFrame) -> pd.Series | None:

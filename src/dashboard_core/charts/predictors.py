@@ -7,15 +7,19 @@ import plotly.graph_objects as go
 from dashboard_core.arrays import Floats
 from dashboard_core.charts import theme
 from dashboard_core.charts.discrimination import spread_box
+from dashboard_core.charts.lettering import text, wrapped
 from dashboard_core.charts.panels import Panel, grid
-from dashboard_core.charts.theme import COLOURS, GREY, Palette, Style, text
+from dashboard_core.charts.theme import COLOURS, GREY, Palette, Style
 from dashboard_core.errors import InputError
 from dashboard_core.explain.importance import METHODS
 from dashboard_core.wording.words import label_of, number_words, word
 
 LOW, HIGH = COLOURS[0], COLOURS[4]
 DECISIONS = {"confirmed": COLOURS[2], "tentative": COLOURS[1], "rejected": COLOURS[4], "shadow": GREY}
+LEVEL = COLOURS[6]
+MISSING = {"color": COLOURS[2], "symbol": "circle-open", "size": 8, "line": {"width": 1.5}}
 SWARM_BINS = 60
+MOST_LEVELS_IN_A_SWARM, MOST_LEVELS_ALONE = 5, 15
 
 
 def importance(table: pd.DataFrame, palette: Palette, most: int = 15) -> go.Figure:
@@ -24,44 +28,56 @@ def importance(table: pd.DataFrame, palette: Palette, most: int = 15) -> go.Figu
     table = table[table["method"] == method]
     standing = table["importance"] / table.groupby("model")["importance"].transform(lambda each: each.abs().max() or 1)
     order = standing.groupby(table["predictor"], sort=False).mean().nlargest(most).index
-    labels = [text(name, 34) for name in order]
+    labels = [text(name) for name in order]
+    table = table.iloc[pd.factorize(table["scale"])[0].argsort(kind="stable")]
+    first_on_scale: dict[str, str] = {}
     panels: list[Panel] = []
     for model, rows in theme.by_model(table):
-        rows = rows.set_index("predictor").reindex(order)
+        scale, rows = rows["scale"].iloc[0], rows.set_index("predictor").reindex(order)
         bars = {"type": "bar", "orientation": "h", "x": rows["importance"].to_numpy(), "y": np.arange(order.size)}
         bars |= {"marker": {"color": palette[model].colour}, "hovertemplate": "%{y}: %{x:.4f}<extra></extra>"}
         bars["error_x"] = theme.whiskers(rows["importance"], rows["lower"], rows["upper"], GREY)
-        # SHAP values are on each model's own scale; the other methods share one.
-        shared = {"matches": "x"} if panels and method != "shap" else {}
-        xaxis = theme.axis(nticks=4, tickangle=0, **shared)
-        panels.append(Panel(label_of(model), [bars], xaxis, theme.label_axis(labels)))
-    drawn = grid(panels, 7, 30 + 22 * order.size, bargap=0.3)
-    place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -28}
-    return drawn.add_annotation(text=METHODS[method].unit, showarrow=False, **place).update_layout(margin_b=60)
+        # Models share an axis only if they share a scale: SHAP values are in log odds for some, and risk for others.
+        shared = {"matches": first_on_scale[scale]} if scale in first_on_scale else {}
+        first_on_scale.setdefault(scale, f"x{len(panels) + 1}" if panels else "x")
+        title = f"Mean |SHAP|,<br>in {scale}" if scale else METHODS[method].unit
+        xaxis = theme.axis(title, nticks=4, tickangle=0, **shared)
+        panels.append(Panel(label_of(model), [bars], xaxis, theme.label_axis(labels, 36)))
+    return grid(panels, 7, 30 + 22 * order.size, bargap=0.3)
 
 
 def shap_beeswarm(table: pd.DataFrame, palette: Palette, model: str | None = None, most: int = 15) -> go.Figure:
+    """A number has a line, coloured from low to high. A category has a line for each level."""
     rows = theme.one_model(table, model)
     order = _by_size(rows)[:most]
-    rows = rows[rows["predictor"].isin(order)]
-    width = (rows["shap"].max() - rows["shap"].min()) / SWARM_BINS or 1
-    offsets = rows.groupby("predictor")["shap"].transform(lambda values: _swarm(values.to_numpy(), width))
-    rows = rows.assign(height=order.get_indexer(rows["predictor"]) + offsets)
-    bar = {"title": {"text": "Person's<br>value"}, "tickvals": [0, 1], "ticktext": ["Low", "High"], "thickness": 10}
-    scale = {
-        "colorscale": [[0, LOW], [0.5, "#a99aa6"], [1, HIGH]],
-        "cmin": 0,
-        "cmax": 1,
-        "colorbar": {**bar, "len": 0.6},
-    }
-    known, missing = rows[rows["standing"].notna()], rows[rows["standing"].isna()]
+    rows = pd.concat(_with_lines(rows[rows["predictor"] == name], MOST_LEVELS_IN_A_SWARM) for name in order)
+    rows["line"] = (rows["predictor"] + ": " + rows["level"]).fillna(rows["predictor"])
+    rows["height"] = _swarm_heights(rows, rows["line"])
+    scale = {"colorscale": [[0, LOW], [0.5, "#a99aa6"], [1, HIGH]], "cmin": 0, "cmax": 1}
+    levels, numbers = rows[rows["level"].notna()], rows[rows["level"].isna()]
+    known, missing = numbers[numbers["standing"].notna()], numbers[numbers["standing"].isna()]
+    keys = {"Low value": LOW, "High value": HIGH} if len(known) else {}
     traces = [
-        theme.guide([0, 0], [-1, order.size]),
-        _people(missing, missing["shap"], missing["height"], {"color": GREY, "symbol": "circle-open"}),
+        theme.guide([0, 0], [-1, rows["line"].nunique()]),
         _people(known, known["shap"], known["height"], {"color": known["standing"].to_numpy(), **scale}),
+        _people(levels, levels["shap"], levels["height"], {"color": LEVEL}),
+        *(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": [None],
+                "y": [None],
+                "name": name,
+                "marker": {"color": colour, "size": 8},
+            }
+            for name, colour in keys.items()
+        ),
+        _people(missing, missing["shap"], missing["height"], MISSING)
+        | {"name": "Missing value", "showlegend": bool(len(missing))},
     ]
-    yaxis = theme.label_axis([text(name, 34) for name in order])
-    return theme.figure(traces, max(90 + 30 * order.size, 280), xaxis=_shap_axis(rows), yaxis=yaxis, showlegend=False)
+    labels = [text(line) for line in rows["line"].unique()]
+    height = max(120 + 26 * len(labels), 280)
+    return theme.figure(traces, height, xaxis=_shap_axis(rows), yaxis=theme.label_axis(labels), showlegend=True)
 
 
 def shap_dependence(
@@ -72,14 +88,23 @@ def shap_dependence(
     rows = rows[rows["predictor"] == predictor].sort_values("standing")
     if rows.empty:
         raise InputError(f'The model has no predictor "{predictor}".')
-    x, xaxis = rows["number"], theme.axis(text(predictor))
-    if x.isna().all():
-        codes, levels = pd.factorize(rows["value"])
-        x = pd.Series(codes + np.random.default_rng(0).uniform(-0.2, 0.2, codes.size))
-        xaxis |= {"tickvals": list(range(levels.size)), "ticktext": [theme.wrapped(each, 14) for each in levels]}
-    dots = _people(rows, x, rows["shap"], {"color": palette[rows["model"].iloc[0]].faint(0.7), "size": 7})
-    yaxis = _shap_axis(rows) | {"zeroline": True, "zerolinecolor": GREY}
-    return theme.figure([dots], xaxis=xaxis, yaxis=yaxis, showlegend=False)
+    marker = {"color": palette[rows["model"].iloc[0]].faint(0.7), "size": 7}
+    shap_axis = _shap_axis(rows) | {"zeroline": True, "zerolinecolor": GREY}
+    if rows["number"].isna().all():
+        rows = _with_lines(rows, MOST_LEVELS_ALONE)
+        dots = _people(rows, rows["shap"], _swarm_heights(rows, rows["level"]), marker)
+        yaxis = theme.label_axis([text(level) for level in rows["level"].unique()], 30)
+        title = {"text": wrapped(predictor, theme.TITLE_LINE), "font": {"size": 14}}
+        return theme.figure([dots], xaxis=shap_axis, yaxis=yaxis, title=title).update_layout(margin_t=50)
+    known, missing = rows[rows["number"].notna()], rows[rows["number"].isna()]
+    traces = [_people(known, known["number"], known["shap"], marker)]
+    if len(missing):
+        edge = pd.Series(known["number"].min() - 0.06 * (np.ptp(known["number"]) or 1), missing.index)
+        traces.append(
+            _people(missing, edge, missing["shap"], MISSING)
+            | {"name": "Missing, drawn at the left edge", "showlegend": True}
+        )
+    return theme.figure(traces, xaxis=theme.axis(text(predictor)), yaxis=shap_axis, showlegend=True)
 
 
 def shap_person(
@@ -91,7 +116,7 @@ def shap_person(
     rows = rows[rows["row"] == row].sort_values("shap", key=abs, ascending=False)
     if rows.empty:
         raise InputError(f"Row {row} is not among the people explained. The shap table lists those who are.")
-    labels = [f"{text(name, 30)} = {text(value, 24)}" for name, value in rows[["predictor", "value"]].to_numpy()[:most]]
+    labels = [f"{text(name)} = {text(value)}" for name, value in rows[["predictor", "value"]].to_numpy()[:most]]
     values = rows["shap"].tolist()[:most]
     if len(rows) > most:
         labels, values = [*labels, f"{len(rows) - most} more"], [*values, rows["shap"].iloc[most:].sum()]
@@ -111,7 +136,7 @@ def boruta(table: pd.DataFrame, palette: Palette, model: str | None = None, most
         | {"name": word(row["decision"]).label, "legendgroup": row["decision"], "showlegend": not seen}
         for place, ((_, row), seen) in enumerate(zip(rows.iterrows(), rows["decision"].duplicated(), strict=True))
     ]
-    yaxis = theme.label_axis([text(name, 34) for name in rows["predictor"]])
+    yaxis = theme.label_axis([text(name) for name in rows["predictor"]])
     return theme.figure(traces, 130 + 22 * len(rows), xaxis=theme.axis("Share of the forest's gain"), yaxis=yaxis)
 
 
@@ -126,7 +151,25 @@ def _shap_axis(rows: pd.DataFrame) -> theme.Spec:
 def _people(rows: pd.DataFrame, x: pd.Series, y: pd.Series, marker: theme.Spec) -> theme.Spec:
     hover = [f"Row {row}: {text(value)}" for row, value in zip(rows["row"], rows["value"], strict=True)]
     dots = {"x": x.to_numpy(), "y": y.to_numpy(), "marker": {"size": 5, **marker}}
-    return {"type": "scatter", "mode": "markers", **dots, "text": hover, "hoverinfo": "text"}
+    return {"type": "scatter", "mode": "markers", **dots, "text": hover, "hoverinfo": "text", "showlegend": False}
+
+
+def _with_lines(rows: pd.DataFrame, most: int) -> pd.DataFrame:
+    """One predictor's rows in order, with the `level` of a category. Its rarest levels share a line."""
+    rows = rows.sort_values("standing")
+    if rows["number"].notna().any():
+        return rows.assign(level=pd.Series(index=rows.index, dtype="str"))
+    counts = rows.loc[rows["standing"].notna(), "value"].value_counts()
+    rare = counts.index[most - 1 :] if counts.size > most else counts.index[:0]
+    is_rare = rows["value"].isin(rare)
+    rows = rows.assign(level=rows["value"].mask(is_rare, f"{rare.size} other levels"))
+    return pd.concat([rows[~is_rare], rows[is_rare]])
+
+
+def _swarm_heights(rows: pd.DataFrame, lines: pd.Series) -> pd.Series:
+    """Lines are numbered in the order in which they come."""
+    width = np.ptp(rows["shap"]) / SWARM_BINS or 1
+    return pd.factorize(lines)[0] + rows.groupby(lines)["shap"].transform(lambda each: _swarm(each.to_numpy(), width))
 
 
 def _swarm(values: Floats, width: float) -> Floats:

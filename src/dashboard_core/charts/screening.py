@@ -94,7 +94,7 @@ def class_risks(table: pd.DataFrame) -> go.Figure:
     bars |= {"marker": {"color": COLOURS[0]}, "hovertemplate": "%{x:.1%}<extra></extra>"}
     ticks = {"type": "scatter", "mode": "markers", "x": table["typical"], "y": places, "name": "A typical person"}
     ticks["marker"] = {"symbol": "line-ns-open", "size": 20, "color": COLOURS[1], "line": {"width": 3}}
-    labels = [f"{theme.text(name, 28)}: <b>{risk:.1%}</b>" for name, risk in table[["class", "risk"]].to_numpy()]
+    labels = [f"{theme.text(name)}: {risk:.1%}" for name, risk in table[["class", "risk"]].to_numpy()]
     xaxis = theme.percent_axis("", theme.round_top(table[["risk", "typical"]].max(axis=None)))
     return theme.figure([bars, ticks], 100 + 34 * len(table), xaxis=xaxis, yaxis=theme.label_axis(labels))
 
@@ -102,7 +102,7 @@ def class_risks(table: pd.DataFrame) -> go.Figure:
 def drivers(table: pd.DataFrame) -> go.Figure:
     if table.empty:
         return theme.nothing_to_draw("Nothing here moves the risk from a typical person's. Change an answer.")
-    labels = [f"{theme.text(row.predictor, 24)} = {theme.text(row.value, 20)}" for row in table.itertuples()]
+    labels = [f"{theme.text(row.predictor)} = {theme.text(row.value)}" for row in table.itertuples()]
     points = (100 * table["change"]).tolist()
     if len(table) > MOST_DRIVERS + 1:
         labels = [*labels[:MOST_DRIVERS], f"{len(table) - MOST_DRIVERS} others"]

@@ -1,8 +1,6 @@
 """What every Plotly chart shares: safe text, one colour a model, and axes that fit the data."""
 
-import html
 import math
-import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -12,6 +10,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dashboard_core.charts.lettering import FAMILY, bold, is_bold, plain, shortened, text, wrapped
 from dashboard_core.learners import algorithms_for
 from dashboard_core.wording.words import label_of
 
@@ -26,13 +25,12 @@ GREY = "#84909b"
 GRID = "rgba(132, 144, 155, 0.2)"
 GUIDE = {"color": GREY, "width": 1, "dash": "dash"}
 HEIGHT = 420
-LONGEST_LABEL = 42
-LONGEST_WORD = 18
+# In letters, on screen. In print, names are whole.
+LONGEST_LABEL = 48
+TITLE_LINE = 50
 
 _AXIS = {"automargin": True, "zeroline": False, "gridcolor": GRID, "title": {"standoff": 10}}
-TEMPLATE = go.layout.Template(
-    layout={"font": {"family": "Arial, Helvetica, sans-serif"}, "xaxis": _AXIS, "yaxis": _AXIS}
-)
+TEMPLATE = go.layout.Template(layout={"font": {"family": FAMILY}, "xaxis": _AXIS, "yaxis": _AXIS})
 
 
 @dataclass(frozen=True)
@@ -79,19 +77,6 @@ class Palette:
         return Style(COLOURS[colour], DASHES[lap % len(DASHES)], SYMBOLS[lap % len(SYMBOLS)])
 
 
-def text(words: object, longest: int = LONGEST_LABEL) -> str:
-    """Users' text for Plotly, which would otherwise read tags, links and formulas in it. Long text loses its middle."""
-    plain = " ".join(str(words).split())
-    if len(plain) > longest:
-        plain = f"{plain[: longest - 13]}…{plain[-12:]}"
-    return html.escape(plain, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
-
-
-def wrapped(words: object, width: int) -> str:
-    lines = textwrap.wrap(str(words), width, max_lines=3, placeholder="…", break_long_words=False)
-    return "<br>".join(text(line, max(width, LONGEST_WORD)) for line in lines)
-
-
 def by_model(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     return ((str(name), rows) for name, rows in table.groupby("model", sort=False))
 
@@ -135,7 +120,12 @@ def whiskers(value: pd.Series, lower: pd.Series, upper: pd.Series, colour: str) 
 
 
 def axis(title: str = "", **more: Any) -> Spec:
-    return {"title": {"text": title}, "showgrid": True, "zeroline": False, **more}
+    return {
+        "title": {"text": title if "<br>" in title else wrapped(plain(title), TITLE_LINE)},
+        "showgrid": True,
+        "zeroline": False,
+        **more,
+    }
 
 
 def percent_axis(title: str, top: float, bottom: float = 0.0, **more: Any) -> Spec:
@@ -144,10 +134,17 @@ def percent_axis(title: str, top: float, bottom: float = 0.0, **more: Any) -> Sp
     return axis(title, range=[bottom - margin, top + margin], tickformat=".2~%", hoverformat=".1%", **more)
 
 
-def label_axis(labels: Sequence[str], **more: Any) -> Spec:
+def label_axis(labels: Sequence[str], longest: int = LONGEST_LABEL, **more: Any) -> Spec:
     """Labels, already made safe, from the top down at 0, 1, 2... Equal or number-like labels so keep their places."""
     ticks = {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": list(labels)}
+    ticks["labelalias"] = _short_forms(labels, longest)
     return axis(**{**ticks, "range": [len(labels) - 0.4, -0.6], "showgrid": False, **more})
+
+
+def _short_forms(labels: Sequence[str], longest: int) -> dict[str, str]:
+    """Of those that are too long."""
+    pairs = zip(labels, shortened([plain(label) for label in labels], longest), strict=True)
+    return {old: bold(text(new)) if is_bold(old) else text(new) for old, new in pairs if new != plain(old)}
 
 
 def round_top(value: float) -> float:
@@ -162,6 +159,11 @@ def figure(traces: Sequence[Spec], height: int = HEIGHT, **layout: Any) -> go.Fi
     legend = {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom", "tracegroupgap": 0}
     if layout.get("showlegend", True):  # A long legend must not squeeze the plot.
         height += 9 * max(len({trace["legendgroup"] for trace in traces if "legendgroup" in trace}) - 8, 0)
+    short = _short_forms([trace["name"] for trace in traces if "name" in trace], LONGEST_LABEL)
+    traces = [
+        {**each, "name": short[each["name"]], "meta": each["name"]} if each.get("name") in short else each
+        for each in traces
+    ]
     shared = {"template": TEMPLATE, "legend": legend, "margin": {"l": 10, "r": 16, "t": 24, "b": 10}}
     return go.Figure(list(traces), {**shared, "height": height, "hoverlabel": {"namelength": -1}, **layout})
 

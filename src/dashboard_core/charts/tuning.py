@@ -34,7 +34,7 @@ def trial_settings(
     setting = one_of("setting", setting or max(tried, key=lambda name: tried[name].nunique()), tried)
     values = tried[setting]
     is_wide = values.min() > 0 and values.max() > WIDE_RANGE * values.min()
-    xaxis = theme.axis(text(label or word(setting).label), type="log" if is_wide else "linear")
+    xaxis = theme.axis(text(label or word(setting).label), type="log" if is_wide else "linear", exponentformat="power")
     dots = _dots(rows["model"].iloc[0], palette, rows, values)
     return theme.figure([dots], xaxis=xaxis, yaxis=_score_axis(rows))
 
@@ -65,7 +65,7 @@ def _dots(model: str, palette: Palette, rows: pd.DataFrame, x: pd.Series) -> the
         "symbol": ["star" if chosen else palette[model].symbol for chosen in rows["chosen"]],
         "size": [14 if chosen else 7 for chosen in rows["chosen"]],
     }
-    hover = ["<br>".join(text(part, 60) for part in settings.split("; ")) for settings in rows["settings"]]
+    hover = ["<br>".join(text(part) for part in settings.split("; ")) for settings in rows["settings"]]
     return theme.curve(model, palette, x, rows["score"], mode="markers", marker=marker, text=hover, showlegend=False)
 
 

@@ -19,12 +19,16 @@ from dashboard_core.tables.rows import cells, from_rows
 
 @dataclass(frozen=True)
 class Method:
-    """`family` limits it to one family of learners. A `slow` one makes many new predictions."""
+    """`family` limits it to one family of learners. A `slow` one makes many new predictions.
+
+    `scale` names a model's own scale, where the models do not share one.
+    """
 
     measure: Callable[[Results, Fit], dict[str, Estimate]]
     unit: str
     family: str | None = None
     slow: bool = False
+    scale: Callable[[Results, Fit], str] = lambda results, fit: ""
 
     def suits(self, fit: Fit) -> bool:
         return fit.uses_predictor_set and self.family in (None, fit.model.learner.family)
@@ -60,7 +64,9 @@ METHODS = {
     "permutation": Method(permutation_importance, "Rise in held-out log loss when shuffled", slow=True),
     "coefficient": Method(_coefficients, "Standardised size of effect on the log odds or log hazard", "regression"),
     "gain": Method(_gain, "Share of the trees' total gain", "trees"),
-    "shap": Method(_shap, "Mean absolute SHAP value", slow=True),
+    "shap": Method(
+        _shap, "Mean absolute SHAP value", slow=True, scale=lambda results, fit: explain(results, fit).scale
+    ),
 }
 
 
@@ -70,8 +76,9 @@ def importance(results: Results, methods: Sequence[str] | None = None) -> pd.Dat
     for name in some_of("importance method", methods, METHODS):
         for fit in filter(METHODS[name].suits, results.fits):
             measured = sorted(METHODS[name].measure(results, fit).items(), key=lambda pair: -pair[1].value)
+            shared = {"model": fit.name, "method": name, "scale": METHODS[name].scale(results, fit)}
             rows += [
-                {"model": fit.name, "method": name, "predictor": predictor, "importance": each.value, **cells(each)}
+                {**shared, "predictor": predictor, "importance": each.value, **cells(each)}
                 for predictor, each in measured
             ]
-    return from_rows(rows, "model method predictor importance lower upper note")
+    return from_rows(rows, "model method predictor importance lower upper scale note")

@@ -9,10 +9,10 @@ from typing import Literal
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard_core.tables.readable import footnotes, readable
+from dashboard_core.charts.printed import printed
+from dashboard_core.tables.readable import as_shown
 
-# The width of the text on an A4 page, and the tallest figure that leaves room for its caption, at 96 pixels an inch.
-FIGURE_WIDTH = 672
+# The tallest figure that leaves room for its caption on an A4 page, at 96 pixels an inch.
 TALLEST_FIGURE = 860
 NARROW_LINE = 34
 SHORT_TABLE = 11
@@ -109,15 +109,14 @@ class Report:
         if {"metric", "estimate"} <= set(long):
             long = long[long["metric"].isin(long.loc[long["estimate"].notna(), "metric"])]
         if len(long):
-            cells = readable(long.drop(columns=list(without), errors="ignore"), notes=False)
-            self.add_cells(name, title, cells, *filter(None, [note, *footnotes(long)]))
+            shown = as_shown(long, without)
+            self.add_cells(name, title, shown.cells, *filter(None, [note, *shown.notes]))
 
     def add_cells(self, name: str, title: str, cells: pd.DataFrame, *notes: str) -> None:
         self.add(Table(name, self._label("Table"), title, cells, notes))
 
     def add_figure(self, name: str, title: str, reading: str, drawn: go.Figure) -> None:
-        look = {"font": {"color": "#1b2733", "size": 12}, "paper_bgcolor": "white", "plot_bgcolor": "white"}
-        self.add(Figure(name, self._label("Figure"), title, reading, drawn.update_layout(width=FIGURE_WIDTH, **look)))
+        self.add(Figure(name, self._label("Figure"), title, reading, printed(drawn)))
 
     def _label(self, kind: str) -> str:
         series = f"{kind} {self.prefix}"

@@ -4,10 +4,11 @@ import plotly.graph_objects as go
 
 from dashboard_core.arrays import Ints
 from dashboard_core.charts import theme
+from dashboard_core.charts.lettering import bold, text, typeset
+from dashboard_core.charts.printed import TYPE_SIZES, WIDTHS
 from dashboard_core.outcomes.task import Task
-from dashboard_core.report.content import FIGURE_WIDTH
 
-LINE_PIXELS, PADDING, GAP = 16, 16, 26
+LINE_PIXELS, PADDING, GAP = 14, 16, 26
 INK = {"color": "#55626e", "width": 1}
 LEFT, CENTRE, RIGHT = 0.17, 0.36, 0.79
 
@@ -20,7 +21,9 @@ class _Diagram:
         self.lines: list[theme.Spec] = []
 
     def box(self, x: float, top: float, lines: list[str], width: float = 0.32) -> float:
-        words = "<br>".join(lines)
+        words = "<br>".join(
+            typeset(line, TYPE_SIZES["double"], width * WIDTHS["double"] - PADDING).markup for line in lines
+        )
         height = (words.count("<br>") + 1) * LINE_PIXELS + PADDING
         corners = {"x0": x - width / 2, "x1": x + width / 2, "y0": top, "y1": top + height}
         self.lines.append({"type": "rect", **corners, "line": INK, "fillcolor": "#f4f7f9", "layer": "below"})
@@ -37,8 +40,8 @@ class _Diagram:
 
 def flow_diagram(task: Task) -> go.Figure:
     diagram, (first, *steps) = _Diagram(), task.flow
-    bottom = diagram.box(CENTRE, 2, [f"<b>{theme.text(first.reason)}: {first.remaining:,}</b>"])
-    excluded = [theme.wrapped(f"{step.reason} ({step.excluded:,})", 36) for step in steps if step.excluded]
+    bottom = diagram.box(CENTRE, 2, [bold(text(f"{first.reason}: {first.remaining:,}"))])
+    excluded = [text(f"{step.reason} ({step.excluded:,})") for step in steps if step.excluded]
     heading = f"<b>Excluded: {first.remaining - task.rows.size:,}</b>"
     foot = diagram.box(RIGHT, bottom + GAP / 2, [heading, *excluded], 0.4) + GAP / 2
     diagram.arrow(CENTRE, (bottom + foot) / 2, RIGHT - 0.2, (bottom + foot) / 2)
@@ -55,7 +58,7 @@ def flow_diagram(task: Task) -> go.Figure:
     return theme.figure(
         [],
         height,
-        width=FIGURE_WIDTH,
+        width=WIDTHS["double"],
         margin=dict.fromkeys("lrtb", 0),
         xaxis={**fixed, "range": [0, 1]},
         yaxis={**fixed, "range": [height, 0]},
@@ -66,7 +69,7 @@ def flow_diagram(task: Task) -> go.Figure:
 
 def _people(name: str, task: Task, rows: Ints) -> list[str]:
     counts = zip(task.target.classes, task.class_counts(rows), strict=True)
-    classes = [f"{theme.text(label, 22)}: {count:,}" for label, count in counts]
+    classes = [f"{text(label)}: {count:,}" for label, count in counts]
     if len(classes) == 2:
         without, events = task.class_counts(rows)
         classes = [f"With the outcome: {events:,}", f"Without: {without:,}"]

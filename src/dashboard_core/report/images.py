@@ -1,13 +1,20 @@
-"""Figures as image files. Drawing them takes a browser, which is started once for them all."""
+"""Printed figures as image files. Drawing them takes a browser, which is started once for them all."""
 
 import asyncio
+import base64
 import io
+import json
 import zipfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
 
+import plotly.graph_objects as go
+
+from dashboard_core.charts.lettering import font_css
 from dashboard_core.errors import InputError
-from dashboard_core.report.content import FIGURE_WIDTH, Figure
+from dashboard_core.report.content import Figure
 from dashboard_core.wording.export import printable
 
 DPI, SCREEN_DPI = 300, 96
@@ -15,27 +22,59 @@ KINDS = ("svg", "pdf", "png")
 SECONDS_FOR_A_FIGURE = 180
 NO_BROWSER = (
     "Drawing figures as images needs Chrome or Chromium, and none was found. Install one, or name it in the "
-    "BROWSER_PATH environment variable. The HTML report shows every figure without it."
+    "BROWSER_PATH environment variable. The HTML report shows every figure without it, and the dashboard's pages "
+    "save each as SVG or PNG."
 )
 BROWSER_FAILED = "The browser that draws figures as images stopped or would not start. The HTML report has them all."
+IMAGE_SCRIPT = (Path(__file__).with_name("templates") / "image.js").read_text(encoding="utf-8")
+AS_BASE64 = """(image) => new Promise((done) => {
+  const reader = Object.assign(new FileReader(), { onload: () => done(reader.result.split(",")[1]) });
+  reader.readAsDataURL(image);
+})"""
+AS_PAGE = """async (image) => {
+  document.body.style = "margin: 0; line-height: 0";
+  document.body.innerHTML = await image.text();
+  document.title = document.querySelector("svg title").textContent;
+  await document.fonts.ready;
+}"""
 
 # By file name, such as figure_2_roc.png.
 Images = dict[str, bytes]
+# One browser at a time, however many visitors ask. A notebook's own thread already runs an event loop.
+_drawing = ThreadPoolExecutor(1, "figures")
 
 
-def render(figures: Sequence[Figure], kinds: Sequence[str]) -> Images:
-    """Raises InputError if there is no browser that works."""
-    from choreographer.errors import BrowserDepsError, ChannelClosedError
-    from kaleido.errors import BrowserClosedError, BrowserFailedError, ChromeNotFoundError
+def order_for(drawn: go.Figure, caption: str) -> str:
+    """All that `IMAGE_SCRIPT` needs to draw a printed figure, as JSON."""
+    order = {"figure": json.loads(drawn.to_json()), "fonts": font_css(), "caption": printable(caption), "dpi": DPI}
+    return json.dumps(order)
+
+
+def draw(figures: Sequence[tuple[go.Figure, str]], kinds: Sequence[str]) -> list[dict[str, bytes]]:
+    """For each printed figure and its caption, an image of each kind. Raises InputError if no browser works."""
+    from choreographer.errors import (
+        BrowserClosedError,
+        BrowserDepsError,
+        BrowserFailedError,
+        ChannelClosedError,
+        ChromeNotFoundError,
+    )
 
     try:
-        # A thread of its own, since a notebook's thread already runs an event loop.
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, _render(figures, kinds)).result()
+        return _drawing.submit(asyncio.run, _draw(figures, kinds)).result()
     except ChromeNotFoundError:
         raise InputError(NO_BROWSER) from None
     except (BrowserClosedError, BrowserDepsError, BrowserFailedError, ChannelClosedError, TimeoutError) as error:
         raise InputError(BROWSER_FAILED) from error
+
+
+def render(figures: Sequence[Figure], kinds: Sequence[str]) -> Images:
+    drawn = draw([(each.drawn, f"{each.label}. {each.title}") for each in figures], kinds)
+    return {
+        f"{figure.file_name}.{kind}": images[kind]
+        for figure, images in zip(figures, drawn, strict=True)
+        for kind in kinds
+    }
 
 
 def to_zip(figures: Sequence[Figure], images: Images) -> bytes:
@@ -48,25 +87,32 @@ def to_zip(figures: Sequence[Figure], images: Images) -> bytes:
     return buffer.getvalue()
 
 
-async def _render(figures: Sequence[Figure], kinds: Sequence[str]) -> Images:
-    from kaleido import Kaleido
+async def _draw(figures: Sequence[tuple[go.Figure, str]], kinds: Sequence[str]) -> list[dict[str, bytes]]:
+    from choreographer import Browser
+    from plotly.offline import get_plotlyjs
 
-    images = {}
-    # MathJax would be fetched from the internet.
-    async with Kaleido(mathjax=False, timeout=SECONDS_FOR_A_FIGURE) as browser:
-        for figure in figures:
-            drawn, size = figure.drawn.to_dict(), {"width": FIGURE_WIDTH, "height": figure.drawn.layout.height}
-            for kind in kinds:
-                scale = DPI / SCREEN_DPI if kind == "png" else 1
-                image = await browser.calc_fig(drawn, {"format": kind, "scale": scale, **size})
-                images[f"{figure.file_name}.{kind}"] = _with_resolution(image) if kind == "png" else image
-    return images
+    async with Browser(enable_extensions=False) as browser:
+        tab = await browser.create_tab("about:blank")
+        await _run(tab, f"{get_plotlyjs()}\n;{IMAGE_SCRIPT};0")
+        return [{kind: await _image(tab, drawn, caption, kind) for kind in kinds} for drawn, caption in figures]
 
 
-def _with_resolution(png: bytes) -> bytes:
-    """Journals read the resolution from the file, and many refuse transparency."""
-    from PIL import Image
+async def _image(tab: Any, drawn: go.Figure, caption: str, kind: str) -> bytes:
+    order = order_for(drawn, caption)
+    if kind != "pdf":
+        return base64.b64decode(await _run(tab, f"printedImage({order}, '{kind}').then({AS_BASE64})"))
+    await _run(tab, f"printedImage({order}, 'svg').then({AS_PAGE})")
+    paper = {"paperWidth": drawn.layout.width / SCREEN_DPI, "paperHeight": (drawn.layout.height + 1) / SCREEN_DPI}
+    margins = {f"margin{side}": 0 for side in ("Top", "Right", "Bottom", "Left")}
+    return base64.b64decode((await _ask(tab, "Page.printToPDF", **paper, **margins, pageRanges="1"))["data"])
 
-    buffer = io.BytesIO()
-    Image.open(io.BytesIO(png)).convert("RGB").save(buffer, "png", dpi=(DPI, DPI))
-    return buffer.getvalue()
+
+async def _run(tab: Any, script: str) -> Any:
+    return (await _ask(tab, "Runtime.evaluate", expression=script, awaitPromise=True))["result"].get("value")
+
+
+async def _ask(tab: Any, command: str, **parameters: object) -> Any:
+    answer = await asyncio.wait_for(tab.send_command(command, parameters), SECONDS_FOR_A_FIGURE)
+    if failure := answer.get("error") or answer["result"].get("exceptionDetails"):
+        raise RuntimeError(f"The browser could not draw a figure: {failure}")
+    return answer["result"]

@@ -5,7 +5,6 @@ import re
 from typing import TypeVar
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from dashboard_core.catalogue import TABLES
 from dashboard_core.charts import CHARTS
@@ -123,7 +122,6 @@ def _curves(report: Report, source: ReportSource, results: Results, level: int) 
             continue
         source.draw(report, "calibration_panels" if source.in_detail else "calibration", viewed)
         if source.in_detail:
-            _part_panels(report.figures[-1].drawn)
             source.draw(report, "decision_curves", viewed)
             table = source.table("classification", viewed)
             title = source.titled(TABLES["classification"].title, viewed)
@@ -134,13 +132,6 @@ def _curves(report: Report, source: ReportSource, results: Results, level: int) 
         names = [fit.name for fit in results.fits if fit.developments and not fit.recalibrates]
         for part in _in_even_parts(names, PANELS_ACROSS):
             source.draw(report, "importance", results, table[table["model"].isin(part)])
-
-
-def _part_panels(drawn: go.Figure) -> None:
-    """At a page's width, one panel's last tick would touch the next one's first."""
-    for axis in drawn.select_xaxes():
-        if axis.domain:
-            axis.domain = (axis.domain[0], axis.domain[1] - 0.03)
 
 
 def _confusion(report: Report, source: ReportSource, results: Results) -> None:

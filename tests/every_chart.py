@@ -1,0 +1,60 @@
+"""Simulated studies that give every chart something to draw, with long names and fourteen models."""
+
+import numpy as np
+
+from dashboard_core import chart, leave_sites_out, rebuild, run_study, validate
+from dashboard_core.spec import StudySpec
+from tests.cohorts import GRADES, cohort_from, simulated_frame
+
+AGE = "Systolic blood pressure at the first visit, seated, after five minutes of rest (mmHg)"
+BMI = "Systolic blood pressure at the second visit, seated, after five minutes of rest (mmHg)"
+SMOKER = "ever_smoked_more_than_one_hundred_cigarettes_in_a_lifetime_as_reported_at_baseline"
+MARKER = "Serum 25-hydroxyvitamin D by mass spectrometry, standardised (nmol/L)"
+MORE = "Everything that is recorded at the first visit, with the interview"
+NAMES = [f"Regression with the cut-points of the {year} guideline, in <all> adults" for year in range(2001, 2015)]
+LEVELS = {
+    "Yes": "Yes, and still smokes on most days of the week",
+    "A": "Universitätsspital Zürich, Klinik für Endokrinologie und Diabetologie",
+    **{grade: f"{grade} deficiency, by the guideline's definition" for grade in GRADES},
+}
+OPTIONS = {"subgroups": {"by": "site"}, "subgroup_calibration": {"by": "site"}, "trial_settings": {"model": NAMES[1]}}
+
+
+def crowded_studies(pool):
+    """Weighted, with repeated rows, and with every analysis run; its external validation; and graded risks."""
+    frame = simulated_frame(500).assign(
+        person=np.arange(500) * 4 // 5, w=[1, 2, 3, 5] * 125, month=np.arange(500) % 12 + 1
+    )
+    frame = frame.replace(LEVELS).rename(columns={"age": AGE, "bmi": BMI, "smoker": SMOKER, "marker": MARKER})
+    candidates = [
+        {"algorithm": "logistic", "recipe": {"select": "boruta", "boruta_rounds": 10}},
+        {"algorithm": "elastic_net", "tuner": {"method": "genetic", "population": 4, "generations": 1}},
+        *[{"algorithm": "logistic"}] * 12,
+    ]
+    candidates = [{"name": name, **each} for name, each in zip(NAMES, candidates, strict=True)]
+    sets = [{"name": "Few", "columns": [AGE]}, {"name": MORE, "columns": [AGE, BMI, SMOKER]}]
+    spec = StudySpec(
+        outcomes=[{"name": "Low", "column": MARKER, "below": 45, "season_column": "month"}],
+        predictor_sets=sets,
+        candidates=candidates,
+        validation={"method": "holdout", "tuning_folds": 2, "id_column": "person", "weight_column": "w"},
+    )
+    study = run_study(cohort_from(frame), spec, pool=pool)
+    one = {"pool": pool, "predictor_set": MORE, "models": NAMES[2:3]}
+    study = rebuild(leave_sites_out(study, "site", **one), rebuilds=10, **one)
+    graded = StudySpec(
+        outcomes=[{"name": "Grade", "column": "grade"}],
+        predictor_sets=sets[1:],
+        candidates=candidates[2:7],
+        validation={"method": "holdout"},
+    )
+    return study, validate(study, frame.to_csv(index=False).encode()), run_study(cohort_from(frame), graded, pool=pool)
+
+
+def example_of(name, studies):
+    """The chart, from the first study that gives it something to draw. The confusion matrix is that of the grades."""
+    for study in studies[::-1] if name == "confusion" else studies:
+        drawn = chart(study, name, predictor_set=MORE, **OPTIONS.get(name, {}))
+        if drawn.data:
+            return drawn
+    raise AssertionError(f"No study in {__name__} gives the chart {name} anything to draw.")
