@@ -26,7 +26,8 @@ with choosers:
     rule = choose_rule(names, results.reference)
 st.caption(who_was_tested(results))
 
-trial, planner = ask_recruitment(results.prevalence), plans.planner_of(results, rule)
+trial = ask_recruitment(results.prevalence, counts_events=bool(task.target.follow_up))
+planner = plans.planner_of(results, rule)
 own = views.choose_threshold(planner, plans.key_of(results, rule))
 threshold = (planner.recommended or 0.0) if own is None else own
 with headline:

@@ -46,6 +46,16 @@ def followed_frame(n=600, seed=0):
     )
 
 
+def incidence(people, horizon=5):
+    """The Aalen-Johansen risk of relapse in some of `followed_frame`, by statsmodels."""
+    from statsmodels.duration.survfunc import CumIncidenceRight
+
+    # Its variance is undefined at the last time.
+    with np.errstate(all="ignore"):
+        found = CumIncidenceRight(people["followed"], people["status"].map({"censored": 0, "relapse": 1, "death": 2}))
+    return found.cinc[0][found.times <= horizon][-1]
+
+
 def cohort_from(frame):
     return read_cohort(frame.to_csv(index=False).encode(), name="simulated.csv")
 

@@ -4,7 +4,7 @@ import pytest
 
 from dashboard_core import open_pool, run_study, simple_spec
 from tests import every_chart
-from tests.cohorts import GRADES, PREDICTORS, cohort_from, simulated_frame
+from tests.cohorts import FOLLOW_UP, GRADES, PREDICTORS, cohort_from, followed_frame, simulated_frame
 
 QUICK = {"predictors": PREDICTORS, "algorithms": ("logistic", "lasso", "random_forest", "boosting"), "effort": "quick"}
 
@@ -55,3 +55,10 @@ def cv_study(cohort, pool):
 @pytest.fixture(scope="session")
 def crowded_studies(pool):
     return every_chart.crowded_studies(pool)
+
+
+@pytest.fixture(scope="session")
+def cox_study(pool):
+    """Relapse by 5 years, with death competing."""
+    spec = simple_spec("status", **FOLLOW_UP, predictors=("age", "smoker"), algorithms=["cox"], validation="cv")
+    return run_study(cohort_from(followed_frame(1500)), spec, pool=pool)

@@ -8,14 +8,15 @@ from dashboard_core.charts import theme
 from dashboard_core.charts.theme import COLOURS, GREY, Palette, Spec, Style
 from dashboard_core.stats.net_benefit import FEWEST_TRUE_POSITIVES
 
-FATE_MARKERS = {
-    "True case, enrolled": {"color": COLOURS[4], "symbol": "square"},
-    "Tested, not a case": {"color": COLOURS[0], "symbol": "square"},
-    "Invited, did not come": {"color": COLOURS[5], "symbol": "circle"},
-    "True case, not invited": {"color": COLOURS[1], "symbol": "diamond"},
-    "Not a case, not invited": {"color": Style(GREY).faint(0.4), "symbol": "circle"},
-    "Not eligible": {"color": Style(GREY).faint(0.5), "symbol": "circle-open"},
-}
+# In the order of the fates: came with the outcome, came without it, stayed away, missed, rightly left, not eligible.
+FATE_MARKERS = (
+    {"color": COLOURS[4], "symbol": "square"},
+    {"color": COLOURS[0], "symbol": "square"},
+    {"color": COLOURS[5], "symbol": "circle"},
+    {"color": COLOURS[1], "symbol": "diamond"},
+    {"color": Style(GREY).faint(0.4), "symbol": "circle"},
+    {"color": Style(GREY).faint(0.5), "symbol": "circle-open"},
+)
 ICONS_ACROSS = 50
 MOST_DRIVERS = 10
 Marks = dict[str, pd.Series]
@@ -75,11 +76,11 @@ def fates(table: pd.DataFrame) -> go.Figure:
     """One mark for each record, filled in columns from the left."""
     down, ends = table["people"].sum() // ICONS_ACROSS, table["people"].cumsum()
     traces = []
-    for row, end in zip(table.itertuples(), ends, strict=True):
+    for row, end, marker in zip(table.itertuples(), ends, FATE_MARKERS, strict=True):
         if row.expected > 0:
             x, y = np.divmod(np.arange(end - row.people, end), down) if row.people else ([None], [None])
             count = f"{row.people:,}" if row.people else "under 1"
-            marks = {"x": x, "y": y, "marker": {**FATE_MARKERS[row.fate], "size": 9}, "name": f"{row.fate}: {count}"}
+            marks = {"x": x, "y": y, "marker": {**marker, "size": 9}, "name": f"{row.fate}: {count}"}
             traces.append({"type": "scatter", "mode": "markers", "hoverinfo": "name", **marks})
     hidden = {"visible": False, "fixedrange": True}
     legend = {"x": 1.01, "y": 1, "itemclick": False, "itemdoubleclick": False, "font": {"size": 14}}
@@ -97,6 +98,18 @@ def class_risks(table: pd.DataFrame) -> go.Figure:
     labels = [f"{theme.text(name)}: {risk:.1%}" for name, risk in table[["class", "risk"]].to_numpy()]
     xaxis = theme.percent_axis("", theme.round_top(table[["risk", "typical"]].max(axis=None)))
     return theme.figure([bars, ticks], 100 + 34 * len(table), xaxis=xaxis, yaxis=theme.label_axis(labels))
+
+
+def risk_over_time(table: pd.DataFrame, unit: str) -> go.Figure:
+    """One person's `risk` by each `time`, beside a typical person's."""
+    looks = {"risk": ("This person", COLOURS[0], "solid"), "typical_risk": ("A typical person", COLOURS[1], "dash")}
+    lines = [
+        {"type": "scatter", "mode": "lines", "x": table["time"], "y": table[column], "name": name}
+        | {"line": {"color": colour, "dash": dash}, "hovertemplate": "%{y:.1%} by %{x:,.4~r}<extra></extra>"}
+        for column, (name, colour, dash) in looks.items()
+    ]
+    yaxis = theme.percent_axis("Risk so far", theme.round_top(table[list(looks)].max(axis=None)))
+    return theme.figure(lines, 280, xaxis=theme.axis(unit.capitalize() or "Time"), yaxis=yaxis, showlegend=True)
 
 
 def drivers(table: pd.DataFrame) -> go.Figure:

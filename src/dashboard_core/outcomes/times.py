@@ -115,6 +115,10 @@ def unit_of(cohort: Cohort, outcome: Outcome) -> str:
     if outcome.time_unit or outcome.start or not outcome.time:
         return outcome.time_unit or "days"
     column = cohort.column(outcome.time)
-    words = f"{column.name} {column.label} {column.unit}".casefold()
+    return unit_named(f"{column.name} {column.label} {column.unit}")
+
+
+def unit_named(words: str) -> str:
+    words = words.casefold()
     units = [unit for unit, pattern in UNIT_WORDS.items() if re.search(f"(?<![a-z])({pattern})(?![a-z])", words)]
     return units[0] if len(units) == 1 else ""

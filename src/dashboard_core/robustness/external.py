@@ -14,15 +14,17 @@ from dashboard_core.errors import InputError
 from dashboard_core.outcomes.task import Split, Task
 from dashboard_core.phrases import quoted
 from dashboard_core.robustness.external_tables import provenance_of
+from dashboard_core.robustness.follow_up import competing_warnings, followed_long_enough, with_follow_up_questions
 from dashboard_core.robustness.newcomers import REPEATED, only_newcomers, without
 from dashboard_core.robustness.second_file import (
-    NOT_VALIDATED,
     columns_used,
     in_the_studys_terms,
     needs_to_validate,
+    not_validated,
     optional_columns,
     target_in,
     use_to_validate,
+    with_durations,
 )
 from dashboard_core.scoring.flaws import FAR, MISSING, UNREADABLE, UNSEEN, flaws_of, unreadable_after
 from dashboard_core.scoring.matching.answers import settled
@@ -95,12 +97,13 @@ def validation_of(
     **which_tasks: str | None,
 ) -> Study:
     """It raises `UnmatchedError` while a question about the file is open."""
-    tasks = _finished(study, which_tasks)
+    study, tasks = with_durations(study), _finished(study, which_tasks)
     if prevalence is not None and len({task.key.outcome for task in tasks}) > 1:
         raise InputError("A prevalence is for one outcome, and the study has several. Choose one.")
     tasks, file, notes = _possible(study, tasks, file)
     matched = file.whole()
-    notes += settled(value_findings(file, matched, use_to_validate(study, tasks)))
+    found = value_findings(file, matched, use_to_validate(study, tasks))
+    notes += settled(with_follow_up_questions(study, tasks, file, matched, found))
     raw = read_cohort(file.source, file.layout, file.name)
     cohort = in_the_studys_terms(raw, file, matched, study.cohort)
     given = _with_people(_spec_for(study, cohort, file), cohort, id_column, independent_rows, weights, prevalence)
@@ -112,7 +115,10 @@ def validation_of(
     spec = with_identifier(cohort, given).changed(combinations=[task.key for task in tasks])
     notes += overlap + identifier_notes(given.validation.id_column, spec.validation)
     unreadable = unreadable_after(file.steps, matched.unreadable, cohort.frame[list(file.needs.names)])
-    new_tasks = [_task(study, task, cohort, spec, pd.DataFrame(unreadable), notes) for task in tasks]
+    new_tasks = followed_long_enough(
+        [_task(study, task, cohort, spec, pd.DataFrame(unreadable), notes) for task in tasks]
+    )
+    spec = spec.changed(combinations=[task.key for task in new_tasks])
     if said := matching_in_words(file):
         new_tasks = [replace(task, notes=(" ".join(["To match the study:", *said]), *task.notes)) for task in new_tasks]
     fits = [
@@ -145,11 +151,7 @@ def _possible(study: Study, tasks: Sequence[Task], file: SecondFile) -> tuple[li
     optional += study.spec.risk_columns if not (study.spec.candidates or optional) else ()
     file = replace(file, needs=needs_to_validate(study, possible, [n for n in optional if n in study.cohort.frame]))
     settled(column_questions(file))
-    notes = [
-        f"{NOT_VALIDATED}: {', '.join(name for _, name in task.key)}. The file lacks {quoted(gaps[task.key])}."
-        for task in tasks
-        if task not in possible
-    ]
+    notes = [not_validated(task, f"The file lacks {quoted(gaps[task.key])}") for task in tasks if task not in possible]
     return possible, file, notes
 
 
@@ -206,6 +208,7 @@ def _task(
             "sample too, validate again with its weights or prevalence.",
         )
     own = ("The outcome was deseasonalised with the new cohort's own seasonal wave.",) if target.season else ()
+    warnings += tuple(competing_warnings(task.target.observed(task.rows).follow_up, target.observed(rows).follow_up))
     return Task(task.key, target, task.predictors, rows, "external", (Split(rows[:0], rows),), flow, own, warnings)
 
 

@@ -10,7 +10,9 @@ from pandas.api.types import union_categoricals
 from dashboard_core.data.cohort import Cohort, Column
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.views import class_views
+from dashboard_core.outcomes.observed import Observed
 from dashboard_core.outcomes.task import Task
+from dashboard_core.stats.groups import category_smd
 from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.stats.sampling import Sampling
 from dashboard_core.study.disclosure import identifying_columns, rare_in_training
@@ -83,8 +85,9 @@ def _measured(results: Results, model: str) -> list[Row]:
 
 def _case_mix(original: Study, task: Task, validation: Study, new: Task) -> Iterator[CaseMixLine]:
     trained = task.model_rows
-    labels = np.append(task.target.labels[trained], new.target.labels[new.rows])
+    ours, theirs = task.target.observed(trained), new.target.observed(new.rows)
     outcome = f"Outcome: {task.key.outcome}"
+    labels = np.append(ours.labels, theirs.labels)
     stacked = {outcome: pd.Categorical.from_codes(labels, task.target.classes)}
     for name in task.predictors:
         stacked[name] = _end_to_end(
@@ -93,11 +96,10 @@ def _case_mix(original: Study, task: Task, validation: Study, new: Task) -> Iter
     both = Cohort(pd.DataFrame(stacked), (Column(outcome, "category"), *map(validation.cohort.column, task.predictors)))
     sides = pd.Categorical.from_codes(np.repeat([0, 1], [trained.size, new.rows.size]), [ORIGINAL, NEW])
     sizes = {ORIGINAL: trained.size, NEW: new.rows.size}
-    ours, theirs = task.target.observed(trained).sampling, new.target.observed(new.rows).sampling
-    sampling = Sampling(np.append(ours.weight, theirs.weight), np.append(ours.person, ours.people + theirs.person))
-    for variable, lines in describe_groups(both, list(stacked), sides, sampling=sampling).groupby(
-        "variable", sort=False
-    ):
+    first, second = ours.sampling.enrolled, theirs.sampling.enrolled
+    sampling = Sampling(np.append(first.weight, second.weight), np.append(first.person, first.people + second.person))
+    described = list(task.predictors if ours.follow_up else stacked)
+    for variable, lines in describe_groups(both, described, sides, sampling=sampling).groupby("variable", sort=False):
         for level, cells in lines.groupby("level", sort=False):
             shown = cells.set_index("group")
             before, after = shown["summary"][[ORIGINAL, NEW]]
@@ -106,6 +108,24 @@ def _case_mix(original: Study, task: Task, validation: Study, new: Task) -> Iter
         if missing.any():
             before, after = (f"{missing[side]:,} ({missing[side] / size:.1%})" for side, size in sizes.items())
             yield CaseMixLine(task.key, str(variable), "missing", before, after, np.nan)
+    if ours.follow_up:
+        yield from _follow_up_mix(task, outcome, (ours, theirs))
+
+
+def _follow_up_mix(task: Task, outcome: str, sides: Sequence[Observed]) -> Iterator[CaseMixLine]:
+    """Counts of events would only compare the lengths of follow-up."""
+
+    def line(variable: str, level: str, shares: Sequence[float]) -> CaseMixLine:
+        smd = category_smd(np.array([[share, 1 - share] for share in shares]))
+        return CaseMixLine(task.key, variable, level, f"{shares[0]:.1%}", f"{shares[1]:.1%}", smd)
+
+    each = [(side.sampling, side.follow_up) for side in sides if side.follow_up]
+    yield line(outcome, "risk, allowing for censoring", [one.average(ended.event) for one, ended in each])
+    if any(ended.competed.any() for _, ended in each):
+        yield line(
+            "Competing event", "risk, allowing for censoring", [one.average(ended.competed) for one, ended in each]
+        )
+    yield line("Censored", "before the horizon", [one.enrolled.average(ended.censored_early) for one, ended in each])
 
 
 def _end_to_end(parts: Sequence[pd.Series]) -> pd.Categorical | np.ndarray:

@@ -24,7 +24,7 @@ def instability(results: Results, thresholds: Thresholds | None = None) -> pd.Da
     """`risk_shift` is the mean absolute difference from the model's own risk. Unchecked models have no rows."""
     rows = []
     for name, found, original, rebuilt in _risks(results):
-        sampling = results.task.target.observed(found.rows).sampling
+        sampling = results.task.target.observed(found.rows).sampling.enrolled
         for threshold in _thresholds(results, thresholds):
             crossing, shift = crossing_share(original, rebuilt, threshold), mean_absolute_difference(original, rebuilt)
             each = {"risk_shift": shift, "crossing": crossing, "unsettled": crossing > UNSETTLED}

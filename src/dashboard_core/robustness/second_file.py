@@ -13,6 +13,7 @@ from dashboard_core.data.prepare import inputs, needed, prepared, sources
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.targets import observe, with_sampling
 from dashboard_core.outcomes.task import Target, Task
+from dashboard_core.outcomes.times import at_horizon, causes_of
 from dashboard_core.phrases import quoted
 from dashboard_core.scoring.matching.file import Matched, Needs, SecondFile
 from dashboard_core.scoring.matching.survey import Use
@@ -21,6 +22,26 @@ from dashboard_core.study.needs import expected_of, inputs_of
 from dashboard_core.study.study import Study
 
 NOT_VALIDATED = "Not validated"
+
+
+def not_validated(task: Task, reason: str) -> str:
+    return f"{NOT_VALIDATED}: {', '.join(name for _, name in task.key)}. {reason}."
+
+
+def with_durations(study: Study) -> Study:
+    """Follow-up between two dates becomes a column that a step makes, so a second file may have it ready made."""
+    steps, outcomes = {}, []
+    for outcome in study.spec.outcomes:
+        if outcome.start and outcome.time:
+            unit = outcome.time_unit or "days"
+            name = f"{unit} from {outcome.start} to {outcome.time}"
+            steps[name] = Step(name=name, start=outcome.start, end=outcome.time, unit=unit)
+            outcome = outcome.changed(time=name, start=None, time_unit=unit)
+        outcomes.append(outcome)
+    if not steps:
+        return study
+    cohort = prepared(study.cohort, (*study.cohort.steps, *steps.values()))
+    return replace(study, cohort=cohort, spec=study.spec.changed(outcomes=outcomes, prepare=cohort.steps))
 
 
 def columns_needed(study: Study, task: Task) -> list[str]:
@@ -43,6 +64,7 @@ def optional_columns(study: Study) -> list[str]:
 
 
 def needs_to_validate(study: Study, tasks: Sequence[Task], optional: Iterable[str] = ()) -> Needs:
+    study = with_durations(study)
     names = tuple(dict.fromkeys([*(name for task in tasks for name in columns_used(study, task)), *optional]))
     steps = tuple(step for step in study.cohort.steps if _suits_another_file(study.cohort, step))
     expected = {each.name: each for each in expected_of(study.cohort, steps, names)}
@@ -58,6 +80,7 @@ def use_to_validate(study: Study, tasks: Sequence[Task]) -> Use:
     def risks(people: pd.DataFrame) -> Floats:
         return np.hstack([np.zeros((len(people), 1)), *(model.predict(people) for model in models)])
 
+    study = with_durations(study)
     steps = study.cohort.steps
     dropping = [name for step in steps if not step.name for name in inputs(step)]
     deciding = [*(name for task in tasks for name in _deciding(study, task)), *dropping, *optional_columns(study)]
@@ -84,13 +107,11 @@ def target_in(cohort: Cohort, spec: StudySpec, study: Study, task: Task) -> Targ
     outcome, known = spec.outcome(task.key.outcome), task.target
     marker = cohort.frame.get(outcome.marker)
     has_marker = marker is not None and pd.api.types.is_float_dtype(marker)
+    if known.follow_up and known.follow_up.unit:
+        outcome = outcome.changed(time_unit=known.follow_up.unit)
     if outcome.column is None or outcome.is_cut:
         return observe(cohort, spec, outcome if has_marker else outcome.changed(marker=None))
-    before = as_levels(study.cohort.frame[outcome.column].where(study.cohort.kept))
-    codes, firsts = np.unique(before.codes, return_index=True)
-    label_of = {
-        before.categories[code]: known.labels[row] for code, row in zip(codes, firsts, strict=True) if code >= 0
-    }
+    label_of = meanings_of(study, task)
     values = as_levels(cohort.frame[outcome.column].where(cohort.kept)).remove_unused_categories()
     if strange := [level for level in values.categories if level not in label_of]:
         expected = f" ({quoted(list(label_of))})" if len(label_of) <= MOST_LEVELS_LISTED else ""
@@ -99,15 +120,31 @@ def target_in(cohort: Cohort, spec: StudySpec, study: Study, task: Task) -> Targ
             f"Match them to the original's levels{expected}, or to missing."
         )
     labels = np.array([*(label_of[level] for level in values.categories), -1])[values.codes]
+    target = (
+        replace(at_horizon(cohort, outcome, labels), classes=known.classes)
+        if outcome.time
+        else replace(known, labels=labels)
+    )
     values = marker.to_numpy() if marker is not None and has_marker else None
-    target = replace(known, labels=labels, marker_name=outcome.marker if has_marker else None, marker=values)
+    target = replace(target, marker_name=outcome.marker if has_marker else None, marker=values)
     return with_sampling(target, cohort, spec, outcome)
+
+
+def meanings_of(study: Study, task: Task) -> dict[str, int]:
+    """The class of each level of the outcome's column or, for a status, its cause."""
+    outcome, cohort = study.spec.outcome(task.key.outcome), study.cohort
+    assert outcome.column is not None
+    meanings = causes_of(cohort, outcome, outcome.column, "")[0] if outcome.time else task.target.labels
+    levels = as_levels(cohort.frame[outcome.column].where(cohort.kept))
+    codes, firsts = np.unique(levels.codes, return_index=True)
+    return {levels.categories[code]: int(meanings[row]) for code, row in zip(codes, firsts, strict=True) if code >= 0}
 
 
 def _deciding(study: Study, task: Task) -> list[str]:
     spec, outcome = study.spec, study.spec.outcome(task.key.outcome)
     filters = [*outcome.any_of, *(condition for _, condition in spec.filters(task.key))]
-    names = [outcome.column, outcome.season_column, *(each.column for each in filters), *spec.score_columns]
+    names = [outcome.column, outcome.start, outcome.time, outcome.season_column]
+    names += [*(each.column for each in filters), *spec.score_columns]
     return [name for name in names if name]
 
 

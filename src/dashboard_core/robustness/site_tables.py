@@ -7,7 +7,9 @@ import pandas as pd
 
 from dashboard_core.errors import InputError, some_of
 from dashboard_core.evaluation.results import Results
+from dashboard_core.outcomes.times import too_few_reach
 from dashboard_core.phrases import quoted
+from dashboard_core.robustness.subgroups import few_followed
 from dashboard_core.stats.estimate import Estimate
 from dashboard_core.stats.metrics import METRICS
 from dashboard_core.stats.pooling import pool
@@ -21,6 +23,7 @@ POOLED, NEW_SITE = "Pooled", "A new site (95% prediction interval)"
 # With fewer, a standard error is too rough to weigh a site by.
 FEWEST_TO_POOL = 5
 TOO_SMALL = f"Sites with fewer than {FEWEST_TO_POOL} people with the outcome, or without it, are not pooled."
+TOO_SHORT = f"Sites that followed fewer than {FEWEST_TO_POOL} people to the horizon with no event are not pooled."
 UNTESTED = "Not estimable: the other sites have too few people in some class to build the model."
 
 
@@ -59,10 +62,14 @@ def _site_rows(results: Results, model: str, found: SiteValidation, metrics: Seq
     for code in np.unique(found.site):
         held = everyone.take(found.site == code)
         shared = {"model": model, "part": "site", "site": found.names[code], **sizes(held.sampling, held.event)}
+        left_out = TOO_SMALL * (held.fewest < FEWEST_TO_POOL)
+        left_out = left_out or TOO_SHORT * bool(too_few_reach(held.sampling, FEWEST_TO_POOL))
         for key in metrics:
             each = Estimate(note=UNTESTED) if np.isnan(held.risk).any() else METRICS[key].estimate(held)
-            is_large = held.fewest >= FEWEST_TO_POOL
-            remarks = {"note": each.note or TOO_SMALL * (not is_large), "pooled": is_large and each.se > 0}
+            remarks = {
+                "note": each.note or left_out or few_followed(held.sampling),
+                "pooled": not left_out and each.se > 0,
+            }
             yield {**shared, "metric": key, **cells(each), "se": each.se, **remarks}
 
 

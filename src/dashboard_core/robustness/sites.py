@@ -10,6 +10,7 @@ from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import as_levels
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.task import Split, Task
+from dashboard_core.outcomes.times import too_few_reach
 from dashboard_core.robustness.refitting import RefittingJob, is_tuned, needs_folds, refit
 from dashboard_core.study.robustness import SiteValidation
 from dashboard_core.study.study import Fit, Study
@@ -72,9 +73,8 @@ class SitesJob(RefittingJob):
         test = rows[self._site == site]
         # Someone who was seen at two sites must not train the model that tests them.
         split = Split(rows[~np.isin(people[rows], people[test])], test)
-        if self.task.target.observed(split.train).people_by_class.min() < max(
-            self.spec.validation.folds_dealt_for_tuning, 4
-        ):
+        others, needed = self.task.target.observed(split.train), max(self.spec.validation.folds_dealt_for_tuning, 4)
+        if others.people_by_class.min() < needed or too_few_reach(others.sampling, needed):
             return np.nan
         if is_tuned(fit) or needs_folds(candidate):
             return await self.develop_in_full(candidate, split, name)

@@ -9,9 +9,11 @@ from dashboard_core.arrays import Flags
 from dashboard_core.data.groups import group_everyone
 from dashboard_core.errors import InputError, some_of
 from dashboard_core.evaluation.results import Results
+from dashboard_core.outcomes.times import too_few_reach
 from dashboard_core.stats.loess import DEFAULT_SPAN
 from dashboard_core.stats.metrics import Metric, metrics_in
 from dashboard_core.stats.net_benefit import net_benefit_at
+from dashboard_core.stats.sampling import Sampling
 from dashboard_core.tables.calibration import calibration_blocks
 from dashboard_core.tables.classification import usual_threshold
 from dashboard_core.tables.performance import metric_rows
@@ -22,6 +24,8 @@ MAIN_METRICS = (*metrics_in("groups"), "net_benefit")
 MOST_GROUPS = 500
 MOST_CURVES = 8
 FEWEST_EVENTS_FOR_A_CURVE = 10
+FEWEST_FOLLOWED = 10
+FEW_FOLLOWED = f"Unreliable: fewer than {FEWEST_FOLLOWED} of these people were followed to the horizon with no event."
 
 
 def groups_of(results: Results, by: str | None, bands: Sequence[float] | None = None) -> pd.Categorical:
@@ -58,7 +62,7 @@ def subgroups(
                 found.append(
                     {"model": held.name, "metric": "net_benefit", **benefit, **counts, "convention": convention}
                 )
-            rows += [{**row, "group": group} for row in found]
+            rows += [{**row, "group": group, "note": row["note"] or few_followed(part.sampling)} for row in found]
     return from_rows(rows, COLUMNS)
 
 
@@ -72,13 +76,18 @@ def subgroup_calibration(
         rows = {
             group: part.event.size
             for group, part in parts.items()
-            if part.repeats[0].fewest >= FEWEST_EVENTS_FOR_A_CURVE
+            if part.repeats[0].fewest >= FEWEST_EVENTS_FOR_A_CURVE and not few_followed(part.sampling)
         }
         largest = sorted(rows, key=lambda group: -rows[group])[:MOST_CURVES]
         for group in (each for each in parts if each in largest):
             found = calibration_blocks(parts[group], span, groups=5)
             blocks += [{**block, "group": group} for block in found if block["part"] != "histogram"]
     return from_blocks(blocks, "model group part risk observed lower upper n")
+
+
+def few_followed(sampling: Sampling) -> str:
+    """Each group's censoring is its own, so its few who reach the horizon stand for all of it who left earlier."""
+    return FEW_FOLLOWED * bool(too_few_reach(sampling, FEWEST_FOLLOWED))
 
 
 def _members(groups: pd.Categorical) -> Iterator[tuple[str, Flags]]:

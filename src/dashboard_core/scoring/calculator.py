@@ -71,6 +71,14 @@ class Person:
         """Of each class. A typical person has the training median or commonest level of every predictor."""
         return self.form.predict(self._mixed(np.full((1, len(self.form.inputs)), not typical)))[0]
 
+    def over_time(self) -> pd.DataFrame:
+        """This person's risk and a typical person's, at times up to the horizon."""
+        if not self.form.model.has_hazards:
+            raise InputError("This model gives no risk over time. Use a model of hazards, such as Cox regression.")
+        both = self._mixed(np.tile([[True], [False]], len(self.form.inputs)))
+        times, (own, typical) = self.form.model.risks_over_time(replay(self.form.steps, both))
+        return pd.DataFrame({"time": times, "risk": own, "typical_risk": typical})
+
     def cautions(self) -> list[str]:
         numbers = [each for each in self.form.inputs if not each.is_category]
         far = [each for each in numbers if far_outside(each, np.array([self.answers.get(each.name)], float))[0]]
@@ -115,14 +123,25 @@ def in_words(answer: float | str | None) -> str:
 
 
 def score_person(
-    models: Models, model: str, answers: Answers, *, class_name: str | None = None, **task: str | None
+    models: Models,
+    model: str,
+    answers: Answers,
+    *,
+    class_name: str | None = None,
+    over_time: bool = False,
+    **task: str | None,
 ) -> pd.DataFrame:
-    """One person's risk beside a typical person's, with the `change` that each of their answers makes."""
+    """One person's risk beside a typical person's, with the `change` that each of their answers makes.
+
+    With `over_time`, it is the two risks at times up to the horizon.
+    """
     named = choose_model(models, model, **task)
     form = Form.of(named, answers)
     inputs = {each.name: each for each in form.inputs}
     known = {name: _checked(inputs[one_of("predictor", name, inputs)], given) for name, given in answers.items()}
     person, view = Person(form, known), view_of(named, class_name or named.model.classes[-1])
+    if over_time:
+        return person.over_time()
     risk, typical = (view.risk(person.probabilities(typical)[None]).item() for typical in (False, True))
     drivers = person.drivers(view)
     shared = {"class": view.name, "risk": risk, "typical_risk": typical, "note": " ".join(person.cautions())}

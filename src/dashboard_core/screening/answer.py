@@ -18,6 +18,14 @@ def amount(value: float) -> str:
     return f"{value:z,.0f}" if math.isfinite(value) else ""
 
 
+def yield_words(planner: Planner, plan: pd.Series) -> str:
+    """What inviting all the flagged would do."""
+    people = amount(plan.yield_if_all_invited)
+    if follow_up := planner.follow_up:
+        return f"give about {people} events by {follow_up.words()}"
+    return f"enrol about {people} true cases"
+
+
 def plan_in_words(planner: Planner, threshold: float | None = None) -> str:
     """The recommended plan, or the plan at `threshold`. A target that is out of reach is said before anything else."""
     trial, plan = planner.trial, planner.plan(threshold).iloc[0]
@@ -37,7 +45,7 @@ def out_of_reach(planner: Planner) -> str:
     verdict = "out of reach" if everyone.yield_if_all_invited < trial.target else "not safely within reach"
     return (
         f"The target of {trial.target:,} is {verdict}: inviting all {trial.eligible_records:,} eligible records "
-        f"would enrol about {amount(everyone.yield_if_all_invited)} true cases, and the chance of {trial.target:,} is "
+        f"would {yield_words(planner, everyone)}, and the chance of {trial.target:,} is "
         f"{chance_words(everyone.chance_of_target)}."
     ) + (f" For a chance of {trial.chance:.0%} you would need {', or '.join(ways)}." if ways else "")
 
@@ -49,16 +57,31 @@ def _plan_words(planner: Planner, plan: pd.Series) -> str:
         return f"A threshold of {at} flags no held-out case, so no plan can be worked out. Choose a lower one."
     if plan.invitations > plan.flagged_records:
         return (
-            f"A threshold of {at} flags too few: inviting all {flagged} flagged records would enrol about "
-            f"{amount(plan.yield_if_all_invited)} true cases, and the chance of {trial.target:,} is {chance}."
+            f"A threshold of {at} flags too few: inviting all {flagged} flagged records would "
+            f"{yield_words(planner, plan)}, and the chance of {trial.target:,} is {chance}."
         )
     whom = f"the {flagged} eligible records"
     saving = ""
     if plan.threshold > 0:
         whom = f"the {flagged} or so records flagged at a threshold of {at}"
         saving = f" ({amount(abs(plan.saving))} {'less' if plan.saving >= 0 else 'more'} than inviting at random)"
+    if follow_up := planner.follow_up:
+        return (
+            f"Invite from {whom}: {plan.ppv:.1%} of them will have the event by {follow_up.words()}. On average "
+            f"{trial.target:,} events take {amount(plan.tests)} participants and a cost of {amount(plan.cost)}"
+            f"{saving}. {_number_to_enrol(planner, plan)}"
+        )
     return (
         f"Invite from {whom} until {trial.target:,} true cases are enrolled: expect {amount(plan.invitations)} "
         f"invitations, {amount(plan.tests)} tests and a cost of {amount(plan.cost)}{saving}; the chance of reaching "
         f"{trial.target:,} before those records run out is {chance}."
+    )
+
+
+def _number_to_enrol(planner: Planner, plan: pd.Series) -> str:
+    if not plan.invitations_for_chance <= plan.flagged_records:
+        return f"Even if all are invited, the chance of that many is only {chance_words(plan.chance_of_target)}."
+    return (
+        f"For a chance of {planner.trial.chance:.0%}, enrol {amount(plan.participants_for_chance)}, which takes about "
+        f"{amount(plan.invitations_for_chance)} invitations and costs {amount(plan.cost_for_chance)}."
     )

@@ -1,8 +1,8 @@
 """Which threshold fills a trial most cheaply, and what would each design of the trial take?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,14 +12,16 @@ from dashboard_core.arrays import Floats
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.risks import NOT_A_RISK, EventRisks
+from dashboard_core.screening import enrichment
 from dashboard_core.stats import screening, trial_size
 from dashboard_core.stats.estimate import ratio, wilson
+from dashboard_core.stats.follow_up import FollowUp
 from dashboard_core.stats.screening import Recruitment, round_up
 from dashboard_core.stats.thresholds import Ranking
 from dashboard_core.stats.trial_size import Endpoint
 from dashboard_core.study.study import Study
 from dashboard_core.tables.consensus import consensus_rule
-from dashboard_core.tables.rows import Row, Thresholds, checked_thresholds
+from dashboard_core.tables.rows import Row, Thresholds, checked_thresholds, with_limits
 
 NO_ONE = "No held-out person is flagged at this threshold."
 NO_CASE = "No held-out case is flagged at this threshold."
@@ -33,10 +35,6 @@ DESIGNS = {
 }
 
 
-def _with_limits(name: str, values: Iterable[Any]) -> Row:
-    return dict(zip((name, f"{name}_lower", f"{name}_upper"), values, strict=True))
-
-
 def plans(ranking: Ranking, thresholds: Floats, trial: Recruitment) -> pd.DataFrame:
     """A plan invites flagged records until the target is met.
 
@@ -44,24 +42,25 @@ def plans(ranking: Ranking, thresholds: Floats, trial: Recruitment) -> pd.DataFr
     are the most that it can take, and `chance_of_target` is the chance that those records are enough.
     """
     counts = ranking.counts(thresholds)
+    cost = partial(trial.cost, enrols_all=ranking.held.sampling.follow_up is not None)
     ppv, low, high = screening.ppv_in_records(counts, trial)
     invitations = [trial.invitations(each) for each in (ppv, high, low)]
     flagged = round_up(trial.eligible_records * np.add(*screening.flagged_shares(counts, trial)))
-    at_random = trial.cost(trial.invitations(screening.prevalence_in_records(counts, trial)))
+    at_random = cost(trial.invitations(screening.prevalence_in_records(counts, trial)))
     problems = [counts.flagged == 0, counts.true_positives == 0, invitations[0] > flagged]
     columns = {
         "threshold": counts.thresholds,
-        **_with_limits("ppv", (ppv, low, high)),
-        **_with_limits("invitations", invitations),
-        **_with_limits("tests", [round_up(trial.uptake * each) for each in invitations]),
-        **_with_limits("cost", [trial.cost(each) for each in invitations]),
+        **with_limits("ppv", (ppv, low, high)),
+        **with_limits("invitations", invitations),
+        **with_limits("tests", [round_up(trial.uptake * each) for each in invitations]),
+        **with_limits("cost", [cost(each) for each in invitations]),
         "chance_of_target": np.where(counts.flagged > 0, screening.chance_of_target(counts, trial), 0),
         "flagged_records": flagged,
-        "cost_if_all_invited": trial.cost(flagged),
-        **_with_limits("yield_if_all_invited", screening.yield_of_all_flagged(counts, trial)),
+        "cost_if_all_invited": cost(flagged),
+        **with_limits("yield_if_all_invited", screening.yield_of_all_flagged(counts, trial)),
         "cost_at_random": at_random,
-        **_with_limits("saving", [at_random - trial.cost(invitations[each]) for each in (0, 2, 1)]),
-        **_with_limits("sensitivity", wilson(*counts.effective("sensitivity"))),
+        **with_limits("saving", [at_random - cost(invitations[each]) for each in (0, 2, 1)]),
+        **with_limits("sensitivity", wilson(*counts.effective("sensitivity"))),
         "held_out_flagged": ranking.rows(thresholds).flagged,
         "note": np.select(
             [*problems, ~screening.well_estimated(counts)], [NO_ONE, NO_CASE, TOO_FEW_RECORDS, TOO_FEW_FLAGGED], ""
@@ -83,6 +82,11 @@ class Planner:
         if self.held.event.all() or not self.held.event.any():
             raise InputError("A plan needs held-out people both with and without the outcome. Choose another class.")
 
+    @property
+    def follow_up(self) -> FollowUp | None:
+        """With it, the target counts events by the horizon, and the `tests` are the visits of all who are enrolled."""
+        return self.held.sampling.follow_up
+
     def at(self, thresholds: Thresholds) -> pd.DataFrame:
         return plans(self.held.ranking, checked_thresholds(thresholds), self.trial)
 
@@ -103,9 +107,17 @@ class Planner:
 
     def plan(self, threshold: float | None = None) -> pd.DataFrame:
         """One row, by default the recommended plan. Out of reach, it is the best there is: inviting everyone."""
-        if threshold is None and self.recommended is None:
-            return self.at(0).assign(note=OUT_OF_REACH)
-        return self.at((self.recommended or 0) if threshold is None else threshold)
+        plan = self.at((self.recommended or 0) if threshold is None else threshold)
+        if self.follow_up:
+            # Recruitment cannot stop at the target, since the events come later.
+            enrolled = screening.participants_for_chance(self.held.ranking.counts(plan["threshold"]), self.trial)
+            invited = round_up(enrolled / self.trial.uptake)
+            plan = plan.assign(
+                participants_for_chance=enrolled,
+                invitations_for_chance=invited,
+                cost_for_chance=self.trial.cost(invited, enrols_all=True),
+            )
+        return plan.assign(note=OUT_OF_REACH) if threshold is None and self.recommended is None else plan
 
     def fates(self, threshold: float, records: int = 1000) -> pd.DataFrame:
         """What becomes of so many records if all the flagged are invited: `expected`, and in whole `people`."""
@@ -123,11 +135,16 @@ class Planner:
         expected = records * np.maximum(list(shares.values()), 0)
         people = np.floor(expected).astype(int)
         people[np.argsort(people - expected, kind="stable")[: records - people.sum()]] += 1
-        return pd.DataFrame({"fate": list(shares), "expected": expected, "people": people})
+        fates = enrichment.FATES if self.follow_up else tuple(shares)
+        return pd.DataFrame({"fate": fates, "expected": expected, "people": people})
 
     def designs(self, threshold: float, endpoint: Endpoint) -> pd.DataFrame:
         """Each design sized for the endpoint, whatever the target. What depends on the PPV has its limits."""
         trial, plan, rows = self.trial, self.at(threshold).iloc[0], []
+        if self.follow_up:
+            return enrichment.designs(plan, self.at(0).iloc[0], trial, endpoint)
+        if endpoint.hazard_ratio is not None:
+            raise InputError("A hazard ratio sizes a trial only where the study's outcome is time to an event.")
         ppv = plan[["ppv", "ppv_upper", "ppv_lower"]].to_numpy(float)
         for design, size in DESIGNS.items():
             participants = size(endpoint, ppv)
@@ -138,7 +155,7 @@ class Planner:
             measures = {"participants": participants, "invitations": invitations, "tests": tests, "cost": cost}
             row: Row = {}
             for name, each in measures.items():
-                row |= _with_limits(name, each if np.ptp(each) != 0 else (each[0], np.nan, np.nan))
+                row |= with_limits(name, each if np.ptp(each) != 0 else (each[0], np.nan, np.nan))
             rows.append({"design": design, **row, "enough_records": bool(invitations[0] <= plan["flagged_records"])})
         return pd.DataFrame(rows)
 

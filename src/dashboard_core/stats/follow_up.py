@@ -51,4 +51,4 @@ class FollowUp:
 
 
 def time_words(time: float, unit: str) -> str:
-    return f"{time:,.6g} {unit.removesuffix('s' * (time == 1))}" if unit else f"time {time:,.6g}"
+    return f"{time:,.6g} {unit[:-1] if time == 1 else unit}" if unit else f"time {time:,.6g}"

@@ -13,6 +13,8 @@ SHRINKAGE = 0.9
 R2_OPTIMISM = 0.05
 RISK_MARGIN = 0.05
 QUADRATURE_POINTS = 100
+# pmsampsize counts whole events among so many people.
+NOMINAL_PEOPLE = 10_000
 
 
 def largest_r2(prevalence: float) -> float:
@@ -38,23 +40,48 @@ def r2_from_auc(auc: float, prevalence: float) -> float:
 def riley(parameters: int, prevalence: float, r2: float) -> dict[str, int]:
     """The people that each criterion asks for. The requirement is the largest."""
     _check_prevalence(prevalence)
+    people = _against_overfitting(parameters, r2, largest_r2(prevalence), f"a prevalence of {prevalence:g}")
+    return people | {"overall_risk": math.ceil((1.96 / RISK_MARGIN) ** 2 * (prevalence * (1 - prevalence)))}
+
+
+def riley_for_times(parameters: int, events_each: float, r2: float) -> dict[str, int]:
+    """For time to an event. `events_each` is the rate times the mean follow-up.
+
+    As in pmsampsize, the overall risk asks for no more people: `overall_risk_interval` says how precise it would be.
+    """
+    share = math.ceil(events_each * NOMINAL_PEOPLE) / NOMINAL_PEOPLE
+    largest = 1 - math.exp(2 * share * (math.log(share) - 1))
+    people = _against_overfitting(parameters, r2, largest, f"{events_each:.3g} events a person")
+    return people | {"overall_risk": max(people.values())}
+
+
+def overall_risk_interval(people: int, rate: float, follow_up: float, horizon: float) -> tuple[float, ...]:
+    """The risk by the horizon at a constant rate, and the 95% limits that so many people would give it."""
+    half = 1.96 * math.sqrt(rate / (people * follow_up))
+    return tuple(-math.expm1(-max(each, 0) * horizon) for each in (rate, rate - half, rate + half))
+
+
+def r2_from_c_index(c_index: float, events_each: float) -> float:
+    """The Cox-Snell R2 by way of Royston's D and O'Quigley's R2, as in Riley et al."""
+    if not 0.5 < c_index < 1:
+        raise InputError("The anticipated C index must lie between 0.5 and 1.")
+    royston_d = 5.5 * (c_index - 0.5) + 10.26 * (c_index - 0.5) ** 3
+    return 1 - (1 + math.pi / 8 * royston_d**2) ** -events_each
+
+
+def _against_overfitting(parameters: int, r2: float, largest: float, given: str) -> dict[str, int]:
     if parameters < 1:
         raise InputError("A model needs at least one parameter.")
-    largest = largest_r2(prevalence)
     if not 1e-9 < r2 < largest:
         raise InputError(
-            f"At a prevalence of {prevalence:g}, a Cox-Snell R2 lies between 0 and {largest:.3f}. "
+            f"At {given}, a Cox-Snell R2 lies between 0 and {largest:.3f}. "
             f"If yours is Nagelkerke's, multiply it by {largest:.3f}."
         )
 
     def for_shrinkage(shrinkage: float) -> int:
         return math.ceil(parameters / ((shrinkage - 1) * math.log1p(-r2 / shrinkage)))
 
-    return {
-        "shrinkage": for_shrinkage(SHRINKAGE),
-        "optimism": for_shrinkage(r2 / (r2 + R2_OPTIMISM * largest)),
-        "overall_risk": math.ceil((1.96 / RISK_MARGIN) ** 2 * (prevalence * (1 - prevalence))),
-    }
+    return {"shrinkage": for_shrinkage(SHRINKAGE), "optimism": for_shrinkage(r2 / (r2 + R2_OPTIMISM * largest))}
 
 
 def people_needed(parameters: int, shares: Sequence[float], auc: float) -> int:

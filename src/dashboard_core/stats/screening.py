@@ -65,8 +65,10 @@ class Recruitment:
         """The number expected to bring in the target, if the flagged are invited in no particular order."""
         return round_up(ratio(self.target, self.uptake * np.asarray(ppv)))
 
-    def cost(self, invitations: Floats) -> Floats:
-        return invitations * (self.invite_cost + self.uptake * self.test_cost) + self.target * self.participant_cost
+    def cost(self, invitations: Floats, enrols_all: bool = False) -> Floats:
+        """A trial that waits for events `enrols_all` who come. Any other enrols only the true cases."""
+        participants = invitations * self.uptake if enrols_all else self.target
+        return invitations * (self.invite_cost + self.uptake * self.test_cost) + participants * self.participant_cost
 
 
 def round_up(people: ArrayLike) -> Floats:
@@ -136,6 +138,28 @@ def chance_of_target(counts: Counts, trial: Recruitment, chosen: bool = False) -
         # A threshold of zero flags every case, so there is no sensitivity to be unsure of.
         chance = np.where(counts.thresholds <= 0, np.mean(needed < 1), chance)
     return chance
+
+
+def participants_for_chance(counts: Counts, trial: Recruitment) -> float:
+    """The fewest people flagged at one threshold who give the target with the chance wanted, or NaN if none would.
+
+    Their share with the event is a beta, as precise as the PPV is, so the number of events is beta-binomial.
+    """
+    ppv, lower, upper = (each.item() for each in ppv_in_records(counts, trial))
+    if not ppv > 0:
+        return math.nan
+    trials = counts.effective("ppv")[1].item()
+    if trial.prevalence and ppv < 1:
+        half = max((logit(upper) - logit(lower)) / 2, 1e-4)
+        trials = (Z_95 / half) ** 2 / (ppv * (1 - ppv))
+
+    def is_enough(people: int) -> bool:
+        needed = replace(trial, records=people, eligible=1).rates_needed
+        return bool(1 - betainc(ppv * trials + 0.5, (1 - ppv) * trials + 0.5, needed).mean() >= trial.chance)
+
+    sizes = range(int(trial.target), MOST_RECORDS + 1)
+    place = bisect_left(sizes, True, key=is_enough)
+    return sizes[place] if place < len(sizes) else math.nan
 
 
 def well_estimated(counts: Counts) -> Flags:

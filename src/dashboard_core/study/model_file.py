@@ -57,6 +57,7 @@ class NamedModel:
     expected: tuple[Expected, ...] = ()
     person: str | None = None
     matchings: tuple[Matching, ...] = ()
+    time_unit: str = ""
 
     @property
     def origin(self) -> str:
@@ -75,6 +76,7 @@ class NamedModel:
         steps = needed(study.cohort.steps, predictors)
         named = cls(task.key, name, model, task.target.ordered, spec.reading, population, people, (), is_rare, steps)
         expected = expected_of(study.cohort, steps, predictors)
+        named = replace(named, time_unit=task.target.follow_up.unit if task.target.follow_up else "")
         return replace(named, expected=expected, person=spec.validation.id_column, matchings=spec.matchings)
 
 

@@ -21,6 +21,10 @@ def cells(estimate: Estimate) -> Row:
     return {"estimate": estimate.value, "lower": estimate.lower, "upper": estimate.upper, "note": estimate.note}
 
 
+def with_limits(name: str, values: Iterable[Any]) -> Row:
+    return dict(zip((name, f"{name}_lower", f"{name}_upper"), values, strict=True))
+
+
 def sizes(sampling: Sampling, event: Flags | None = None) -> Row:
     """`n` and `events` count rows, unweighted."""
     events = np.nan if event is None else int(event.sum())

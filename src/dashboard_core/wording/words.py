@@ -71,6 +71,10 @@ WORDS = {
     "bootstrap_error": Word("Bootstrap error", ".4f"),
     "shadow": Word("Shuffled copy"),
     **{key: Word(key.capitalize(), ",.0f") for key in ("invitations", "tests", "cost", "participants")},
+    **{
+        f"{key}_for_chance": Word(f"{key.capitalize()} for the chance wanted", ",.0f")
+        for key in ("participants", "invitations", "cost")
+    },
     "flagged_records": Word("Records flagged", ",.0f"),
     "saving": Word("Saving against random", ",.0f"),
     "cost_at_random": Word("Cost at random", ",.0f"),

@@ -23,12 +23,15 @@ keep_option = click.option("--out", type=FILE, help="Save the study with these f
 
 @click.command("sample-size")
 @click.option("--parameters", type=int, required=True, help="Candidate parameters: dummies and curvature terms count.")
-@click.option("--prevalence", type=float, required=True, help="The share with the outcome, such as 0.174.")
+@click.option("--prevalence", type=float, help="The share with the outcome, such as 0.174.")
+@click.option("--rate", type=float, help="Or, for time to an event, the events a person per unit of time.")
+@click.option("--follow-up", type=float, help="With --rate, the mean follow-up in that unit.")
+@click.option("--horizon", type=float, help="With --rate, the time by which the risk is predicted.")
 @click.option("--r2", type=float, help="The anticipated Cox-Snell R2.")
-@click.option("--auc", type=float, help="The anticipated AUC, in place of --r2.")
-def sample_size(parameters: int, prevalence: float, r2: float | None, auc: float | None) -> None:
+@click.option("--auc", type=float, help="The anticipated AUC, or with --rate Harrell's C, in place of --r2.")
+def sample_size(parameters: int, **anticipated: float | None) -> None:
     """How many people Riley's criteria ask for. The last row is the requirement."""
-    show(api.sample_size(parameters, prevalence, r2, auc))
+    show(api.sample_size(parameters, **anticipated))
 
 
 @click.command()

@@ -52,8 +52,9 @@ def case_mix(models: Path, file: Path, model: str, **typed: Any) -> None:
 @model_option
 @click.option("--value", nargs=2, multiple=True, metavar="PREDICTOR VALUE", help="One answer. The rest are not known.")
 @click.option("--class", "class_name", help="Which class, where there are several. The last by default.")
+@click.option("--over-time", is_flag=True, help="Print the risk at times up to the horizon, if the model has it.")
 @task_options
-def person(models: Path, model: str, value: Pairs, **task: str | None) -> None:
+def person(models: Path, model: str, value: Pairs, **task: Any) -> None:
     """Print one person's risk, and what drives it. STUDY is a .study or a .models file."""
     show(api.score_person(models, model, dict(value), **task))
 
@@ -131,10 +132,10 @@ def invite(
 @click.argument("study", type=FILE)
 @rule_options
 @click.option("--records", type=int, required=True, help="Records that can be searched.")
-@click.option("--target", type=int, required=True, help="True cases to enrol.")
+@click.option("--target", type=int, required=True, help="True cases to enrol, or events wanted by the horizon.")
 @click.option("--uptake", type=float, required=True, help="The share of the invited who come, such as 0.25.")
 @click.option("--invite-cost", type=float, required=True, help="The cost of one invitation.")
-@click.option("--test-cost", type=float, required=True, help="The cost of one test.")
+@click.option("--test-cost", type=float, required=True, help="The cost of one test, or of one enrolment visit.")
 @click.option("--participant-cost", type=float, help="The cost of one participant. 0 by default.")
 @click.option("--eligible", type=float, help="The share of the records that are eligible. 1 by default.")
 @click.option("--prevalence", type=float, help="The prevalence in those records. That of the study by default.")
@@ -142,13 +143,14 @@ def invite(
 @click.option("--threshold", type=float, help="Give the plan at this threshold instead of the recommended one.")
 @click.option("--effect", type=float, help="Compare the trial designs, for this standardised effect in true cases.")
 @click.option("--endpoint-risks", type=Listed(click.FLOAT), help="Or for these risks without and with treatment.")
+@click.option("--hazard-ratio", type=float, help="Or, where the outcome is time to an event, for this effect on it.")
 @click.option("--power", type=float, help="For the designs. 0.8 by default.")
 @click.option("--alpha", type=float, help="For the designs, two-sided. 0.05 by default.")
 @click.option("--effect-in-others", type=float, help="For the designs, as a share of that in true cases. 0 by default.")
 @task_options
 def screen(study: Path, model: str, threshold: float | None, endpoint_risks: tuple[float, ...], **rest: Any) -> None:
-    """Print the cheapest plan that is likely to fill a trial. With an endpoint, compare three designs instead."""
-    endpoint = {name: rest.pop(name) for name in ("effect", "power", "alpha", "effect_in_others")}
+    """Print the cheapest plan that is likely to fill a trial. With an endpoint, compare designs instead."""
+    endpoint = {name: rest.pop(name) for name in ("effect", "hazard_ratio", "power", "alpha", "effect_in_others")}
     endpoint = given({**endpoint, "risks": endpoint_risks})
     if isinstance(opened := api.open_study_or_models(study), api.ModelSet):
         raise InputError("A plan is worked out from held-out risks, which a model file leaves out. Give the study.")

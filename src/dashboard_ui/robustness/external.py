@@ -161,7 +161,7 @@ def _people_and_weights(results: Results) -> dict[str, Any]:
                 help=about,
                 **how,
             )
-        if is_binary := len(results.task.target.classes) == 2:
+        if is_binary := len(results.task.target.classes) == 2 and not results.task.target.follow_up:
             people.ask_prevalence(
                 "", "external.prevalence", chosen.get("prevalence"), partial(kept.set, PEOPLE + "prevalence")
             )

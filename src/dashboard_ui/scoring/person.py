@@ -30,7 +30,7 @@ def calculator(named: NamedModel, view: ClassView) -> None:
                 with column:
                     answers[predictor.name] = _ask(predictor)
     with result:
-        _show(Person(form, answers), view)
+        _show(Person(form, answers), view, named.time_unit)
 
 
 def _ask(predictor: Input) -> float | str | None:
@@ -55,7 +55,7 @@ def _ask(predictor: Input) -> float | str | None:
     return answer
 
 
-def _show(person: Person, view: ClassView) -> None:
+def _show(person: Person, view: ClassView, time_unit: str) -> None:
     own, typical = person.probabilities(), person.probabilities(typical=True)
     risk, usual = (view.risk(each[None]).item() for each in (own, typical))
     with st.container(border=True, gap=None):
@@ -66,6 +66,9 @@ def _show(person: Person, view: ClassView) -> None:
     if own.size > 2:
         table = pd.DataFrame({"class": person.form.model.classes, "risk": own, "typical": typical})
         show.figure(charts.class_risks(table), table, "class_risks", "Every class", "These add up to 100%.")
+    if person.form.model.has_hazards:
+        table, reading = person.over_time(), "Only the risk at the horizon was tested on held-out people."
+        show.figure(charts.risk_over_time(table, time_unit), table, "risk_over_time", "Over time", reading)
     drivers = person.drivers(view)
     show.figure(charts.drivers(drivers), drivers, "drivers", "What drives it", DRIVERS)
 

@@ -32,10 +32,17 @@ class Number(NamedTuple):
         value = recalled(self.key, self.example, self.low, self.high)
         return round(value / 100, 10) if value is not None and self.label.endswith("%") else value
 
-    def ask(self, **look: Any) -> Any:
+    def ask(self, label: str = "", about: str = "", **look: Any) -> Any:
+        """Other words for it leave it the same number."""
         style = "%d" if isinstance(self.step, int) else "%.10g"
-        how = {"min_value": self.low, "max_value": self.high, "step": self.step, "format": style, "help": self.about}
-        remembered_value(st.number_input, self.label, self.key, self.example, **how, **look)
+        how = {
+            "min_value": self.low,
+            "max_value": self.high,
+            "step": self.step,
+            "format": style,
+            "help": about or self.about,
+        }
+        remembered_value(st.number_input, label or self.label, self.key, self.example, **how, **look)
         return self.value
 
 
@@ -55,6 +62,14 @@ RECRUITMENT = {
     "chance": Number("Chance wanted, %", 80.0, 50.0, 99.0, about=CHANCE),
 }
 
+# Where the trial waits for events, which no test finds.
+FOR_EVENTS = {
+    "target": ("Events wanted", "By the horizon, among everyone enrolled."),
+    "prevalence": ("Risk by the horizon, %", PREVALENCE),
+    "uptake": ("Uptake, %", "The share of those invited who come and are enrolled."),
+    "test_cost": ("Cost of enrolling one", "The first visit of each person who comes."),
+}
+
 
 def recruitment() -> Recruitment:
     return Recruitment(**{name: number.value for name, number in RECRUITMENT.items()})
@@ -65,12 +80,13 @@ def is_example() -> bool:
     return not memory.current().starting(*(number.key for number in RECRUITMENT.values()))
 
 
-def ask_recruitment(held_out_prevalence: float) -> Recruitment:
+def ask_recruitment(held_out_prevalence: float, counts_events: bool) -> Recruitment:
     with st.container(border=True, gap="xsmall"):
         *columns, last = *st.columns(5), *st.columns(5, vertical_alignment="bottom")
     for column, (name, number) in zip(columns, RECRUITMENT.items(), strict=True):
         with column:
-            number.ask(placeholder=f"As here: {held_out_prevalence:.1%}" if name == "prevalence" else None)
+            words = FOR_EVENTS.get(name, ()) if counts_events else ()
+            number.ask(*words, placeholder=f"As here: {held_out_prevalence:.1%}" if name == "prevalence" else None)
     if is_example():
         examples = {number.key: number.example for number in RECRUITMENT.values()}
         last.button("Use these numbers", on_click=attempt, args=(memory.current().update, examples), width="stretch")
@@ -79,11 +95,13 @@ def ask_recruitment(held_out_prevalence: float) -> Recruitment:
     return recruitment()
 
 
-def ask_endpoint() -> Endpoint:
-    effect = risks = None
+def ask_endpoint(counts_events: bool) -> Endpoint:
+    effect = risks = hazard_ratio = None
     with st.container(horizontal=True):
         kinds = ("Continuous", "Binary")
-        if remembered(st.selectbox, "Endpoint", PLAN + "endpoint", kinds, kinds[0], width=150) == "Continuous":
+        if counts_events:
+            hazard_ratio = Number("Hazard ratio", 0.75, 0.05, 0.99, 0.05, "Treated against untreated.").ask(width=170)
+        elif remembered(st.selectbox, "Endpoint", PLAN + "endpoint", kinds, kinds[0], width=150) == "Continuous":
             about = "The difference between the arms in true cases, in standard deviations."
             effect = Number("Standardised effect", 0.3, 0.01, 5.0, 0.05, about).ask(width=170)
         else:
@@ -92,5 +110,5 @@ def ask_endpoint() -> Endpoint:
         power = Number("Power, %", 80.0, 50.0, 99.9).ask(width=130)
         alpha = Number("Significance, %", 5.0, 0.01, 20.0, about="Two-sided.").ask(width=150)
         about = "The effect in people who are not true cases, as a share of the effect in those who are."
-        others = Number("Effect in others, %", 0.0, 0.0, 100.0, about=about).ask(width=170)
-    return Endpoint(effect, risks, power, alpha, others)
+        others = 0 if counts_events else Number("Effect in others, %", 0.0, 0.0, 100.0, about=about).ask(width=170)
+    return Endpoint(effect, risks, power, alpha, others, hazard_ratio)

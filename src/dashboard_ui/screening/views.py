@@ -1,4 +1,4 @@
-"""The plan, the models side by side, and the three designs."""
+"""The plan, the models side by side, and the designs."""
 
 import pandas as pd
 import streamlit as st
@@ -7,7 +7,8 @@ from dashboard_core.api import plan_in_words
 from dashboard_core.charts import screening as charts
 from dashboard_core.charts.theme import Palette
 from dashboard_core.evaluation.results import Results
-from dashboard_core.screening.answer import amount, chance_words
+from dashboard_core.screening.answer import amount, chance_words, yield_words
+from dashboard_core.screening.enrichment import ASSUMED
 from dashboard_core.screening.planner import TOO_FEW_FLAGGED, Planner, side_by_side
 from dashboard_core.stats.net_benefit import FEWEST_TRUE_POSITIVES
 from dashboard_core.stats.screening import FEWEST_FLAGGED, Recruitment
@@ -29,6 +30,7 @@ INTERVALS = {
     "cost": "Cost",
     "saving": "Saving against random",
 }
+FOR_EVENTS = {"ppv": "Have the event by the horizon", "tests": "Participants"}
 COMPARED = (
     "predictor_set model threshold ppv ppv_lower ppv_upper invitations cost cost_lower cost_upper chance_of_target note"
 )
@@ -36,6 +38,8 @@ DESIGNS = {
     "Test first": "Test those who come, and enrol only true cases. The smallest trial.",
     "No test": "Enrol all who come. For when a known deficiency rules out a placebo; the others dilute the effect.",
     "Stored blood": "Enrol all who come, test their stored blood at the end, and analyse the true cases.",
+    "Flagged people": "Fewer people give the events needed, but the result speaks only for those at high risk.",
+    "Anyone eligible": "The same trial with no screening. Both follow everyone to the horizon, for a log-rank test.",
 }
 
 
@@ -84,7 +88,7 @@ def verdict(planner: Planner, own: float | None) -> None:
 def plan(results: Results, planner: Planner, own: float | None) -> None:
     table = planner.plan(own)
     chosen, palette, model = table.iloc[0], Palette(results.study.model_names), planner.held.name
-    _figures(chosen, planner.trial)
+    _figures(chosen, planner)
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download(lambda: table, "screening_plan", "This plan", key="screening.plan")
         if own is not None or not is_example():
@@ -93,7 +97,8 @@ def plan(results: Results, planner: Planner, own: float | None) -> None:
     marks |= {} if own is None else {"Your threshold": chosen}
     left, right = st.columns(2, gap="medium")
     with left:
-        reading = "A higher threshold usually wastes fewer tests. The band is a 95% interval, from that of the PPV."
+        gain = "needs fewer participants" if planner.follow_up else "wastes fewer tests"
+        reading = f"A higher threshold usually {gain}. The band is a 95% interval, from that of the PPV."
         show.figure(charts.cost(planner.curve, palette, model, marks), planner.curve, "cost", "Cost", reading)
     with right:
         reading = "But it flags fewer records. This is the chance that inviting all of them is enough."
@@ -108,8 +113,9 @@ def plan(results: Results, planner: Planner, own: float | None) -> None:
     show.figure(charts.fates(fates), fates, "fates", "What happens to 1,000 records", reading)
 
 
-def _figures(chosen: pd.Series, trial: Recruitment) -> None:
-    for column, (name, label) in zip(st.columns(len(INTERVALS)), INTERVALS.items(), strict=True):
+def _figures(chosen: pd.Series, planner: Planner) -> None:
+    labels = INTERVALS | (FOR_EVENTS if planner.follow_up else {})
+    for column, (name, label) in zip(st.columns(len(labels)), labels.items(), strict=True):
         values = chosen[[name, f"{name}_lower", f"{name}_upper"]]
         value, lower, upper = (number_words(name, each) if name == "ppv" else amount(each) for each in values)
         with column.container(gap=None):
@@ -120,14 +126,14 @@ def _figures(chosen: pd.Series, trial: Recruitment) -> None:
     if chosen["invitations"] <= chosen["flagged_records"]:
         advice = (
             f"Stopping at exactly {amount(chosen['invitations'])} invitations would reach the target only about half "
-            f"the time, so be ready to go on. Inviting {flagged}"
+            f"the time, so {'plan for more' if planner.follow_up else 'be ready to go on'}. Inviting {flagged}"
         )
     st.caption(
         f"Ranges are 95% intervals. {advice} "
-        f"would cost {amount(chosen['cost_if_all_invited'])} and enrol {amount(chosen['yield_if_all_invited'])} "
-        f"true cases ({amount(chosen['yield_if_all_invited_lower'])} to "
-        f"{amount(chosen['yield_if_all_invited_upper'])}). The chance that this is at least {trial.target:,} is "
-        f"{chance_words(chosen['chance_of_target'])}."
+        f"would cost {amount(chosen['cost_if_all_invited'])} and {yield_words(planner, chosen)} "
+        f"({amount(chosen['yield_if_all_invited_lower'])} to {amount(chosen['yield_if_all_invited_upper'])}). "
+        f"The chance that this is at least {planner.trial.target:,} is "
+        f"{chance_words(chosen['chance_of_target'])}. {ASSUMED * bool(planner.follow_up)}"
     )
 
 
@@ -142,9 +148,9 @@ def comparison(results: Results, trial: Recruitment) -> None:
 
 
 def designs(planner: Planner, threshold: float) -> None:
-    table = planner.designs(threshold, ask_endpoint())
-    for column, (name, meaning) in zip(st.columns(len(DESIGNS), border=True), DESIGNS.items(), strict=True):
-        column.markdown(f"**{name}**  \n{meaning}")
+    table = planner.designs(threshold, ask_endpoint(bool(planner.follow_up)))
+    for column, name in zip(st.columns(len(table), border=True), table["design"], strict=True):
+        column.markdown(f"**{name}**  \n{DESIGNS[name]}")
     show.frame(table.assign(enough_records=table["enough_records"].map({True: "Yes", False: "No"})), "trial_designs")
     flagged = amount(planner.at(threshold)["flagged_records"].item())
     st.caption(

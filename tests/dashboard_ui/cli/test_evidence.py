@@ -17,6 +17,8 @@ def test_the_last_row_of_sample_size_is_the_requirement():
     assert printed("sample-size --parameters 24 --prevalence 0.174 --r2 0.288")["n"].tolist() == [623, 662, 221, 662]
     by_auc = printed("sample-size --parameters 24 --prevalence 0.174 --auc 0.89")
     assert by_auc["n"].iloc[-1] == pytest.approx(661, abs=3)
+    timed = printed("sample-size --parameters 30 --rate 0.065 --follow-up 2.07 --horizon 2 --r2 0.051")
+    assert timed["n"].tolist() == [5143, 1039, 5143, 5143]
     neither = command("sample-size --parameters 24 --prevalence 0.174")
     assert neither.exit_code == 2 and "either" in neither.stderr
 
