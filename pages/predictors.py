@@ -4,6 +4,9 @@ import streamlit as st
 
 from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.importance import METHODS
+from dashboard_core.explain.over_time import assumes_proportional_hazards
+from dashboard_core.explain.ratios import regressions
+from dashboard_core.study.study import Fit
 from dashboard_core.wording.words import number_words, word
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
@@ -13,8 +16,18 @@ from dashboard_ui.widgets.remembered import recalled, remembered, remembered_val
 from dashboard_ui.workspace import memory
 
 LINEARITY_READING = (
-    "Each number is tested for a bend in its relation with the log odds, given the others, in the training rows. "
+    "Each number is tested for a bend in its relation with the {}, given the others, in the training rows. "
     "A curved predictor needs splines, squares or bands in a regression model."
+)
+CAUSES_READING = (
+    "The event and the competing event each have a hazard, and a person's risk depends on both: a predictor that "
+    "brings the competing event sooner leaves less time for the event."
+)
+HAZARDS_READING = (
+    "Cox regression assumes that each predictor's effect is as strong late in follow-up as early. Where it is not, "
+    "the hazard ratio is an average over time, and risks before the horizon may be off. Risks at the horizon often "
+    "stay sound: see Calibration, or compare with logistic regression, which makes no such assumption. One test in "
+    "twenty finds a change by chance, and a large cohort shows changes too small to matter."
 )
 
 
@@ -63,8 +76,12 @@ def shap(results: Results) -> None:
         show.chart("shap_person", results, table, row=row)
 
 
+def one_of(results: Results, fits: list[Fit]) -> Results:
+    return results.only(choose_model(results, [fit.name for fit in fits]))
+
+
 def odds_ratios(results: Results) -> None:
-    results = results.only(choose_model(results, suited(results, "coefficient")))
+    results = one_of(results, regressions(results, "odds_ratios"))
     if len(classes := results.task.target.classes) > 2:
         if results.event_view.name == classes[0]:
             st.info("Every other class is compared with this one. Choose another class above.", icon=":material/info:")
@@ -75,9 +92,42 @@ def odds_ratios(results: Results) -> None:
     show.frame(table[table["class"] == results.event_view.name], "odds_ratios", without=("model",))
 
 
+def by_cause(name: str, results: Results) -> None:
+    table = show.numbers(name, results)
+    show.frame(table, name, without=("model",) if table["cause"].nunique() > 1 else ("model", "cause"))
+
+
+def hazard_ratios(results: Results) -> None:
+    results = one_of(results, regressions(results, "hazard_ratios"))
+    if show.numbers("hazard_ratios", results)["cause"].nunique() > 1:
+        st.text(CAUSES_READING)
+    show.chart("hazard_ratios", results)
+    by_cause("hazard_ratios", results)
+
+
+def plain_cox(results: Results) -> list[Fit]:
+    return list(filter(assumes_proportional_hazards, results.fits))
+
+
+def proportional_hazards(results: Results) -> None:
+    results = one_of(results, plain_cox(results))
+    st.subheader("Do the effects stay the same over time?", anchor=False)
+    st.caption(HAZARDS_READING)
+    with st.spinner("Testing each predictor"):
+        by_cause("proportional_hazards", results)
+
+
+def of_hazards(results: Results) -> list[Fit]:
+    return [fit for fit in results.fits if fit.developments and fit.model.has_hazards]
+
+
+def risks_over_time(results: Results) -> None:
+    show.chart("risks_over_time", one_of(results, of_hazards(results)))
+
+
 def linearity(results: Results) -> None:
     st.subheader("Box-Tidwell test of linearity", anchor=False)
-    st.caption(LINEARITY_READING)
+    st.caption(LINEARITY_READING.format("log hazard" if results.task.target.follow_up else "log odds"))
     with st.spinner("Fitting one regression for each number"):
         show.table("box_tidwell", results, "")
 
@@ -101,7 +151,10 @@ if not suited(chosen, "permutation"):
 views = {
     "Importance": importance,
     "SHAP": shap,
-    "Odds ratios": odds_ratios if suited(chosen, "coefficient") else None,
+    "Hazard ratios": hazard_ratios if regressions(chosen, "hazard_ratios") else None,
+    "Odds ratios": odds_ratios if regressions(chosen, "odds_ratios") else None,
+    "Proportional hazards": proportional_hazards if plain_cox(chosen) else None,
+    "Risks over time": risks_over_time if of_hazards(chosen) else None,
     "Linearity": linearity,
     "Boruta": boruta if selectors(chosen) else None,
 }

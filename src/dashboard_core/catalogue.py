@@ -9,7 +9,8 @@ from dashboard_core.errors import one_of
 from dashboard_core.explain.boruta import boruta
 from dashboard_core.explain.importance import importance
 from dashboard_core.explain.linearity import box_tidwell
-from dashboard_core.explain.odds_ratios import odds_ratios
+from dashboard_core.explain.over_time import proportional_hazards, risks_over_time
+from dashboard_core.explain.ratios import hazard_ratios, odds_ratios
 from dashboard_core.explain.shap_values import shap_values
 from dashboard_core.robustness.external_tables import case_mix, external, recalibration
 from dashboard_core.robustness.instability_tables import instability, instability_people, optimism
@@ -60,6 +61,9 @@ TABLES: dict[str, TableEntry] = {
     "importance": TableEntry("Importance of predictors", importance, "task"),
     "shap": TableEntry("SHAP values", shap_values, "task", holds_rows=True),
     "odds_ratios": TableEntry("Odds ratios", odds_ratios, "task"),
+    "hazard_ratios": TableEntry("Hazard ratios", hazard_ratios, "task"),
+    "proportional_hazards": TableEntry("Test of proportional hazards", proportional_hazards, "task"),
+    "risks_over_time": TableEntry("Predicted risks over time", risks_over_time, "task"),
     "box_tidwell": TableEntry("Box-Tidwell test of linearity", box_tidwell),
     "boruta": TableEntry("Boruta's decisions", boruta, "task"),
     "tuners": TableEntry("Tuning", tuners, "task"),

@@ -13,6 +13,7 @@ from dashboard_core.charts import (
     discrimination,
     forest,
     predictors,
+    risk_curves,
     robustness,
     season,
     tuning,
@@ -171,8 +172,26 @@ CHARTS: dict[str, Chart] = {
         "Above 1, the odds are higher, with the other predictors held equal. These are associations, not causes. The "
         "table lists them all.",
         "odds_ratios",
-        forest.odds_ratios,
+        forest.ratios,
         if_empty="This needs a regression model, and a class other than the first.",
+    ),
+    "hazard_ratios": Chart(
+        "Hazard ratios",
+        "Above 1, the event comes at a higher rate among those still at risk, with the other predictors held equal. "
+        "Only follow-up before the horizon counts. These are associations, not causes.",
+        "hazard_ratios",
+        forest.ratios,
+        by_class=False,
+        if_empty="This needs a Cox model of the time to an event.",
+    ),
+    "risks_over_time": Chart(
+        "Predicted risks over time",
+        "What the model predicts for five held-out people, from high risk to low. Other pages judge only the risk at "
+        "the horizon, where the curves end.",
+        "risks_over_time",
+        risk_curves.risk_curves,
+        by_class=False,
+        if_empty="This needs a model of the time to an event.",
     ),
     "boruta": Chart(
         "Boruta's decisions",

@@ -79,9 +79,10 @@ def differences(table: pd.DataFrame, palette: Palette, metric: str | None = None
     return forest(rows, rows["model"].map(label_of), metric, palette, sections[rows.index], null=0)
 
 
-def odds_ratios(table: pd.DataFrame, palette: Palette, model: str | None = None, most: int = 60) -> go.Figure:
+def ratios(table: pd.DataFrame, palette: Palette, model: str | None = None, most: int = 60) -> go.Figure:
     """Where there are too many, those with the smallest p-values or, if there are none, those furthest from 1."""
-    every = theme.one_model(table, model).rename(columns={"odds_ratio": "estimate"})
+    key = "hazard_ratio" if "hazard_ratio" in table else "odds_ratio"
+    every = theme.one_model(table, model).rename(columns={key: "estimate"})
     rows, heading = every, ""
     if len(every) > most:
         rows = every.assign(nearness=-np.log(every["estimate"].clip(lower=1e-300)).abs()).query("nearness < 0")
@@ -92,9 +93,12 @@ def odds_ratios(table: pd.DataFrame, palette: Palette, model: str | None = None,
             f"The {len(rows)} of {len(every):,} {'with the smallest p-values' if is_tested else 'furthest from 1'}"
         )
     if rows.empty:
-        return theme.nothing_to_draw("The penalty has shrunk every odds ratio to 1.")
-    labels = rows["predictor"] + ": " + rows["contrast"]
-    return forest(rows, labels, "odds_ratio", palette, pd.Series([heading] * len(rows)), null=1, log=True)
+        return theme.nothing_to_draw(f"The penalty has shrunk every {word(key).label.lower()} to 1.")
+    sections = pd.Series(heading, rows.index)
+    if "cause" in every and every["cause"].nunique() > 1:
+        rows = rows.sort_values("cause", ascending=False, kind="stable")
+        sections = rows["cause"] + f". {heading}" * bool(heading)
+    return forest(rows, rows["predictor"] + ": " + rows["contrast"], key, palette, sections, null=1, log=True)
 
 
 def _task_names(table: pd.DataFrame) -> pd.Series | None:

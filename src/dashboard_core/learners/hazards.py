@@ -36,6 +36,10 @@ class Causes:
             training.reusable["causes"] = cls(training.observed)
         return training.reusable["causes"]
 
+    def method(self, of_one_cause: str) -> str:
+        each_cause = ", fitted to the event and to the competing event, whose hazards together gave the risk"
+        return f"{of_one_cause}, on follow-up to the horizon{each_cause * (len(self.risk_sets) > 1)}"
+
     def baseline(self, likelihoods: Sequence[PartialLikelihood]) -> Parameters:
         hazards = [baseline_hazard(*pair) for pair in zip(likelihoods, self._spans, strict=True)]
         return {"baseline": np.column_stack(hazards), "horizon": np.array([self.horizon], dtype=float)}

@@ -1,6 +1,8 @@
 """The methods' words for what was measured in the held-out risks, and how models were compared."""
 
+from dashboard_core.explain.over_time import assumes_proportional_hazards
 from dashboard_core.explain.permutation import MOST_PEOPLE
+from dashboard_core.explain.ratios import ratios_of
 from dashboard_core.learners import model_label
 from dashboard_core.phrases import listed
 from dashboard_core.report.content import Paragraph, Paragraphs
@@ -106,10 +108,15 @@ def predictors(source: ReportSource) -> Paragraphs:
         return
     some = f", or a random {MOST_PEOPLE:,} of them," * any(each.rows.size > MOST_PEOPLE for each in source.tasks)
     words = f"A predictor's importance was the rise in log loss among those tested{some} when its values were shuffled."
-    if any(map(has_equation, models)):
+    if kinds := sorted({ratios_of(model).replace("_", " ") for model in models if has_equation(model)}):
         words += (
-            " Odds ratios are in the predictors' own units, from the rows that trained the model. Only unpenalised "
-            "estimates have (Wald) intervals, and their p-values are not adjusted."
+            f" {' and '.join(kinds).capitalize()} are in the predictors' own units, from the rows that trained the "
+            "model. Only unpenalised estimates have (Wald) intervals, and their p-values are not adjusted."
+        )
+    if any(map(assumes_proportional_hazards, source.fits)):
+        words += (
+            " Proportional hazards were checked by a score test of each predictor's product with time, on the "
+            "Kaplan-Meier scale (Grambsch and Therneau 1994)."
         )
     yield Paragraph(words)
 

@@ -4,6 +4,8 @@ import pandas as pd
 
 from dashboard_core.catalogue import TABLES
 from dashboard_core.evaluation.results import Results
+from dashboard_core.explain.over_time import assumes_proportional_hazards
+from dashboard_core.explain.ratios import ratios_of
 from dashboard_core.learners import model_label
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.source import ReportSource
@@ -58,8 +60,11 @@ def _specification(report: Report, source: ReportSource, results: Results, fit: 
     name, classes = model_label(fit.name), results.task.target.classes
     note = "Adjusted for the other predictors. These are associations, not causes."
     note += f" Each class is compared with {classes[0]}." * (len(classes) > 2)
-    table = source.table("odds_ratios", results.only(fit.name))
-    report.add_table("odds_ratios", source.titled(f"Odds ratios of {name}", results), table, ("model",), note)
+    ratios = ratios_of(fit.model)
+    title = source.titled(f"{TABLES[ratios].title} of {name}", results)
+    report.add_table(ratios, title, source.table(ratios, results.only(fit.name)), ("model",), note)
+    if assumes_proportional_hazards(fit):
+        _table(report, source, "proportional_hazards", results.only(fit.name), ("model",))
     if source.hidden & {each.name for each in fit.model.inputs}:
         report.add(Paragraph("The equation is withheld, because the levels of a predictor could identify people."))
     elif not source.study.provenance:

@@ -44,7 +44,7 @@ TOPICS = (
     Topic(MEASURES, measure_words.decisions, ("classification", "net_benefit")),
     Topic(MEASURES, measure_words.classes, ("confusion",)),
     Topic(MEASURES, measure_words.comparisons, ("verdict", "comparison", "added_value")),
-    Topic(MEASURES, measure_words.predictors, ("importance", "odds_ratios")),
+    Topic(MEASURES, measure_words.predictors, ("importance", "odds_ratios", "hazard_ratios", "proportional_hazards")),
     Topic(MEASURES, measure_words.intervals),
     Topic(FURTHER, robustness_words.subgroups, ("subgroups",)),
     Topic(FURTHER, robustness_words.sites, ("sites",), (SiteValidation,)),
@@ -69,9 +69,10 @@ NOT_PRINTED = {
     "class_metrics": "Each person's predicted class was their likeliest. F1 is the harmonic mean of the other two.",
     "net_benefit_difference": "Each model's net benefit less the reference's, with paired, pointwise Wald intervals.",
     "consensus": "People were flagged by the consensus if every model's risk reached the threshold.",
-    "box_tidwell": "For each measurement x, a Wald test of adding x ln(x) to a logistic regression on the training "
-    "rows, adjusted for the other predictors. The p-values are not adjusted for their number.",
+    "box_tidwell": "For each measurement x, a Wald test of adding x ln(x) to a logistic (with follow-up, Cox) "
+    "regression on the training rows, given the other predictors. The p-values are not adjusted for their number.",
     "subgroup_calibration": "A loess curve and five groups of risk, in each of the largest subgroups.",
+    "risks_over_time": "The predicted risk by each time, for the held-out people at five percentiles of risk.",
     "shap": "Each held-out person's prediction, shared among the predictors by Shapley values.",
     "instability_people": "The middle 95% of each person's risks over the bootstrap rebuilds.",
     "predictions": "Each person's risk from a model that they did not help to train.",

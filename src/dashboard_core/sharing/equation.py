@@ -12,12 +12,13 @@ from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import number_text
 from dashboard_core.data.prepare import in_words, needed
 from dashboard_core.errors import InputError
-from dashboard_core.learners import learner, model_label
+from dashboard_core.learners import model_label
 from dashboard_core.learners.model import Model
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.fitted import FittedRecipe
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.choosing import Models, choose_model, opened
+from dashboard_core.sharing.baseline import risk_from_hazards
 from dashboard_core.sharing.steps import masked
 from dashboard_core.study.disclosure import identifying_columns, without_identifiers
 from dashboard_core.study.model_file import NamedModel
@@ -25,12 +26,12 @@ from dashboard_core.study.study import Study
 
 DIGITS = 8
 NAMES_RARE_LEVELS = "This may name levels that very few people had. To share it, print it from a model file."
-# What is multiplied, and its coefficient for each class. The empty text is the constant.
+# What is multiplied, and its coefficient for each class or cause. The empty text is the constant.
 Terms = Iterator[tuple[str, Floats]]
 
 
 def has_equation(model: Model) -> bool:
-    return learner(model.algorithm).family == "regression"
+    return model.learner.family == "regression"
 
 
 def equation(models: Models, model: str, **task: str | None) -> str:
@@ -54,18 +55,22 @@ def equation_of(named: NamedModel, study: Study | None = None) -> str:
     lost = math.log10(max(np.abs(model.recipe.centre / model.recipe.spread).max(), 1))
     writer = _Writer(model.recipe, min(DIGITS + round(lost), 17))
     coefficients, intercept = _unscaled(model, model.recipe)
-    risks = writer.risks(list(writer.terms(coefficients, intercept)), len(model.classes))
+    terms = list(writer.terms(coefficients, intercept))
+    risks = writer.hazards(terms, model) if model.has_hazards else writer.risks(terms, len(model.classes))
     return "\n".join(
         [*_heading(named), "", *_derived(named), *writer.transforms(coefficients), *risks, "", *_gaps(model.recipe), ""]
     )
 
 
 def _unscaled(model: Model, recipe: FittedRecipe) -> tuple[Floats, Floats]:
-    """Coefficients of every coded column before scaling, and the intercept, with the adjustments worked in."""
-    coefficients = np.zeros((len(recipe.terms), len(model.classes)))
+    """Coefficients of every coded column before scaling, and the intercept, with any log odds adjusted."""
+    coefficients = np.zeros((len(recipe.terms), model.parameters["coefficients"].shape[1]))
     coefficients[model.columns] = model.parameters["coefficients"]
     coefficients /= recipe.spread[:, None]
-    intercept = model.parameters["intercept"] - recipe.centre @ coefficients
+    intercept = -recipe.centre @ coefficients
+    if model.has_hazards:
+        return coefficients, intercept
+    intercept += model.parameters["intercept"]
     for adjustment in model.adjustments:
         # The softmax's normalising term drops out just when every class takes the same amount of it.
         if np.ptp(adjustment.matrix.sum(axis=0)) > 1e-12:
@@ -125,17 +130,26 @@ class _Writer:
             for knot, weight in zip(coding.knots, weights, strict=True):
                 yield f"max({self.less(symbol, knot)}, 0)^3", own[1] * weight / (last - first) ** 2
 
+    def total(self, name: str, terms: list[tuple[str, Floats]], weights: Floats) -> list[str]:
+        """One linear predictor, which is the classes' or causes' coefficients times these `weights`."""
+        weighted = [(text, values @ weights) for text, values in terms]
+        constant = sum(value for text, value in weighted if not text)
+        return [f"{name} = {self.number(constant)}"] + [
+            f"    {'-' if value < 0 else '+'} {self.number(abs(value))} * {text}"
+            for text, value in weighted
+            if text and value
+        ]
+
+    def hazards(self, terms: list[tuple[str, Floats]], model: Model) -> list[str]:
+        causes = zip(("log_hazard", "log_competing"), np.eye(model.parameters["baseline"].shape[1]), strict=False)
+        lines = [line for name, weights in causes for line in (*self.total(name, terms, weights), "")]
+        return [*lines, *risk_from_hazards(model)]
+
     def risks(self, terms: list[tuple[str, Floats]], classes: int) -> list[str]:
         """Each class's log odds against the first, then the risks."""
 
         def log_odds(name: str, index: int) -> list[str]:
-            against_first = [(text, values[index] - values[0]) for text, values in terms]
-            constant = sum(value for text, value in against_first if not text)
-            return [f"{name} = {self.number(constant)}"] + [
-                f"    {'-' if value < 0 else '+'} {self.number(abs(value))} * {text}"
-                for text, value in against_first
-                if text and value
-            ]
+            return self.total(name, terms, np.eye(classes)[index] - np.eye(classes)[0])
 
         if classes == 2:
             return [*log_odds("log_odds", 1), "", "risk = 1 / (1 + exp(-log_odds))"]

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from dashboard_core.arrays import Flags, Floats, Ints
-from dashboard_core.stats.regression import MOST_HALVINGS, MOST_STEPS, TINY_PENALTY, mean_squares
+from dashboard_core.stats.estimate import Estimate, wald
+from dashboard_core.stats.regression import MOST_HALVINGS, MOST_STEPS, RUNAWAY_ERROR, TINY_PENALTY, mean_squares
 from dashboard_core.stats.sampling import Sampling
 
 # Below the highest log hazard. No risk set then sums to zero, and the squares of the sums stay finite.
@@ -122,6 +123,12 @@ class CoxRegression:
         if sampling.is_plain:
             return self.inverse_information
         return _covariance_of_sum(self.likelihood.scores(self.x) @ self.inverse_information, sampling)
+
+    def estimate(self, term: int) -> Estimate:
+        """One coefficient, with its Wald test."""
+        if not (np.abs(self.inverse_information.diagonal()) * mean_squares(self.x) < RUNAWAY_ERROR**2).all():
+            return Estimate(note="Not estimable: the Cox regression has no finite answer.")
+        return wald(float(self.coefficients[term]), float(np.sqrt(self.covariance[term, term])), test=True)
 
 
 def fit_cox(

@@ -23,6 +23,9 @@ from dashboard_core.spec import DEFAULT_ALGORITHMS, Candidate, Recipe
 from dashboard_core.stats.metrics import METRICS
 
 CACHED_BYTES = 600_000_000
+AT_THE_HORIZON = (
+    "fitted to the outcomes known at the horizon, weighted by the inverse probability of remaining uncensored"
+)
 
 
 @dataclass(eq=False)
@@ -183,7 +186,8 @@ def fit_model(
     model = Model(
         candidate.algorithm, classes, settings, learned.parameters, fold.fitted, columns, (), adjustments, learned.notes
     )
-    model = replace(model, method=learned.method or algorithm.description)
+    weighted = f", {AT_THE_HORIZON}" * (target.follow_up is not None and not algorithm.models_hazards)
+    model = replace(model, method=(learned.method or algorithm.description) + weighted)
     return model, model.predict(data.frame.take(fold.split.test))
 
 

@@ -48,6 +48,8 @@ WORDS = {
     "avoided_per_100": Word("Tests avoided per 100", ".1f"),
     "mean_marker": Word("Mean marker", SIGNIFICANT),
     "odds_ratio": Word("Odds ratio", "ratio"),
+    "hazard_ratio": Word("Hazard ratio", "ratio"),
+    "chi_square": Word("Chi-square", ".2f"),
     "importance": Word("Importance", ".4f"),
     "shap": Word("SHAP", ".4f"),
     "smd": Word("SMD", ".2f"),

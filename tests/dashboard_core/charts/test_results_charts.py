@@ -111,7 +111,7 @@ def with_everything(pool):
     return study, validate(study, frame.to_csv(index=False).encode())
 
 
-@pytest.mark.parametrize("name", CHARTS)
+@pytest.mark.parametrize("name", [name for name in CHARTS if name not in ("hazard_ratios", "risks_over_time")])
 def test_every_chart_draws_numbers(with_everything, name):
     options = (
         {"by": "smoker"}

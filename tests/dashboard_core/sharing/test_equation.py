@@ -11,7 +11,7 @@ from dashboard_core.learners.model import Adjustment
 from dashboard_core.scoring.choosing import choose_model
 from dashboard_core.sharing.equation import equation_of
 from dashboard_core.spec import Candidate
-from tests.cohorts import simulated_frame
+from tests.cohorts import FOLLOW_UP, followed_frame
 
 ODD = "a[0] <b>"
 RECIPES = {
@@ -24,7 +24,7 @@ RECIPES = {
 
 
 def people():
-    frame = simulated_frame(400)
+    frame = followed_frame(400)
     # Large and skewed, so that its transform is nearly constant and the equation needs many digits.
     skewed = 300 + 10 * np.exp(frame["age"] / 10 - 6)
     return frame.assign(
@@ -36,11 +36,20 @@ def people():
     )
 
 
-@pytest.fixture(scope="module", params=["event", "grade"])
+OUTCOMES = {
+    "binary": {"outcome": "event"},
+    "graded": {"outcome": "grade"},
+    "competing": {"outcome": "status", **FOLLOW_UP},
+    "followed": {"outcome": "status", **FOLLOW_UP, "competing": [], "censored": ["censored", "death"]},
+}
+
+
+@pytest.fixture(scope="module", params=OUTCOMES)
 def study(request, pool):
-    predictors = ["age", "bmi", "smoker", "region", ODD, "skewed"]
-    spec = simple_spec(request.param, predictors=predictors, validation="holdout")
-    candidates = [Candidate(name=name, algorithm="logistic", recipe=recipe) for name, recipe in RECIPES.items()]
+    predictors, outcome = ["age", "bmi", "smoker", "region", ODD, "skewed"], OUTCOMES[request.param]
+    spec = simple_spec(**outcome, predictors=predictors, validation="holdout")
+    algorithm = "cox" if "time" in outcome else "logistic"
+    candidates = [Candidate(name=name, algorithm=algorithm, recipe=recipe) for name, recipe in RECIPES.items()]
     lasso = Candidate(name="lasso", algorithm="lasso", tuner={"effort": "quick"})
     return run_study(read_cohort(people()), spec.changed(candidates=[*candidates, lasso]), pool=pool)
 
@@ -51,7 +60,8 @@ def worked_by_hand(text, person):
     values = {
         name: value if value == value and value is not None else fills.get(name) for name, value in person.items()
     }
-    code = "\n".join(line for line in text.splitlines() if not line.startswith("#")).replace("\n    ", " ")
+    code = "\n".join(line.split("  # ")[0] for line in text.splitlines() if not line.startswith("#"))
+    code = re.sub(r"(?m)^(\w+)\((.*?)\) =", r"\1 = lambda \2:", code.replace("\n    ", " "))
     code = re.sub(r"\[((?:[^\]]|\]\])+)\]", lambda name: f"values[{name[1].replace(']]', ']')!r}]", code)
     found = {"values": values, "exp": math.exp, "ln": math.log}
     exec(code.replace("^", "**").replace(" is ", " == "), found)
@@ -75,6 +85,17 @@ def test_a_recalibration_is_worked_in(study):
     recalibration = Adjustment("Recalibration", 0.7 * np.eye(count), np.arange(count) / 3)
     model = replace(named.model, adjustments=(*named.model.adjustments, recalibration))
     check(equation_of(replace(named, model=model)), model)
+
+
+def test_a_cox_equation_gives_the_risk_by_an_earlier_time(study):
+    if not (model := study.fit(study.task(), "splines").model).has_hazards:
+        pytest.skip("It needs time to an event.")
+    text, person = equation(study, "splines"), people().iloc[:1]
+    if earlier := re.search(r"#   (\S+) at 2\n", text):
+        text = re.sub(r"baseline_survival = .*", f"baseline_survival = {earlier[1]}", text)
+    text = re.sub(r"(?s)# by 2\n.*?\n\n", "\n\n", text)
+    times, risks = model.risks_over_time(person)
+    assert worked_by_hand(text, person.to_dict("records")[0])[1] == pytest.approx(risks[0, times == 2], abs=1e-6)
 
 
 def test_trees_have_no_equation(binary_study):

@@ -1,4 +1,4 @@
-"""Odds ratios, in the predictors' own units.
+"""Odds ratios and hazard ratios, in the predictors' own units.
 
 Each is a contrast between two people who differ in one predictor, taken through the model's own recipe, so scaling,
 transforms and splines need no special handling.
@@ -6,7 +6,7 @@ transforms and splines need no special handling.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +15,7 @@ import pandas as pd
 from dashboard_core.arrays import Floats
 from dashboard_core.data.groups import AS_HEADINGS, band_names
 from dashboard_core.evaluation.results import Results
-from dashboard_core.learners import learner
+from dashboard_core.learners.hazards import CAUSES
 from dashboard_core.learners.model import Model
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.inputs import Input
@@ -23,12 +23,12 @@ from dashboard_core.stats.estimate import Estimate, wald
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.rows import Row, from_rows
 
-LARGEST_LOG_ODDS = 700
+LARGEST_LOG_RATIO = 700
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """The log odds at `value` less those at `against`, divided by `units`."""
+    """The log odds or log hazard at `value` less that at `against`, divided by `units`."""
 
     predictor: str
     words: str
@@ -37,18 +37,57 @@ class Contrast:
     units: float = 1.0
 
 
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """One linear predictor: a class against the first, or a cause's log hazard. `names` lead its lines of the table."""
+
+    names: Row
+    coefficients: Floats
+    covariance: Floats | None
+
+
+def ratios_of(model: Model) -> str:
+    """The name of a regression model's table."""
+    return "hazard_ratios" if model.has_hazards else "odds_ratios"
+
+
 def odds_ratios(results: Results) -> pd.DataFrame:
-    """For regression models; only unpenalised ones have intervals. Each class is compared with the first."""
+    """For logistic models; only unpenalised ones have intervals. Each class is compared with the first."""
     rows = [
-        row
-        for fit in results.fits
-        if fit.developments and learner(fit.model.algorithm).family == "regression"
-        for row in _rows(fit)
+        row for fit in regressions(results, "odds_ratios") for row in _rows(fit, "odds_ratio", _by_class(fit.model))
     ]
     return from_rows(rows, "class model predictor contrast odds_ratio lower upper p_value note")
 
 
-def _rows(fit: Fit) -> Iterator[Row]:
+def hazard_ratios(results: Results) -> pd.DataFrame:
+    """For Cox models; only unpenalised ones have intervals. With a competing event, each cause has its own."""
+    fits = regressions(results, "hazard_ratios")
+    rows = [row for fit in fits for row in _rows(fit, "hazard_ratio", _by_cause(fit.model))]
+    return from_rows(rows, "model cause predictor contrast hazard_ratio lower upper p_value note")
+
+
+def regressions(results: Results, table: str) -> list[Fit]:
+    fitted = [fit for fit in results.fits if fit.developments]
+    return [fit for fit in fitted if fit.model.learner.family == "regression" and ratios_of(fit.model) == table]
+
+
+def _by_class(model: Model) -> Iterator[Effects]:
+    coefficients, covariance = model.parameters["coefficients"], model.parameters.get("covariance")
+    width = len(model.columns) + 1
+    for index, name in enumerate(model.classes[1:], start=1):
+        without_intercept = slice((index - 1) * width + 1, index * width)
+        block = None if covariance is None else covariance[without_intercept, without_intercept]
+        yield Effects({"class": name}, coefficients[:, index] - coefficients[:, 0], block)
+
+
+def _by_cause(model: Model) -> Iterator[Effects]:
+    covariance = model.parameters.get("covariance")
+    for index, coefficients in enumerate(model.parameters["coefficients"].T):
+        block = None if covariance is None else covariance[index]
+        yield Effects({"cause": CAUSES[index].capitalize()}, coefficients, block)
+
+
+def _rows(fit: Fit, key: str, each_effects: Iterable[Effects]) -> Iterator[Row]:
     model = fit.model
     assert model.recipe is not None
     used = {term.predictor for term in model.terms}
@@ -60,19 +99,23 @@ def _rows(fit: Fit) -> Iterator[Row]:
     for index, contrast in enumerate(contrasts):
         people.loc[[2 * index, 2 * index + 1], contrast.predictor] = [contrast.value, contrast.against]
     matrix = model.matrix(people)
-    is_recalibrated = any(not np.allclose(each.matrix, np.eye(len(model.classes))) for each in model.adjustments)
-    for class_index, name in enumerate(model.classes[1:], start=1):
+    # A shift in the log odds at the horizon leaves odds ratios as they were, but not hazard ratios.
+    is_recalibrated = any(
+        model.has_hazards or not np.allclose(each.matrix, np.eye(len(model.classes))) for each in model.adjustments
+    )
+    words = key.replace("_", " ") + "s"
+    for effects in each_effects:
         for contrast, change in zip(contrasts, matrix[::2] - matrix[1::2], strict=True):
             # Imputing a wholly missing predictor from the others must not leak into their contrasts.
             own = np.array([term.predictor == contrast.predictor for term in model.terms])
-            log_odds = _log_odds(fit, class_index, np.where(own, change, 0) / contrast.units)
-            if is_recalibrated and not log_odds.note:
-                log_odds = replace(log_odds, note="These are the odds ratios before recalibration.")
-            ratios = np.exp(np.minimum([log_odds.value, log_odds.lower, log_odds.upper], LARGEST_LOG_ODDS))
+            logged = _log_ratio(fit, effects, np.where(own, change, 0) / contrast.units, words)
+            if is_recalibrated and not logged.note:
+                logged = replace(logged, note=f"These are the {words} before recalibration.")
+            ratios = np.exp(np.minimum([logged.value, logged.lower, logged.upper], LARGEST_LOG_RATIO))
             yield (
-                {"class": name, "model": fit.name, "predictor": contrast.predictor, "contrast": contrast.words}
-                | dict(zip(("odds_ratio", "lower", "upper"), ratios, strict=True))
-                | {"p_value": log_odds.p_value, "note": log_odds.note}
+                {**effects.names, "model": fit.name, "predictor": contrast.predictor, "contrast": contrast.words}
+                | dict(zip((key, "lower", "upper"), ratios, strict=True))
+                | {"p_value": logged.p_value, "note": logged.note}
             )
 
 
@@ -104,15 +147,15 @@ def _contrasts(each: Input, coding: Coding) -> list[Contrast]:
     return [Contrast(each.name, f"{high:.5g} vs {low:.5g} ({which})", high, low)]
 
 
-def _log_odds(fit: Fit, class_index: int, change: Floats) -> Estimate:
-    model, moved = fit.model, np.flatnonzero(change)
-    coefficients = (model.parameters["coefficients"][:, class_index] - model.parameters["coefficients"][:, 0])[moved]
+def _log_ratio(fit: Fit, effects: Effects, change: Floats, words: str) -> Estimate:
+    moved = np.flatnonzero(change)
+    coefficients = effects.coefficients[moved]
     value = float(change[moved] @ coefficients)
     if not moved.size:
         return Estimate(note="Not estimable: the two are pooled as one level.")
-    if "covariance" not in model.parameters:
-        return Estimate(value, note="No interval: a penalty shrinks these odds ratios towards 1.")
-    covariance = _covariance(model, class_index)[np.ix_(moved, moved)]
+    if effects.covariance is None:
+        return Estimate(value, note=f"No interval: a penalty shrinks these {words} towards 1.")
+    covariance = effects.covariance[np.ix_(moved, moved)]
     # A column left out as redundant is fixed at zero, as a reference level is.
     fitted = ~(np.isnan(covariance.diagonal()) & (coefficients == 0))
     if not fitted.any():
@@ -121,17 +164,10 @@ def _log_odds(fit: Fit, class_index: int, change: Floats) -> Estimate:
     recipe = fit.candidate.recipe if fit.candidate else None
     if np.isnan(variance):
         return Estimate(value, note="No interval: the predictor separates the outcome, or there are too many terms.")
-    if recipe and recipe.balance != "none":
+    if recipe and recipe.balance != "none" and not fit.model.has_hazards:
         return Estimate(value, note="No interval: oversampling counts some people more than once.")
     estimate = wald(value, math.sqrt(max(variance, 0)), test=True)
     searched = fit.candidate and fit.candidate.tuner.select_predictors
     if recipe and (searched or recipe.select != "none" or recipe.encode in ("target", "leave_one_out")):
         return replace(estimate, note="Intervals are too narrow: the outcome was used to choose or code predictors.")
     return estimate
-
-
-def _covariance(model: Model, class_index: int) -> Floats:
-    """One class's block, without its intercept."""
-    width = len(model.columns) + 1
-    block = slice((class_index - 1) * width + 1, class_index * width)
-    return model.parameters["covariance"][block, block]
