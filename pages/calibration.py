@@ -7,7 +7,7 @@ from dashboard_core.stats.loess import DEFAULT_SPAN
 from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.tables.rows import COUNTS
 from dashboard_ui.results import conventions, show
-from dashboard_ui.results.choosers import choose_results, require_risks
+from dashboard_ui.results.choosers import choose_model, choose_results, require_risks
 from dashboard_ui.widgets.remembered import remembered_value
 
 READING = (
@@ -38,9 +38,16 @@ def statistics(results: Results) -> None:
     show.frame(show.numbers("performance", results, metrics=metrics_in("errors")), "errors", without=COUNTS)
 
 
+def over_time(results: Results) -> None:
+    st.caption("The scaled Brier score is the share of the error saved by using the model, so higher is better.")
+    show.chart("risk_groups_over_time", results, model=choose_model(results))
+
+
 st.title("Calibration")
 chosen = choose_results()
 require_risks(chosen)
 curves(chosen)
 st.subheader("In numbers", anchor=False)
 statistics(chosen)
+if chosen.task.target.follow_up:
+    over_time(chosen)

@@ -17,7 +17,10 @@ IDI_READING = (
     "IDI is how much further apart the model pushes the mean risks of events and non-events. Overconfidence alone "
     "raises it, so trust a gain only if the Brier difference is below zero too."
 )
-CELLS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+C_READING = (
+    "The AUC asks who has the event by the horizon. Harrell's C also asks who has it sooner, so it is usually lower."
+)
+CELLS = ("true_positives", "false_positives", "false_negatives", "true_negatives", "censored")
 
 
 def curves(results: Results) -> None:
@@ -67,7 +70,18 @@ def at_a_threshold(results: Results) -> None:
     with left:
         show.chart("roc", results, show.numbers("roc", results, **THINNED), marks=table)
     with right:
-        show.frame(table.drop_duplicates("model")[["model", "threshold", *CELLS]], "counts", "Counts", ("threshold",))
+        show.frame(
+            table.drop_duplicates("model").filter(["model", "threshold", *CELLS]), "counts", "Counts", ("threshold",)
+        )
+        if "censored" in table:
+            st.caption("Those censored before the horizon are in no cell. The shares above allow for them.")
+
+
+def over_time(results: Results) -> None:
+    show.chart("auc_over_time", results)
+    st.subheader("Over the whole time to the horizon", anchor=False)
+    st.caption(C_READING)
+    show.frame(show.numbers("performance", results, metrics=("auc", "c_index")), "c_index", without=COUNTS)
 
 
 def all_classes(results: Results) -> None:
@@ -88,6 +102,7 @@ views = {
     "Compare models": differences if len(chosen.study.fits_of(chosen.task)) > 1 else None,
     "Compare predictor sets": predictor_sets if has_other_sets else None,
     "At a threshold": at_a_threshold if chosen.risk_models else None,
+    "Over time": over_time if chosen.task.target.follow_up else None,
     "All classes": all_classes if len(chosen.task.target.classes) > 2 else None,
 }
 show.tabs("discrimination", chosen, views)

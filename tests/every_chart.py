@@ -4,7 +4,7 @@ import numpy as np
 
 from dashboard_core import chart, leave_sites_out, rebuild, run_study, validate
 from dashboard_core.spec import StudySpec
-from tests.cohorts import GRADES, cohort_from, simulated_frame
+from tests.cohorts import FOLLOW_UP, GRADES, cohort_from, followed_frame, simulated_frame
 
 AGE = "Systolic blood pressure at the first visit, seated, after five minutes of rest (mmHg)"
 BMI = "Systolic blood pressure at the second visit, seated, after five minutes of rest (mmHg)"
@@ -21,7 +21,7 @@ OPTIONS = {"subgroups": {"by": "site"}, "subgroup_calibration": {"by": "site"}, 
 
 
 def crowded_studies(pool):
-    """Weighted, with repeated rows, and with every analysis run; its external validation; and graded risks."""
+    """Weighted, with repeated rows, and with every analysis run; its external validation; a time; and grades."""
     frame = simulated_frame(500).assign(
         person=np.arange(500) * 4 // 5, w=[1, 2, 3, 5] * 125, month=np.arange(500) % 12 + 1
     )
@@ -48,7 +48,13 @@ def crowded_studies(pool):
         candidates=candidates[2:7],
         validation={"method": "holdout"},
     )
-    return study, validate(study, frame.to_csv(index=False).encode()), run_study(cohort_from(frame), graded, pool=pool)
+    followed = frame.join(followed_frame(500)[["status", "followed"]])
+    timed = graded.changed(
+        outcomes=[{"name": "Relapse", "column": "status", **FOLLOW_UP}],
+        candidates=[{"name": name, "algorithm": "cox"} for name in NAMES[:3]],
+    )
+    others = (run_study(cohort_from(followed), each, pool=pool) for each in (timed, graded))
+    return study, validate(study, frame.to_csv(index=False).encode()), *others
 
 
 def example_of(name, studies):

@@ -28,6 +28,7 @@ from dashboard_core.tables.curves import precision_recall, risk_spread, roc
 from dashboard_core.tables.entry import TableEntry, matching_results
 from dashboard_core.tables.flow import flow
 from dashboard_core.tables.net_benefit import net_benefit, net_benefit_difference
+from dashboard_core.tables.over_time import auc_over_time, cumulative_incidence, risk_groups_over_time
 from dashboard_core.tables.performance import auc_table, calibration_summary, performance
 from dashboard_core.tables.predictions import predictions
 from dashboard_core.tables.sample_size import sample_size_check
@@ -55,6 +56,9 @@ TABLES: dict[str, TableEntry] = {
     "class_metrics": TableEntry("Precision, recall and F1 by class", class_metrics, "task"),
     "calibration": TableEntry("Calibration", calibration_summary),
     "calibration_curve": TableEntry("Calibration curves", calibration_curve),
+    "cumulative_incidence": TableEntry("Events over time", cumulative_incidence, "task"),
+    "risk_groups_over_time": TableEntry("Events over time, by group of risk", risk_groups_over_time),
+    "auc_over_time": TableEntry("AUC over time", auc_over_time),
     "net_benefit": TableEntry("Net benefit", net_benefit),
     "net_benefit_difference": TableEntry("Difference in net benefit", net_benefit_difference),
     "consensus": TableEntry("Consensus of models", consensus),

@@ -8,7 +8,7 @@ from dashboard_core.spec import Recipe, StudySpec, Tuner, Validation
 from dashboard_core.stats.metrics import AUC_INTERVALS, SLOPE_METHODS
 from dashboard_core.training.presets import PROTOCOLS
 from dashboard_ui.design import form, recipes, tuning, validation
-from tests.cohorts import simulated_frame
+from tests.cohorts import followed_frame, simulated_frame
 from tests.dashboard_ui.driving import Page
 
 
@@ -134,3 +134,27 @@ def test_a_protocol_is_set_in_one_click(mine):
     before = mine.draft
     page.set("Use this protocol")
     assert mine.draft == PROTOCOLS["vitamin_d"].apply(before) != before
+
+
+def test_a_time_to_an_event_brings_cox_regression_and_a_change_of_mind_takes_it_away(mine):
+    frame = followed_frame().rename(columns={"followed": "follow_up_years"})
+    mine.open_file(frame.to_csv(index=False).encode(), "followed.csv")
+    page = train_page()
+    page.set("Outcome column", "status")
+    page.set("Defined as", "time")
+    page.set("Event level", "relapse")
+    assert "Say which levels are competing" in page.text
+    page.set("Competing events", ["death"])
+    relapses = ((frame["status"] == "relapse") & (frame["follow_up_years"] <= 5)).sum()
+    assert f"By 5 years, **{relapses}** of 600 rows" in page.text
+    assert (mine.draft.model_names[0], mine.draft.reference_model) == ("cox", "cox")
+    page.set("Add another horizon")
+    assert [each.name for each in mine.draft.outcomes] == [f"status = relapse by {years} years" for years in (5, 2)]
+    page.set("Horizon", 80)
+    assert "Choose an earlier horizon" in page.text
+    page.set("Remove this outcome")
+    page.set("Defined as", "event")
+    page.set("Event level", "relapse")
+    assert mine.draft.model_names[0] == "logistic"
+    page.set("Predict the risk by a stated time")
+    assert (mine.draft.outcomes[0].time, mine.draft.model_names[0]) == ("follow_up_years", "cox")

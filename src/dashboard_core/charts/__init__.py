@@ -12,6 +12,7 @@ from dashboard_core.charts import (
     decisions,
     discrimination,
     forest,
+    over_time,
     predictors,
     risk_curves,
     robustness,
@@ -27,6 +28,7 @@ THINNED = {"points": 500}
 NEEDS_RISKS = "This needs risks between 0 and 1, and these scores only rank people."
 NEEDS_EVENTS = "This needs people with the outcome and people without."
 NEEDS_REBUILDS = "No model here has been rebuilt on bootstrap samples."
+NEEDS_FOLLOW_UP = "This needs an outcome that is a time to an event."
 NEEDS_MODEL = "This needs a trained model, and a class of its own rather than a range of grades."
 
 CHARTS: dict[str, Chart] = {
@@ -103,6 +105,31 @@ CHARTS: dict[str, Chart] = {
         "calibration_curve",
         calibration.calibration_panels,
         if_empty=NEEDS_RISKS,
+    ),
+    "cumulative_incidence": Chart(
+        "Events over time",
+        "The share who have had the event by each time, allowing for censoring, with 95% intervals. Where few are "
+        "still at risk the curve is unsure.",
+        "cumulative_incidence",
+        over_time.cumulative_incidence,
+        by_class=False,
+        if_empty=NEEDS_FOLLOW_UP,
+    ),
+    "risk_groups_over_time": Chart(
+        "Events over time, by group of risk",
+        "What happened to the people whom the model put in each group, with 95% intervals. Good risks keep the curves "
+        "apart, and each curve ends near the diamond of its mean predicted risk.",
+        "risk_groups_over_time",
+        over_time.risk_groups,
+        if_empty=NEEDS_FOLLOW_UP,
+    ),
+    "auc_over_time": Chart(
+        "AUC over time",
+        "How well the same risks pick out those who have the event by each time. A falling line means that they "
+        "foresee early events best. Up to two models get a 95% band.",
+        "auc_over_time",
+        over_time.auc_over_time,
+        if_empty="This needs a time to an event, and at least 10 people with the event.",
     ),
     "decision_curves": Chart(
         "Decision curves",

@@ -25,6 +25,8 @@ GREY = "#84909b"
 GRID = "rgba(132, 144, 155, 0.2)"
 GUIDE = {"color": GREY, "width": 1, "dash": "dash"}
 HEIGHT = 420
+# The legend group of the numbers at risk, which print sets as text.
+AT_RISK = "numbers at risk"
 # In letters, on screen. In print, names are whole.
 LONGEST_LABEL = 48
 TITLE_LINE = 50

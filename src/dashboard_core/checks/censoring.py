@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dashboard_core.checks import informative_censoring
 from dashboard_core.checks.finding import Choice, Finding
 from dashboard_core.checks.follow_up import time_columns
 from dashboard_core.checks.subject import Subject, behind, words_of
@@ -19,6 +20,7 @@ ANYWAY = Choice("anyway", "Use them as they are")
 def check(subject: Subject) -> Iterator[Finding]:
     cohort, outcome = subject.cohort, subject.outcome
     if outcome.time:
+        yield from informative_censoring.check(subject)
         return
     parts = {*outcome.columns, *behind(cohort, outcome.columns)} - {outcome.marker}
     for name in filter(parts.__contains__, time_columns(cohort)):
@@ -29,7 +31,8 @@ def check(subject: Subject) -> Iterator[Finding]:
         if subject.answered(name, ANYWAY.key):
             yield Finding("censoring", name, "warning", f"{seen}. They were used as they are, which biases the risks.")
         else:
-            message = f"{seen}. Their outcome is not known. Drop them under Prepare, or choose an earlier time."
+            message = f"{seen}. Their outcome is not known, and dropping them would overstate the risks too. "
+            message += 'Define the outcome as "Time to an event", with a status, a time and a horizon.'
             yield Finding("censoring", name, "question", message, (ANYWAY,))
 
 

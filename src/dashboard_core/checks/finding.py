@@ -14,11 +14,15 @@ MOST_QUESTIONS_LISTED = 12
 
 @dataclass(frozen=True)
 class Choice:
-    """`key` is typed at the prompt and `label` is on the button. A choice that changes the data has a `step`."""
+    """`key` is typed at the prompt and `label` is on the button. A choice that changes the data has a `step`.
+
+    One that needs more than a word has the `options` to type instead.
+    """
 
     key: str
     label: str
     step: Step | None = field(default=None, compare=False)
+    options: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ LEAVE_OUT = Choice("leave-out", "Leave it out")
 KEEP = Choice("keep", "Keep it")
 IN_TIME = Choice("in-time", "It is known in time")
 TOO_LATE = Choice("too-late", "It comes later: leave it out")
+TIME_TO_EVENT = Choice("time-to-event", "Predict the risk by a stated time")
 WHENEVER = Choice("whenever", "Count an event whenever it came")
 WEIGHTS = Choice("weights", "Weight the rows by it")
 UNWEIGHTED = Choice("unweighted", "They are weights: do not use them")
@@ -57,5 +62,8 @@ class OpenQuestionsError(InputError):
 
 
 def how_to_answer(finding: Finding) -> str:
-    ways = (f"--answer {shlex.quote(finding.column)} {each.key} ({each.label})" for each in finding.choices)
+    ways = (
+        f"{each.options or f'--answer {shlex.quote(finding.column)} {each.key}'} ({each.label})"
+        for each in finding.choices
+    )
     return f"Answer with {' or '.join(ways)}." if finding.choices else ""

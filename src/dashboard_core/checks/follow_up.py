@@ -1,11 +1,13 @@
 """People who were followed for less time had less chance to have the event."""
 
 import re
+import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from dashboard_core.checks.finding import WHENEVER, Choice, Finding
+from dashboard_core.checks.finding import TIME_TO_EVENT, WHENEVER, Choice, Finding
 from dashboard_core.checks.subject import Subject, behind, words_of
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.spec import MAX_CLASSES
@@ -83,5 +85,5 @@ def check(subject: Subject) -> Iterator[Finding]:
             "question",
             f'"{name}" looks like a length of follow-up that differs between people. Someone followed briefly would '
             "count as free of the event just as someone followed for long, so the risks would be for no stated time.",
-            (WHENEVER, NOT_FOLLOW_UP),
+            (replace(TIME_TO_EVENT, options=f"--time {shlex.quote(name)} --horizon X"), WHENEVER, NOT_FOLLOW_UP),
         )

@@ -34,7 +34,7 @@ def permutation_importance(results: Results, fit: Fit) -> dict[str, Estimate]:
 
 def _donors(results: Results, rows: Ints, shuffles: int, random: np.random.Generator) -> Ints:
     """With weights, values are drawn as often as the population has them."""
-    if (sampling := results.task.target.observed(rows).sampling).is_weighted:
+    if (sampling := results.task.target.observed(rows).sampling.enrolled).is_weighted:
         return random.choice(rows, rows.size * shuffles, p=sampling.weight / rows.size)
     return np.concatenate([random.permutation(rows) for _ in range(shuffles)])
 

@@ -34,7 +34,7 @@ class Observed:
         rows = np.flatnonzero(self.sampling.known)
         if self.follow_up is None:
             return rows, self
-        return rows, replace(self, sampling=Sampling(self.weight, self.sampling.person)).take(rows)
+        return rows, replace(self, sampling=self.sampling.fixed).take(rows)
 
     @property
     def follow_up(self) -> FollowUp | None:

@@ -14,11 +14,16 @@ from dashboard_core.outcomes.task import Target
 from dashboard_core.phrases import counted, quoted
 from dashboard_core.spec import MAX_CLASSES, Outcome
 from dashboard_core.stats.follow_up import CENSORED, COMPETING, EVENT, FollowUp
+from dashboard_core.stats.over_time import round_time
 from dashboard_core.stats.sampling import Sampling
 
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 UNIT_WORDS = {"hours": "hours?|hrs", "days": "days?", "weeks": "weeks?|wks", "months": "months?", "years": "years?|yrs"}
 YES, NO = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
+# Such a column may hold 1 for those who did not have the event.
+NAMES_CENSORING = re.compile(r"cens(or|$|[\W_])|cnsr", re.IGNORECASE)
+NAMES_DEATH = re.compile(r"(?!.*\b(no|not)\b).*\b(death|dead|died|deceased)\b.*", re.IGNORECASE)
+STILL_FOLLOWED_AT_A_FIRST_HORIZON = 0.3
 
 
 def at_horizon(cohort: Cohort, outcome: Outcome, cause: Ints, event_name: str = "") -> Target:
@@ -52,10 +57,10 @@ def causes_of(cohort: Cohort, outcome: Outcome, column: str, wanted_by: str) -> 
             if causes.setdefault(level_index(levels, name, column, wanted_by), cause) != cause:
                 raise InputError(f'{wanted_by} gives the level "{name}" of "{column}" two meanings. Keep one.')
     others = [level for index, level in enumerate(levels) if index not in causes]
-    if len(others) > (0 if outcome.censored else 1):
+    if len(others) > (0 if outcome.censored else 1) or any(map(NAMES_DEATH.fullmatch, others)):
         raise InputError(
             f'The status "{column}" also has {quoted(others)}. Say which levels are competing events, after which the '
-            "event can no longer happen (--competing), and which mean only that follow-up ended (--censored)."
+            "event can no longer happen, and which are censored, meaning only that follow-up ended."
         )
     codes = np.array([*(causes.get(index, CENSORED) for index in range(len(levels))), -1])
     return codes[values.codes], levels[next(iter(causes))]
@@ -63,6 +68,8 @@ def causes_of(cohort: Cohort, outcome: Outcome, column: str, wanted_by: str) -> 
 
 def usual_event(levels: list[str], outcome: Outcome) -> str | None:
     """1, true or yes, if nothing else is left but 0, false or no. Beside a 2, a 1 may mean either."""
+    if NAMES_CENSORING.search(outcome.column or ""):
+        return None
     left = [level for level in levels if level not in (*outcome.competing, *outcome.censored)]
     events = [level for level in left if level.casefold() not in NO]
     return events[0] if len(events) == 1 and events[0].casefold() in YES else None
@@ -83,7 +90,7 @@ def times_of(cohort: Cohort, outcome: Outcome) -> Floats:
     elif cohort.column(outcome.time).kind == "number":
         time, fault = end.to_numpy(dtype=float), f'The time "{outcome.time}" is negative'
     elif cohort.column(outcome.time).kind == "date":
-        raise InputError(f'"{outcome.time}" holds dates. Also name the date on which follow-up starts (--start).')
+        raise InputError(f'"{outcome.time}" holds dates. Also name the date on which follow-up starts.')
     else:
         raise InputError(f'The time "{outcome.time}" was not read as numbers. Correct its kind, or choose another.')
     if (wrong := np.flatnonzero(time < 0)).size:
@@ -92,6 +99,27 @@ def times_of(cohort: Cohort, outcome: Outcome) -> Floats:
             "end before it starts. Correct the file, or drop those rows under Prepare."
         )
     return time
+
+
+def with_time(cohort: Cohort, outcome: Outcome, time: str) -> Outcome:
+    """The outcome timed by that column, with a round horizon that many reach, and for dates a likely start."""
+    start = None
+    if cohort.column(time).kind == "date":
+        dates = [each.name for each in cohort.columns if each.kind == "date" and each.name != time]
+        if not dates:
+            raise InputError(f'"{time}" holds dates, but the file has no other date for follow-up to start from.')
+        start = outcome.start if outcome.start in dates else _likeliest_start(cohort, dates, time)
+    timed = outcome.changed(time=time, start=start, horizon=1, time_unit=None, classes=())
+    lengths = cohort.frame[time] if start is None else (cohort.frame[time] - cohort.frame[start]) / pd.Timedelta(days=1)
+    usual = float(np.nan_to_num(lengths[cohort.kept].quantile(1 - STILL_FOLLOWED_AT_A_FIRST_HORIZON)))
+    unit = "years" if start and usual >= DAYS_IN["years"] else unit_of(cohort, timed)
+    return timed.changed(time_unit=unit or None, horizon=round_time(usual / DAYS_IN[unit] if start else usual, unit))
+
+
+def _likeliest_start(cohort: Cohort, dates: list[str], end: str) -> str:
+    """Of those that most often come before the end, the latest: a date of birth comes earlier still."""
+    gaps = {name: (cohort.frame[end] - cohort.frame[name]) / pd.Timedelta(days=1) for name in dates}
+    return max(dates, key=lambda name: (round((gaps[name] >= 0).mean(), 1), -gaps[name].median()))
 
 
 def too_few_reach(sampling: Sampling, needed: int, where: str = "") -> str:

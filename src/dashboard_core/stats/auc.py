@@ -43,7 +43,7 @@ def mean_auc(held: HeldOutClasses) -> Influence:
 def _from_placements(held: HeldOut) -> Influence:
     """A row's placement is the share of the other class that the model ranks correctly against it."""
     event, weight = held.event, held.sampling.weight
-    if reason := one_class_reason(event):
+    if reason := one_class_reason(held.known_event):
         return Influence(note=reason)
     tie = np.unique(held.risk, return_inverse=True)[1]
     events, others = np.bincount(tie, weight * event), np.bincount(tie, weight * ~event)

@@ -39,7 +39,7 @@ def log_odds(risk: Floats) -> Floats:
 
 def calibration_intercept(held: HeldOut) -> Influence:
     """The intercept of a logistic regression with the log odds as offset. Above 0, the risks are too low."""
-    if reason := one_class_reason(held.event):
+    if reason := one_class_reason(held.known_event):
         return Influence(note=reason)
     return _last_coefficient(held, np.ones((held.risk.size, 1)), log_odds(held.risk))
 
@@ -74,7 +74,7 @@ def observed_expected(held: HeldOut) -> Influence:
     if not expected:
         return Influence(note="Not estimable: every risk is 0.")
     value = float(observed / expected)
-    if held.event.all():
+    if held.known_event.all():
         return Influence(value, note="No interval: everyone has the outcome.")
     gap = held.sampling.mean(held.event / expected) - held.sampling.enrolled.mean(value * held.risk / expected)
     found = replace(gap, value=value)
@@ -88,7 +88,7 @@ def brier(held: HeldOut) -> Influence:
 
 def scaled_brier(held: HeldOut) -> Influence:
     """The share of the Brier score that is saved, against giving everyone the observed share as their risk."""
-    if reason := one_class_reason(held.event):
+    if reason := one_class_reason(held.known_event):
         return Influence(note=reason)
     errors, of_no_model = (held.risk - held.event) ** 2, (held.sampling.average(held.event) - held.event) ** 2
     whole = held.sampling.average(of_no_model)
@@ -115,7 +115,7 @@ def has_curve(risk: Floats) -> bool:
 
 def ici(held: HeldOut) -> Influence:
     """The integrated calibration index: the mean distance from a person's risk to the loess curve at that risk."""
-    if reason := one_class_reason(held.event):
+    if reason := one_class_reason(held.known_event):
         return Influence(note=reason)
     if not has_curve(held.risk):
         groups = risk_groups(held)
@@ -144,7 +144,7 @@ def risk_groups(held: HeldOut, groups: int = 10, widening: float = 1.0) -> RiskG
 
 
 def _no_slope_reason(held: HeldOut) -> str:
-    event, risk = held.event[held.sampling.known], held.risk[held.sampling.known]
+    event, risk = held.known_event, held.risk[held.sampling.known]
     if reason := one_class_reason(event):
         return reason
     if np.ptp(risk) == 0:

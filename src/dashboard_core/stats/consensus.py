@@ -23,7 +23,9 @@ def mean_among_flagged(ranking: Ranking, marker: Floats, thresholds: Floats) -> 
     ranked, places = marker[ranking.order], ranking.places(thresholds)
     known = ~np.isnan(ranked)
     centre = ranked[known].mean() if known.any() else 0.0
-    parts = np.column_stack([np.where(known, ranked - centre, 0), known]) * ranking.held.sampling.weight[:, None]
+    parts = (
+        np.column_stack([np.where(known, ranked - centre, 0), known]) * ranking.held.sampling.enrolled.weight[:, None]
+    )
     total, weight = ranking.running(parts)[places].T
     mean, people = ratio(total, weight), ranking.people(thresholds, known)
     residual = np.column_stack([np.ones(mean.size), -mean])

@@ -36,4 +36,4 @@ def average_precision(held: HeldOut) -> Influence:
     if not held.event.any():
         return Influence(note=one_class_reason(held.event))
     recall, precision = precision_recall(Ranking(held).every_threshold())
-    return Influence(float(np.diff(recall) @ precision[1:]))
+    return Influence(float(np.diff(recall) @ np.nan_to_num(precision[1:])))

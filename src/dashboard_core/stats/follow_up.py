@@ -7,6 +7,7 @@ from typing import Self
 from dashboard_core.arrays import Flags, Floats, Ints
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
+CAUSE_NAMES = ("censored", "event", "competing")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,16 @@ class FollowUp:
     def reached_horizon(self) -> Flags:
         """With no event of any kind."""
         return ~(self.event | self.competed | self.censored_early)
+
+    @property
+    def fates(self) -> dict[str, Flags]:
+        """Where each row stands at the horizon, in words."""
+        return {
+            f"Event-free at {self.words()}": self.reached_horizon,
+            f"Event by {self.words()}": self.event,
+            "Competing event first": self.competed,
+            f"Censored before {self.words()}": self.censored_early,
+        }
 
     @property
     def is_long_enough(self) -> bool:

@@ -40,6 +40,11 @@ class HeldOut:
         return self
 
     @property
+    def known_event(self) -> Flags:
+        """Of the rows whose outcome is known."""
+        return self.event[self.sampling.known]
+
+    @property
     def fewest(self) -> int:
         """The people with the outcome or those without, whichever are fewer."""
         return min(self.sampling.count(self.event), self.sampling.count(~self.event))

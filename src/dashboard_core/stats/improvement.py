@@ -15,7 +15,7 @@ LARGEST_RESAMPLED_GROUP = 1_000
 
 def discrimination_slope(held: HeldOut) -> Influence:
     """The mean risk of events less that of non-events. Its gain is the IDI of Pencina and others (2008)."""
-    if reason := one_class_reason(held.event):
+    if reason := one_class_reason(held.known_event):
         return Influence(note=reason)
     return held.sampling.mean(held.risk, held.event) - held.sampling.mean(held.risk, ~held.event)
 

@@ -76,7 +76,7 @@ def _in_order(held: HeldOut) -> HeldOut:
     """The rows with a known outcome, from the lowest risk up, keeping their weights."""
     rows, sampling = np.argsort(held.risk), held.sampling
     rows = rows[sampling.known[rows]]
-    return HeldOut(held.event[rows], held.risk[rows], Sampling(sampling.weight, sampling.person).take(rows))
+    return HeldOut(held.event[rows], held.risk[rows], sampling.fixed.take(rows))
 
 
 def _windows(x: Floats, sampling: Sampling, at: Floats, span: float) -> tuple[Ints, Ints, Ints, Floats]:

@@ -19,12 +19,15 @@ from dashboard_core.stats.calibration import (
     ici,
     observed_expected,
     observed_share,
+    scaled_brier,
 )
 from dashboard_core.stats.classes import accuracy, log_loss, macro, ranked_probability_score, summed_brier
+from dashboard_core.stats.concordance import c_index
 from dashboard_core.stats.curves import average_precision
 from dashboard_core.stats.estimate import ANY_NUMBER, Z_95, Estimate, Influence
 from dashboard_core.stats.held_out import HeldOut, HeldOutClasses, too_short_reason
 from dashboard_core.stats.improvement import discrimination_slope
+from dashboard_core.stats.sampling import Sampling
 
 Held = HeldOut | HeldOutClasses
 # Where a metric is shown, besides the table of every measure.
@@ -61,6 +64,7 @@ class Metric:
 
     `style` rounds it for reading, and sites are pooled on `pooled_on`. A ratio, pooled on the log scale, has its
     interval there too. One that `follows_training` moves with the training rows however stable the risks are.
+    One that is `for_follow_up` is shown only for a time to an event.
     """
 
     key: str
@@ -75,6 +79,10 @@ class Metric:
     needs: Literal["nothing", "ranks", "risks", "grades"] = "risks"
     shown_in: tuple[Place, ...] = ()
     follows_training: bool = False
+    for_follow_up: bool = False
+
+    def suits(self, sampling: Sampling) -> bool:
+        return sampling.follow_up is not None or not self.for_follow_up
 
     def influence(self, held: Held) -> Influence:
         if isinstance(held, HeldOut):
@@ -112,6 +120,16 @@ METRICS = {
             shown_in=("leaderboard", "discrimination", "classes", "groups", "external", "model file"),
         ),
         Metric(
+            "c_index",
+            "Harrell's C",
+            c_index,
+            better="higher",
+            within=_SHARE,
+            needs="ranks",
+            shown_in=("discrimination", "external", "model file"),
+            for_follow_up=True,
+        ),
+        Metric(
             "average_precision",
             "Average precision",
             average_precision,
@@ -135,6 +153,16 @@ METRICS = {
             better="lower",
             within=_POSITIVE,
             shown_in=("leaderboard", "discrimination", "errors", "classes", "external", "model file"),
+        ),
+        Metric(
+            "scaled_brier",
+            "Scaled Brier score",
+            scaled_brier,
+            style=".1%",
+            better="higher",
+            within=(-math.inf, 1),
+            shown_in=("discrimination", "errors"),
+            for_follow_up=True,
         ),
         Metric(
             "log_loss",

@@ -43,6 +43,11 @@ class Sampling:
         return self
 
     @property
+    def fixed(self) -> "Sampling":
+        """With any censoring weights held as they are: for taking rows that were chosen by their outcome."""
+        return Sampling(self.weight, self.person)
+
+    @property
     def follow_up(self) -> FollowUp | None:
         return None
 

@@ -28,6 +28,7 @@ class Counts:
     """One value for each threshold. Counts are weighted, and are means over repeats, so they need not be whole.
 
     Unless the rows are equal and independent, `products` has the four cells' cross-products, summed over people.
+    Those censored before the horizon are in no cell. Unweighted counts have the flagged among them as `censored`.
     """
 
     thresholds: Floats
@@ -37,10 +38,11 @@ class Counts:
     total: float
     products: Floats | None = None
     widening: float = 1.0
+    censored: Floats | None = None
 
     @property
     def flagged(self) -> Floats:
-        return self.true_positives + self.false_positives
+        return self.true_positives + self.false_positives + (0 if self.censored is None else self.censored)
 
     @property
     def false_negatives(self) -> Floats:
@@ -63,7 +65,8 @@ class Counts:
 
     def only(self, place: int) -> Self:
         columns = {
-            name: getattr(self, name) for name in ("thresholds", "true_positives", "false_positives", "products")
+            name: getattr(self, name)
+            for name in ("thresholds", "true_positives", "false_positives", "products", "censored")
         }
         return replace(self, **{name: each[[place]] for name, each in columns.items() if each is not None})
 
@@ -112,7 +115,9 @@ class Ranking:
 
     def rows(self, thresholds: ArrayLike) -> Counts:
         """Unweighted, to show."""
-        return self._counts(self._unweighted if self.held.sampling.is_weighted else self._weighted, thresholds)
+        counts = self._counts(self._unweighted if self.held.sampling.is_weighted else self._weighted, thresholds)
+        censored = np.flatnonzero(~self.held.sampling.known).searchsorted(self.places(thresholds))
+        return replace(counts, censored=censored / self.repeats)
 
     def every_threshold(self) -> Counts:
         """From flagging no one down to flagging everyone, one distinct risk at a time."""
@@ -125,7 +130,7 @@ class Ranking:
         true_positives, false_positives = running[self.places(at)].T
         return Counts(at, true_positives, false_positives, float(running[-1, 0]), float(running[-1].sum()))
 
-    def _cells(self, weight: Floats | float) -> Floats:
+    def _cells(self, weight: Floats) -> Floats:
         return np.column_stack([weight * self.held.event, weight * ~self.held.event])
 
     @cached_property
@@ -134,7 +139,7 @@ class Ranking:
 
     @cached_property
     def _unweighted(self) -> Floats:
-        return self.running(self._cells(1.0))
+        return self.running(self._cells(1.0 * self.held.sampling.known))
 
     @cached_property
     def _products(self) -> Floats:

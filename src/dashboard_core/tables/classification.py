@@ -1,5 +1,6 @@
 """Who is flagged at a threshold, and how often is that right?"""
 
+import numpy as np
 import pandas as pd
 
 from dashboard_core.evaluation.results import Results
@@ -27,7 +28,8 @@ def usual_threshold(results: Results) -> float:
 def classification(results: Results, thresholds: Thresholds | None = None) -> pd.DataFrame:
     at = checked_thresholds(sorted({usual_threshold(results), 0.5}) if thresholds is None else thresholds)
     rows = [row for threshold in at.tolist() for held in results.each() for row in _rows(held, threshold)]
-    return from_rows(rows, f"model threshold metric estimate lower upper {' '.join(CELLS)} note")
+    censored = " censored" * (results.observed.follow_up is not None)
+    return from_rows(rows, f"model threshold metric estimate lower upper {' '.join(CELLS)}{censored} note")
 
 
 def _rows(held: EventRisks, threshold: float) -> list[Row]:
@@ -36,6 +38,7 @@ def _rows(held: EventRisks, threshold: float) -> list[Row]:
         return [{**shared, "metric": metric, **cells(Estimate(note=NOT_A_RISK))} for metric in IF_NO_ONE]
     counts = held.ranking.counts(threshold)
     shared |= {name: getattr(held.ranking.rows(threshold), name).item() for name in CELLS}
+    shared["censored"] = np.count_nonzero(~held.sampling.known)
     return [
         {**shared, "metric": metric, **cells(share_of(hits.item(), trials.item(), why))}
         for metric, why in IF_NO_ONE.items()

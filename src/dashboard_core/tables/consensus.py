@@ -50,5 +50,6 @@ def _block(results: Results, held: EventRisks, at: Floats) -> Row:
         means, note = mean_among_flagged(held.ranking, np.tile(target.marker[held.rows], len(held.repeats)), at), ""
     shares = (*wilson(*counts.effective("ppv")), ratio(counts.true_positives, counts.events))
     measures = dict(zip(MEASURES.split(), (held.ranking.rows(at).flagged, *shares, *means), strict=True))
-    measures |= {"share_flagged": counts.flagged / counts.total, "people": held.ranking.people(at)}
-    return {**shared, **measures, "note": np.where(counts.flagged > 0, note, "No one is flagged.")}
+    flagged = held.ranking.running(held.ranking.held.sampling.enrolled.weight)[held.ranking.places(at)]
+    measures |= {"share_flagged": flagged / counts.total, "people": held.ranking.people(at)}
+    return {**shared, **measures, "note": np.where(flagged > 0, note, "No one is flagged.")}

@@ -49,11 +49,14 @@ def risk_spread(results: Results) -> pd.DataFrame:
     rows = []
     for held in results.each():
         pooled, repeats = pooled_repeats(held.repeats), len(held.repeats)
-        for group, members in {"With the outcome": pooled.event, "Without": ~pooled.event}.items():
+        for group, members in {
+            "With the outcome": pooled.event,
+            "Without": ~pooled.event & pooled.sampling.known,
+        }.items():
             if held.is_risk and members.any():
-                part = pooled.take(members)
-                spread = part.sampling.quantiles(part.risk, np.array(list(PERCENTILES.values())) / 100)
-                counts = {"n": members.sum() // repeats, "people": part.sampling.people // repeats}
+                part = pooled.sampling.fixed.take(members)
+                spread = part.quantiles(pooled.risk[members], np.array(list(PERCENTILES.values())) / 100)
+                counts = {"n": members.sum() // repeats, "people": part.people // repeats}
                 rows.append(
                     {"model": held.name, "group": group, **counts, **dict(zip(PERCENTILES, spread, strict=True))}
                 )

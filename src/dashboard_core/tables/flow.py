@@ -14,14 +14,11 @@ def flow(results: Results) -> pd.DataFrame:
         parts |= {"Of these, used for training": task.splits[0].train, "Of these, held out for testing": results.rows}
     for step, members in parts.items():
         events = results.view.event(task.target.labels[members]).sum() if results.view else None
-        rows.append(
-            {
-                "step": step,
-                "remaining": members.size,
-                "events": events,
-                "people": task.target.observed(members).sampling.people,
-            }
-        )
-    return from_rows(rows, "step excluded remaining events people").astype(
-        dict.fromkeys(("excluded", "events", "people"), "Int64")
+        observed = task.target.observed(members)
+        rows.append({"step": step, "remaining": members.size, "events": events, "people": observed.sampling.people})
+        if follow_up := observed.follow_up:
+            rows[-1] |= {"competing": follow_up.competed.sum(), "censored": follow_up.censored_early.sum()}
+    counts = "events people" + " competing censored" * (task.target.follow_up is not None)
+    return from_rows(rows, f"step excluded remaining {counts}").astype(
+        dict.fromkeys(("excluded", *counts.split()), "Int64")
     )

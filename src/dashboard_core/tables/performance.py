@@ -60,13 +60,15 @@ def metric_rows(
     return [
         {**shared, "metric": key, **cells(held.measure(metric)), "convention": words}
         for key in keys
+        if METRICS[key].suits(held.sampling)
         for metric, words in [_by_convention(results, held, key, auc_interval, slope_method)]
     ]
 
 
 def auc_convention(sampling: Sampling, widening: float, interval: str = "delong") -> str:
     words = [AUC_INTERVALS[interval if sampling.is_plain else "delong"].label]
-    words += ["weighted"] * sampling.is_weighted + ["by person"] * sampling.has_repeats
+    words += ["weighted"] * sampling.enrolled.is_weighted + ["by person"] * sampling.has_repeats
+    words += ["allowing for censoring"] * (not sampling.known.all())
     return ", ".join(words + ["widened for cross-validation"] * (widening > 1))
 
 

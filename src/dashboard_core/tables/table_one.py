@@ -34,6 +34,9 @@ def table_one(
     cohort, task, target = results.study.cohort, results.task, results.task.target
     if by is not None:
         groups = column_groups(cohort.values(by), bands)
+    elif bands is None and target.follow_up:
+        fates = target.follow_up.fates
+        groups = pd.Categorical.from_codes(np.argmax(list(fates.values()), axis=0), list(fates))
     elif bands is None:
         groups = pd.Categorical.from_codes(target.labels, target.classes)
     elif target.marker is None:
@@ -41,8 +44,10 @@ def table_one(
     else:
         groups = column_groups(pd.Series(target.marker), bands)
     described = [name for name in columns or task.predictors or results.study.spec.risk_columns if name != by]
-    table = describe_groups(cohort, described, groups, task.rows, average, tests, target.everyone.sampling)
+    table = describe_groups(cohort, described, groups, task.rows, average, tests, target.everyone.sampling.enrolled)
     outcome = results.study.spec.outcome(task.key.outcome)
+    if by is None and bands is None and target.follow_up:
+        return _headed(table, {})
     if by is None and bands is None and len(target.classes) == 2 and not outcome.is_cut:
         without, event = target.classes
         which = f" ({outcome.column} = {event})" if outcome.column else ""

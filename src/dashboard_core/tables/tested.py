@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import counted, listed
 from dashboard_core.spec import StudySpec
@@ -27,7 +29,10 @@ def tested_words(results: Results) -> str:
 def event_words(results: Results) -> str:
     """Such as "434 (25.0%)". The count is unweighted."""
     sampling, events = results.observed.sampling, results.event_view.event(results.observed.labels).sum()
-    return f"{events:,}{' rows' * sampling.has_repeats} ({results.prevalence:.1%}{' weighted' * sampling.is_weighted})"
+    share = f"{results.prevalence:.1%}{' weighted' * sampling.enrolled.is_weighted}"
+    if censored := np.count_nonzero(~sampling.known):
+        share += f", allowing for {censored:,} censored earlier"
+    return f"{events:,}{' rows' * sampling.has_repeats} ({share})"
 
 
 def weighting(spec: StudySpec, outcome: str) -> str:

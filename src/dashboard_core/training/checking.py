@@ -6,13 +6,24 @@ from dataclasses import replace
 import pandas as pd
 
 from dashboard_core.checks.examining import examine
-from dashboard_core.checks.finding import IN_TIME, LEAVE_OUT, TOO_LATE, WEIGHTS, Choice, Finding, how_to_answer
+from dashboard_core.checks.finding import (
+    IN_TIME,
+    LEAVE_OUT,
+    TIME_TO_EVENT,
+    TOO_LATE,
+    WEIGHTS,
+    Choice,
+    Finding,
+    how_to_answer,
+)
 from dashboard_core.checks.missing_codes import missing_codes
 from dashboard_core.checks.scores import POINTS
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
 from dashboard_core.learners.candidates import points_candidate
-from dashboard_core.spec import Answer, Outcome, StudySpec
+from dashboard_core.outcomes.targets import default_name
+from dashboard_core.outcomes.times import with_time
+from dashboard_core.spec import Answer, Outcome, PredictorSet, StudySpec
 from dashboard_core.study.study import Study
 from dashboard_core.tables.sample_size import sample_size_warning
 from dashboard_core.training.plan import plan_study, subjects_of
@@ -48,6 +59,8 @@ def answer(cohort: Cohort, spec: StudySpec, column: str, choice: str) -> StudySp
     subjects[0].cohort.column(column, "The answer")
     about = [(subject.outcome, each) for subject in subjects for each in examine(subject) if each.column == column]
     asked = [(outcome, each, one) for outcome, each in about for one in each.choices if one.key == choice]
+    if asked and choice == TIME_TO_EVENT.key:
+        return _with_follow_up(subjects[0].cohort, spec, column, [outcome for outcome, _, _ in asked])
     if asked:
         return _settled(spec, asked[0][1], asked[0][2], [outcome for outcome, _, _ in asked])
     if choice in (IN_TIME.key, TOO_LATE.key, LEAVE_OUT.key):
@@ -71,6 +84,23 @@ def confirm(study: Study, columns: Sequence[str], outcome: str) -> Study:
     return replace(study, spec=with_answers(study.spec, columns, IN_TIME.key, [study.spec.outcome(outcome)]))
 
 
+def _with_follow_up(cohort: Cohort, spec: StudySpec, time: str, outcomes: list[Outcome]) -> StudySpec:
+    """Each outcome's name gains its horizon, which is only a first suggestion."""
+    timed = {old.name: with_time(cohort, old, time) for old in outcomes}
+    names = {old: default_name(old, horizon=new.horizon, time_unit=new.time_unit) for old, new in timed.items()}
+    return spec.changed(
+        predictor_sets=_without_predictor(spec, time),
+        outcomes=[
+            timed[each.name].changed(name=names[each.name]) if each.name in timed else each for each in spec.outcomes
+        ],
+        combinations=[each.changed(outcome=names.get(each.outcome, each.outcome)) for each in spec.combinations],
+    ).with_suited_regression()
+
+
+def _without_predictor(spec: StudySpec, column: str) -> list[PredictorSet]:
+    return [each.changed(columns=[name for name in each.columns if name != column]) for each in spec.predictor_sets]
+
+
 def _settled(spec: StudySpec, finding: Finding, choice: Choice, outcomes: list[Outcome]) -> StudySpec:
     column = finding.column
     if choice.step:
@@ -78,10 +108,9 @@ def _settled(spec: StudySpec, finding: Finding, choice: Choice, outcomes: list[O
         is_first = finding.check == "missing_codes"
         return spec.changed(prepare=(choice.step, *spec.prepare) if is_first else (*spec.prepare, choice.step))
     if choice == WEIGHTS:
-        sets = [each.changed(columns=[name for name in each.columns if name != column]) for each in spec.predictor_sets]
         answers = [each for each in spec.answers if each.column != column]
         validation = spec.validation.changed(weight_column=column)
-        return spec.changed(validation=validation, predictor_sets=sets, answers=answers)
+        return spec.changed(validation=validation, predictor_sets=_without_predictor(spec, column), answers=answers)
     if choice == POINTS:
         others = [name for name in spec.risk_columns if name != column]
         return spec.changed(risk_columns=others, candidates=(*spec.candidates, points_candidate(column)))

@@ -35,6 +35,11 @@ WORDS = {
     **{
         key: Word(key.capitalize(), COUNT) for key in ("events", "flagged", "count", "excluded", "remaining", "missing")
     },
+    "competing": Word("Competing events", COUNT),
+    "censored": Word("Censored before the horizon", COUNT),
+    "at_risk": Word("At risk", COUNT),
+    "observed": Word("Observed", PERCENT),
+    **{key: Word(key.capitalize(), ",.6g") for key in ("time", "horizon")},
     "true_positives": Word("True positives", COUNT),
     "false_positives": Word("False positives", COUNT),
     "false_negatives": Word("False negatives", COUNT),

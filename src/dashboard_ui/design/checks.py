@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard_core import api
-from dashboard_core.checks.finding import Choice, Finding
+from dashboard_core.checks.finding import TIME_TO_EVENT, Choice, Finding
 from dashboard_core.errors import InputError
 from dashboard_core.phrases import counted, quoted
 from dashboard_core.spec import StudySpec
@@ -57,11 +57,12 @@ def show(spec: StudySpec) -> None:
 
 def _answer(spec: StudySpec, asked: Sequence[Finding], choice: Choice) -> None:
     """Only what the answers change is copied to the draft."""
-    new = spec
+    # A time changes the usual regression too, which the part that is about to be run may lack.
+    new = spec = draft.spec() if choice == TIME_TO_EVENT else spec
     for finding in asked:
         new = api.answer(draft.cohort(), new, finding.column, choice.key)
     changes = {field: value for field, value in new if value != getattr(spec, field)}
-    if "candidates" in changes:
+    if "candidates" in changes and choice != TIME_TO_EVENT:
         changes["candidates"] = (*draft.spec().candidates, *new.candidates[len(spec.candidates) :])
     draft.edit(lambda current: current.changed(**changes))
 

@@ -31,7 +31,7 @@ def with_values(spec: StudySpec, paths: Iterable[Address], values: dict[str, Any
         for step in path:
             entry = entry[step]
         entry.update(values)
-    return _reconciled(fields)
+    return _reconciled(fields, spec)
 
 
 def with_entry(spec: StudySpec, section: Section, index: int, entry: dict[str, Any]) -> StudySpec:
@@ -46,7 +46,7 @@ def with_entry(spec: StudySpec, section: Section, index: int, entry: dict[str, A
     else:
         part = _IN_COMBINATIONS[section]
         fields["combinations"] = [{**each, part: new} if each[part] == old else each for each in fields["combinations"]]
-    return _reconciled(fields)
+    return _reconciled(fields, spec)
 
 
 def renamed(spec: StudySpec, section: Section, index: int, name: str) -> StudySpec:
@@ -61,13 +61,13 @@ def added(spec: StudySpec, section: Section, entry: dict[str, Any]) -> StudySpec
     if part := _IN_COMBINATIONS.get(section):
         partners = [each for each in fields["combinations"] if each[part] == fields["combinations"][0][part]]
         fields["combinations"] += [{**each, part: name} for each in partners]
-    return _reconciled(fields)
+    return _reconciled(fields, spec)
 
 
 def removed(spec: StudySpec, section: Section, index: int) -> StudySpec:
     fields = spec.model_dump(mode="json")
     del fields[section][index]
-    return _reconciled(fields)
+    return _reconciled(fields, spec)
 
 
 def with_algorithms(spec: StudySpec, algorithms: Sequence[str]) -> StudySpec:
@@ -136,8 +136,8 @@ def listed_numbers(text: str) -> list[float]:
         raise InputError("Write numbers with commas between them and a point for decimals: 12, 20.5, 30.") from None
 
 
-def _reconciled(fields: dict[str, Any]) -> StudySpec:
-    """Drops every mention of an entry that has gone."""
+def _reconciled(fields: dict[str, Any], before: StudySpec) -> StudySpec:
+    """Drops every mention of an entry that has gone. The usual regression follows a change in the kind of outcome."""
     for section, part in _IN_COMBINATIONS.items():
         names = {entry["name"] for entry in fields[section]}
         fields["combinations"] = [each for each in fields["combinations"] if each[part] in names]
@@ -146,4 +146,5 @@ def _reconciled(fields: dict[str, Any]) -> StudySpec:
         candidate["members"] = [name for name in candidate["members"] if name in models]
     if fields["reference"] not in models:
         fields["reference"] = None
-    return StudySpec.checked(**fields)
+    spec = StudySpec.checked(**fields)
+    return spec if spec.has_follow_up == before.has_follow_up else spec.with_suited_regression()

@@ -19,7 +19,7 @@ from dashboard_ui.widgets.text import literal
 def algorithms() -> None:
     candidates = draft.spec().candidates
     chosen = {candidate.algorithm for candidate in candidates if not candidate.predictors}
-    options = including(algorithms_for(all(outcome.time for outcome in draft.spec().outcomes)), *chosen)
+    options = including(algorithms_for(draft.spec().has_follow_up), *chosen)
     bound(
         st.pills,
         "Algorithms",

@@ -1,5 +1,6 @@
 """What to predict."""
 
+import math
 import re
 from functools import partial
 from typing import Any
@@ -12,11 +13,20 @@ from dashboard_core.errors import InputError
 from dashboard_core.outcomes.targets import make_target
 from dashboard_core.outcomes.task import Target
 from dashboard_core.phrases import counted
-from dashboard_core.spec import Outcome, StudySpec
+from dashboard_core.spec import MAX_CLASSES, Outcome, StudySpec
+from dashboard_core.stats.over_time import round_time
 from dashboard_ui import workspace
-from dashboard_ui.design import draft, edits
+from dashboard_ui.design import draft, edits, follow_up
 from dashboard_ui.design.conditions import conditions
-from dashboard_ui.design.starting_points import RULES, levels, name_for, outcome_for, rule_of, rules_for
+from dashboard_ui.design.starting_points import (
+    RULES,
+    as_time_to_event,
+    levels,
+    name_for,
+    outcome_for,
+    rule_of,
+    rules_for,
+)
 from dashboard_ui.widgets.bound import bound, including
 from dashboard_ui.widgets.text import literal
 
@@ -31,10 +41,15 @@ def show() -> None:
     outcome = draft.spec().outcomes[index]
     _definition(index, outcome)
     _counts(outcome)
-    more = st.expander("Name, season, marker and more outcomes", type="compact", key="design.outcomes.more")
-    with more:
+    title = "Name, marker and more horizons" if outcome.time else "Name, season, marker and more outcomes"
+    with st.expander(title, type="compact", key="design.outcomes.more"):
         _rare_options(index, outcome)
-        draft.add_or_remove("outcomes", index, "outcome", {**outcome.model_dump(), "name": name_for(outcome)})
+        new, add = outcome, ""
+        if outcome.horizon:
+            earliest = min(each.horizon or math.inf for each in draft.spec().outcomes)
+            new = outcome.changed(horizon=round_time(0.9 * earliest, outcome.time_unit or ""))
+            add = "Add another horizon or outcome"
+        draft.add_or_remove("outcomes", index, "outcome", {**new.model_dump(), "name": name_for(new)}, add)
 
 
 def _begin_design(column: str) -> None:
@@ -58,7 +73,9 @@ def _words(name: str) -> set[str]:
 
 
 def _rule_words(outcome: Outcome) -> set[str]:
-    return set() if outcome.any_of else _words(name_for(outcome))
+    if outcome.any_of:
+        return _words(f"{outcome.horizon:g}") if outcome.horizon else set()
+    return _words(name_for(outcome))
 
 
 def _definition(index: int, outcome: Outcome) -> None:
@@ -70,15 +87,22 @@ def _definition(index: int, outcome: Outcome) -> None:
         _replace(index, outcome.changed(**{field: value}))
 
     def change_rule(new_rule: str) -> None:
-        fresh = outcome_for(cohort, cohort.column(column).name, new_rule)
+        name = cohort.column(column).name
+        fresh = as_time_to_event(cohort, outcome) if new_rule == "time" else outcome_for(cohort, name, new_rule)
         kept = "season_column" if fresh.is_cut else "marker"
         _replace(index, fresh.changed(**{kept: getattr(outcome, kept)}))
+
+    def change_column(new: str) -> None:
+        if outcome.time and new != outcome.time and 0 < len(levels(cohort, new)) <= MAX_CLASSES:
+            _replace(index, outcome.changed(column=new, event=None, competing=(), censored=()))
+        else:
+            _replace(index, outcome_for(cohort, new))
 
     with st.container(horizontal=True):
         if outcome.column:
             options = including(draft.columns("number", "category"), column)
-            choose = lambda new: _replace(index, outcome_for(cohort, new))  # noqa: E731
-            bound(st.selectbox, "Outcome column", f"{key}.column", column, choose, options=options)
+            label = "Status column" if outcome.time else "Outcome column"
+            bound(st.selectbox, label, f"{key}.column", column, change_column, options=options)
         how = {"options": including(rules_for(cohort, column), rule), "format_func": RULES.get, "width": 260}
         bound(st.selectbox, "Defined as", f"{key}.rule", rule, change_rule, **how)
         save = partial(change, rule)
@@ -91,10 +115,14 @@ def _definition(index: int, outcome: Outcome) -> None:
             bound(st.multiselect, "Order, best to worst", f"{key}.{column}.order", [*outcome.classes], save, **how)
         elif rule == "cuts":
             _cuts(index, outcome)
-        elif rule != "any_of":
+        elif rule == "time" and outcome.column:
+            follow_up.status(key, outcome, partial(_replace, index))
+        elif not outcome.any_of:
             bound(st.number_input, "Value", f"{key}.{rule}", getattr(outcome, rule), save, format="%g", step=1.0)
-    if rule == "any_of":
-        conditions(f"{key}.any_of", outcome.any_of, save, least=1)
+    if outcome.any_of:
+        conditions(f"{key}.any_of", outcome.any_of, partial(change, "any_of"), least=1)
+    if outcome.time:
+        follow_up.timing(key, outcome, partial(_replace, index))
 
 
 def _cuts(index: int, outcome: Outcome) -> None:
@@ -128,6 +156,9 @@ def _counts(outcome: Outcome) -> None:
         target = _target(outcome)
     except InputError as error:
         st.warning(literal(error), icon=":material/help:")
+        return
+    if target.follow_up:
+        follow_up.summary(outcome, target)
         return
     missing, *counts = np.bincount(target.labels + 1, minlength=len(target.classes) + 1)
     missing -= np.count_nonzero(~draft.cohort().kept)

@@ -2,11 +2,18 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from dashboard_core.checks.alone import Screen
+from dashboard_core.checks.censoring import STATUS_WORDS
+from dashboard_core.checks.follow_up import time_columns
+from dashboard_core.checks.subject import words_of
 from dashboard_core.data.cohort import Cohort, as_levels
 from dashboard_core.data.filters import describe
-from dashboard_core.outcomes.targets import default_name
+from dashboard_core.errors import InputError
+from dashboard_core.outcomes.targets import default_name, make_target
+from dashboard_core.outcomes.times import with_time
 from dashboard_core.spec import MAX_CLASSES, Filter, Outcome
 
 MOST_LEVELS_LISTED = 1_000
@@ -16,6 +23,7 @@ RULES = {
     "below": "Below a value",
     "at_least": "At least a value",
     "cuts": "Grades, cut at several values",
+    "time": "Time to an event",
     "any_of": "Any of several conditions",
 }
 
@@ -37,11 +45,12 @@ def rules_for(cohort: Cohort, column: str | None) -> list[str]:
     count = len(levels(cohort, column))
     measured = is_number(cohort, column) and count != 2
     suits = {"event": count > 0, "classes": 2 < count <= MAX_CLASSES, "any_of": True}
+    suits["time"] = 0 < count <= MAX_CLASSES or (measured and bool(_likeliest_status(cohort)))
     return [rule for rule in RULES if suits.get(rule, measured)]
 
 
 def rule_of(cohort: Cohort, outcome: Outcome) -> str:
-    for rule in ("any_of", "cuts", "below", "at_least", "event"):
+    for rule in ("time", "any_of", "cuts", "below", "at_least", "event"):
         if getattr(outcome, rule) not in (None, ()):
             return rule
     return "classes" if "classes" in rules_for(cohort, outcome.column) else "event"
@@ -67,11 +76,40 @@ def outcome_for(cohort: Cohort, column: str, rule: str | None = None) -> Outcome
     return outcome.changed(name=name_for(outcome))
 
 
+def as_time_to_event(cohort: Cohort, outcome: Outcome) -> Outcome:
+    """The outcome's column is the status, or if it is a measurement the time. The other is the likeliest column."""
+    column = outcome.column
+    if column and not 0 < len(levels(cohort, column)) <= MAX_CLASSES:
+        return with_time(cohort, Outcome(name=outcome.name, column=_likeliest_status(cohort)), column)
+    status = Outcome(
+        name=outcome.name, column=column, any_of=outcome.any_of, event=outcome.event, marker=outcome.marker
+    )
+    return with_time(cohort, status, _likeliest_time(cohort, status))
+
+
+def _likeliest_status(cohort: Cohort) -> str | None:
+    names = [each.name for each in cohort.columns if each.kind in ("number", "category")]
+    named = [name for name in names if STATUS_WORDS.intersection(words_of(name))]
+    return next((name for name in (*named, *names) if 1 < len(levels(cohort, name)) <= MAX_CLASSES), None)
+
+
+def _likeliest_time(cohort: Cohort, status: Outcome) -> str:
+    """Of the columns named like a time, the one that goes most with the status; else the last date, or any number."""
+    dates = [each.name for each in cohort.columns if each.kind == "date"]
+    if not (names := time_columns(cohort)) and len(dates) > 1:
+        return max(
+            dates, key=lambda name: (cohort.frame[name].count() / len(cohort) > 0.9, cohort.frame[name].median())
+        )
+    numbers = [each.name for each in cohort.columns if each.kind == "number" and each.name not in status.columns]
+    if not (names := [name for name in names or numbers if name in numbers]):
+        raise InputError("Time to an event needs a column with the length of follow-up, or two columns of dates.")
+    target = make_target(cohort, status.changed(event=levels(cohort, status.column)[-1]) if status.column else status)
+    return max(names, key=Screen(cohort, target, np.arange(len(cohort))).strength)
+
+
 def name_for(outcome: Outcome) -> str:
-    if outcome.column is None:
-        return " or ".join(describe(condition) for condition in outcome.any_of)[:400]
-    rule = {field: getattr(outcome, field) for field in ("event", "below", "at_least", "cuts")}
-    return default_name(outcome.column, **rule)
+    rule = {field: getattr(outcome, field) for field in ("event", "below", "at_least", "cuts", "horizon", "time_unit")}
+    return default_name(outcome.column or " or ".join(map(describe, outcome.any_of))[:400], **rule)
 
 
 def filter_for(cohort: Cohort, column: str, operator: str | None = None) -> Filter:

@@ -111,7 +111,16 @@ def with_everything(pool):
     return study, validate(study, frame.to_csv(index=False).encode())
 
 
-@pytest.mark.parametrize("name", [name for name in CHARTS if name not in ("hazard_ratios", "risks_over_time")])
+OF_TIME_TO_EVENT = (
+    "hazard_ratios",
+    "risks_over_time",
+    "cumulative_incidence",
+    "risk_groups_over_time",
+    "auc_over_time",
+)
+
+
+@pytest.mark.parametrize("name", [name for name in CHARTS if name not in OF_TIME_TO_EVENT])
 def test_every_chart_draws_numbers(with_everything, name):
     options = (
         {"by": "smoker"}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dashboard_core import open_study
-from tests.cohorts import simulated_frame
+from tests.cohorts import followed_frame, simulated_frame
 from tests.dashboard_ui.cli.test_commands import command, printed
 
 DESIGN = "coded.csv --outcome marker --below 45 --predictors age,bmi --algorithms logistic"
@@ -41,3 +41,13 @@ def test_run_names_the_column_behind_a_result_that_is_too_good():
     assert len(printed("table a.study verdict")) == 1
     command(f"{line} --answer grade in-time")
     assert len(printed("table a.study verdict")) == 2
+
+
+def test_a_time_and_horizons_are_typed_at_the_prompt():
+    followed_frame().assign(risk=lambda frame: frame["age"] / 200).to_csv("followed.csv", index=False)
+    design = "followed.csv --outcome status --event relapse --competing death --time followed"
+    assert "both --time COLUMN and --horizon X" in command(f"check {design}").stderr
+    assert "informative_censoring" in printed(f"check {design} --horizon 5 --predictors age")["check"].tolist()
+    command(f"evaluate {design} --horizon 2,5 --risks risk --out a.study")
+    measured = printed("table a.study performance")
+    assert measured.query("metric in ('c_index', 'scaled_brier')")["estimate"].count() == 4

@@ -9,9 +9,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dashboard_core.charts.lettering import FAMILY, bold
+from dashboard_core.charts.printed.at_risk import write_at_risk
 from dashboard_core.charts.printed.plots import panels_of, place_panels
 from dashboard_core.charts.printed.sheet import EDGE, GAP, TICK, Sheet
-from dashboard_core.charts.theme import Spec
+from dashboard_core.charts.theme import AT_RISK, Spec
 from dashboard_core.errors import one_of
 
 # 85 and 178 mm at 96 pixels an inch, with type of 7 and 8 points.
@@ -38,6 +39,8 @@ def printed(drawn: go.Figure, width: str = "double") -> go.Figure:
         return go.Figure(drawn).update_layout(**paper)
     layout = drawn.layout.to_plotly_json()
     traces = [_lighter(trace.to_plotly_json(), MARK_SCALES[width]) for trace in drawn.data]
+    at_risk = [trace for trace in traces if trace.get("legendgroup") == AT_RISK]
+    traces = [trace for trace in traces if trace.get("legendgroup") != AT_RISK]
     title = layout.get("title", {}).get("text", "") if traces else layout["annotations"][0]["text"]
     heading = sheet.block(bold(title), sheet.width - 2 * EDGE)
     sheet.write(heading, EDGE, EDGE + heading.height / 2, "left")
@@ -54,6 +57,7 @@ def printed(drawn: go.Figure, width: str = "double") -> go.Figure:
         key_width, key_height, legend = _legend(sheet, keyed, is_beside)
         right = sheet.width - EDGE - key_width * is_beside
         bottom = place_panels(sheet, panels_of(layout, traces), layout.get("yaxis2", {}), top, right)
+        bottom = write_at_risk(sheet, at_risk, bottom)
         legend |= {"x": (right if is_beside else EDGE) / sheet.width, "y": top if is_beside else bottom}
         bottom = max(bottom, legend["y"] + key_height)
     height = math.ceil(bottom + EDGE)
