@@ -1,14 +1,68 @@
-"""One Newton step under glmnet's penalty: mean loss + penalty (mix |b| + (1 - mix) b^2 / 2).
+"""Newton steps under glmnet's penalty: mean loss + penalty (mix |b| + (1 - mix) b^2 / 2).
 
 The penalised least squares is left to scikit-learn's coordinate descent, which unlike its logistic solvers can work on
 the small matrix of cross-products. Only the columns in play enter it, so memory grows with the cells.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
 import numpy as np
 
 from dashboard_core.arrays import Floats, Ints, cross_products
+from dashboard_core.learners.base import Parameters, Training
 
 FEWEST_ADMITTED = 60
+MOST_STEPS = 100
+LARGEST_TYPICAL_MOVE = 1.0
+
+
+class Descent(ABC):
+    """Linear scores, one for each class or cause, which start at `intercept`. Those that are `free` take turns."""
+
+    def __init__(self, training: Training, mix: float, intercept: Floats, free: Sequence[int]) -> None:
+        self.x, self.mix, self.intercept, self.free = training.x, mix, intercept, free
+        self.directions = row_space(self.x) if not mix and self.x.shape[1] > len(self.x) else None
+        if self.directions is not None:
+            self.x = self.x @ self.directions
+        self.coefficients = np.zeros((intercept.size, self.x.shape[1]))
+        self.scores = np.repeat(intercept[:, None], len(self.x), axis=1)
+        steepest = max(np.abs(self.derivatives(each)[0] @ self.x).max() for each in free)
+        self.penalty_that_zeroes_all = steepest / len(self.x) / max(mix, 1e-9)
+
+    @property
+    @abstractmethod
+    def parameters(self) -> Parameters: ...
+
+    @abstractmethod
+    def predict(self, x: Floats) -> Floats: ...
+
+    @abstractmethod
+    def derivatives(self, each: int) -> tuple[Floats, Floats]:
+        """Each row's gradient and curvature in one score."""
+
+    @property
+    def table(self) -> Floats:
+        """The coefficients: columns by scores."""
+        return self.coefficients.T.copy() if self.directions is None else self.directions @ self.coefficients.T
+
+    def solve(self, penalty: float, tolerance: float) -> None:
+        for _ in range(MOST_STEPS if penalty < self.penalty_that_zeroes_all else 0):
+            if sum(self._step(each, penalty, tolerance) for each in self.free) < tolerance:
+                break
+
+    def move(self, each: int, change: Floats, shift: float, moved: Floats) -> None:
+        self.coefficients[each] += change
+        self.intercept[each] += shift
+        self.scores[each] += moved
+
+    def _step(self, each: int, penalty: float, tolerance: float) -> float:
+        residual, weight = self.derivatives(each)
+        change, shift = newton_step(self.x, weight, residual, self.coefficients[each], penalty, self.mix, tolerance)
+        moved = self.x @ change + shift
+        damping = min(1.0, LARGEST_TYPICAL_MOVE / (np.sqrt(moved @ moved / len(moved)) + 1e-12))
+        self.move(each, damping * change, damping * shift, damping * moved)
+        return float(weight @ moved**2) / len(moved)
 
 
 def newton_step(

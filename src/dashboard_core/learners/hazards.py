@@ -5,6 +5,7 @@ Their parameters include the `horizon` and the `baseline`, which is cumulative h
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from dashboard_core.learners.base import Learner, Parameters, Training
 from dashboard_core.learners.probabilities import SMALLEST, from_shares
 from dashboard_core.outcomes.observed import Observed
 from dashboard_core.stats.cox import PartialLikelihood, RiskSets
+from dashboard_core.stats.follow_up import FollowUp
 from dashboard_core.stats.incidence import baseline_hazard, cumulative_incidence, spans
 
 CAUSES = ("event", "competing event")
@@ -36,13 +38,23 @@ class Causes:
             training.reusable["causes"] = cls(training.observed)
         return training.reusable["causes"]
 
-    def method(self, of_one_cause: str) -> str:
-        each_cause = ", fitted to the event and to the competing event, whose hazards together gave the risk"
-        return f"{of_one_cause}, on follow-up to the horizon{each_cause * (len(self.risk_sets) > 1)}"
+    @cached_property
+    def with_no_effects(self) -> list[PartialLikelihood]:
+        return [PartialLikelihood(each, np.zeros(each.event.size)) for each in self.risk_sets]
 
     def baseline(self, likelihoods: Sequence[PartialLikelihood]) -> Parameters:
         hazards = [baseline_hazard(*pair) for pair in zip(likelihoods, self._spans, strict=True)]
         return {"baseline": np.column_stack(hazards), "horizon": np.array([self.horizon], dtype=float)}
+
+
+def on_follow_up(parameters: Parameters, follow_up: FollowUp | None) -> str:
+    """What a fit's method must add where the outcome is time to an event."""
+    if follow_up is None:
+        return ""
+    if "baseline" not in parameters:
+        return ", fitted to the outcomes known at the horizon, weighted by the inverse probability of being uncensored"
+    each_cause = ", once for the event and once for the competing event, whose hazards together gave the risk"
+    return f", fitted to follow-up until the horizon{each_cause * (parameters['baseline'].shape[1] > 1)}"
 
 
 def at_horizon(parameters: Parameters, log_hazards: Floats) -> Floats:

@@ -12,6 +12,7 @@ from dashboard_core.arrays import Floats, Ints
 from dashboard_core.cache import Cache
 from dashboard_core.learners import learner
 from dashboard_core.learners.base import Learned, Learner, Shape, Training
+from dashboard_core.learners.hazards import on_follow_up
 from dashboard_core.learners.model import Adjustment, Model
 from dashboard_core.learners.tuning.folds import Attempt, FoldResult, try_on_folds
 from dashboard_core.learners.tuning.trial import Settings
@@ -23,9 +24,6 @@ from dashboard_core.spec import DEFAULT_ALGORITHMS, Candidate, Recipe
 from dashboard_core.stats.metrics import METRICS
 
 CACHED_BYTES = 600_000_000
-AT_THE_HORIZON = (
-    "fitted to the outcomes known at the horizon, weighted by the inverse probability of remaining uncensored"
-)
 
 
 @dataclass(eq=False)
@@ -186,8 +184,8 @@ def fit_model(
     model = Model(
         candidate.algorithm, classes, settings, learned.parameters, fold.fitted, columns, (), adjustments, learned.notes
     )
-    weighted = f", {AT_THE_HORIZON}" * (target.follow_up is not None and not algorithm.models_hazards)
-    model = replace(model, method=(learned.method or algorithm.description) + weighted)
+    method = (learned.method or algorithm.description) + on_follow_up(learned.parameters, target.follow_up)
+    model = replace(model, method=method)
     return model, model.predict(data.frame.take(fold.split.test))
 
 
@@ -205,7 +203,8 @@ def fit_stack(
     learned = algorithm.fit(stack.training(data, stack.rows), settings)
     classes, columns = data.targets[stack.outcome].classes, np.arange(tested.shape[1])
     model = Model(candidate.algorithm, classes, settings, learned.parameters, None, columns, notes=learned.notes)
-    model = replace(model, method=learned.method or algorithm.description)
+    weighting = on_follow_up(learned.parameters, data.targets[stack.outcome].follow_up if learned.parameters else None)
+    model = replace(model, method=(learned.method or algorithm.description) + weighting)
     return model, algorithm.predict(learned.parameters, tested) if len(tested) else np.empty((0, len(classes)))
 
 

@@ -14,7 +14,7 @@ from tests.cohorts import FOLLOW_UP, cohort_from, followed_frame
 from tests.dashboard_core.tables.given import line
 
 FRAME = followed_frame(900, seed=3).dropna().reset_index(drop=True)
-OF_HAZARDS = ["cox"]
+OF_HAZARDS = ["cox", "lasso", "random_forest", "boosting"]
 
 
 def trained(frame, pool, predictors=("age", "smoker", "noise"), algorithms=("cox",)):
@@ -96,7 +96,7 @@ def test_curves_rise_from_nothing_to_the_risk_at_the_horizon(study, name):
 
 def test_every_measure_of_importance_puts_age_first(study):
     found = table(study, "importance")
-    assert set(found["method"]) == {"permutation", "coefficient", "shap"}
+    assert set(found["method"]) == {"permutation", "coefficient", "gain", "shap"}
     assert set(found.groupby(["model", "method"]).first()["predictor"]) == {"age"}
 
 

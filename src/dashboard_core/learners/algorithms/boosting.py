@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,20 +18,20 @@ from dashboard_core.learners.base import (
     Shape,
     Training,
 )
+from dashboard_core.learners.hazard_forms.trees import with_hazard_boosting
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.recipes import forest
 
 if TYPE_CHECKING:
-    from xgboost import Booster
+    from xgboost import Booster, DMatrix
 
 ROUNDS = Hyperparameter("Rounds", 200, 1, 3_000)
-ROUNDS_BETWEEN_CHECKS = 10
+CHECKS = range(10, int(ROUNDS.high) + 1, 10)
 BINS = 256
 
 
-def _boost(training: Training, settings: Settings, rounds: int, booster: Booster | None = None) -> Booster:
-    """Carry on up to `rounds`."""
+def _start(training: Training, settings: Settings, objective: dict[str, Any]) -> tuple[Booster, DMatrix]:
     import xgboost
 
     if "boosting" not in training.reusable:
@@ -39,25 +39,31 @@ def _boost(training: Training, settings: Settings, rounds: int, booster: Booster
             training.x, training.observed.labels, training.observed.weight, BINS
         )
     data = training.reusable["boosting"]
+    parameters = {
+        **objective,
+        "max_depth": settings["depth"],
+        "eta": settings["shrinkage"],
+        "gamma": settings["minimum_gain"],
+        "min_child_weight": settings["child_weight"],
+        "subsample": settings["row_share"],
+        "colsample_bytree": settings["column_share"],
+        "max_bin": BINS,
+        "nthread": 1,
+        "seed": training.seed,
+        # XGBoost has one generator a thread, which the folds' boosters would otherwise disturb for each other.
+        "seed_per_iteration": True,
+    }
+    return xgboost.Booster(parameters, [data]), data
+
+
+def _boost(training: Training, settings: Settings, rounds: int, booster: Booster | None = None) -> Booster:
+    """Carry on up to `rounds`."""
     if booster is None:
-        classes = {"objective": "multi:softprob", "num_class": training.observed.class_count}
-        parameters = {
-            **({"objective": "binary:logistic"} if training.observed.class_count == 2 else classes),
-            "max_depth": settings["depth"],
-            "eta": settings["shrinkage"],
-            "gamma": settings["minimum_gain"],
-            "min_child_weight": settings["child_weight"],
-            "subsample": settings["row_share"],
-            "colsample_bytree": settings["column_share"],
-            "max_bin": BINS,
-            "nthread": 1,
-            "seed": training.seed,
-            # XGBoost has one generator a thread, which the folds' boosters would otherwise disturb for each other.
-            "seed_per_iteration": True,
-        }
-        booster = xgboost.Booster(parameters, [data])
+        count = training.observed.class_count
+        objective: dict[str, Any] = {"objective": "multi:softprob", "num_class": count}
+        booster, _ = _start(training, settings, {"objective": "binary:logistic"} if count == 2 else objective)
     for done in range(booster.num_boosted_rounds(), rounds):
-        booster.update(data, done)
+        booster.update(training.reusable["boosting"], done)
     return booster
 
 
@@ -69,7 +75,7 @@ def walk(training: Training, held_out: Floats, settings: Settings) -> Iterator[t
     import xgboost
 
     booster, held = None, xgboost.DMatrix(held_out, nthread=1)
-    for rounds in range(ROUNDS_BETWEEN_CHECKS, int(ROUNDS.high) + 1, ROUNDS_BETWEEN_CHECKS):
+    for rounds in CHECKS:
         booster = _boost(training, settings, rounds, booster)
         margins = booster.predict(held, output_margin=True, validate_features=False)
         yield rounds, _probabilities(margins.reshape(len(held_out), -1))
@@ -93,27 +99,26 @@ def ladders(shape: Shape) -> dict[str, Ladder]:
     }
 
 
-LEARNERS = [
-    Learner(
-        name="boosting",
-        label="Gradient boosting",
-        description="gradient-boosted decision trees (XGBoost), with rounds chosen by early stopping",
-        order=50,
-        family="trees",
-        fit=fit,
-        predict=predict,
-        cost=0.018,
-        hyperparameters={
-            "depth": Hyperparameter("Tree depth", 2, 1, 16, (1, 2, 4), (1, 2, 4, 6)),
-            "shrinkage": Hyperparameter("Shrinkage", 0.2, 0.001, 1.0, thorough=(0.05, 0.2)),
-            "minimum_gain": Hyperparameter("Minimum loss reduction", 0.0, 0.0, 100.0, thorough=(0.0, 2.0)),
-            "child_weight": Hyperparameter("Minimum child weight", 1.0, 0.0, 1_000.0, (1.0, 10.0)),
-            "row_share": Hyperparameter("Share of rows for each tree", 1.0, 0.05, 1.0, thorough=(0.7, 1.0)),
-            "column_share": Hyperparameter("Share of columns for each tree", 0.5, 0.05, 1.0, thorough=(0.5, 0.9)),
-        },
-        ladders=ladders,
-        path=SettingPath("rounds", ROUNDS, walk, patience=2),
-        column_importance=lambda parameters: forest.total_gain(forest.from_array(parameters["trees"])),
-        contributions=lambda parameters, x: forest.tree_contributions(forest.from_array(parameters["trees"]), x),
-    )
-]
+_BOOSTING = Learner(
+    name="boosting",
+    label="Gradient boosting",
+    description="gradient-boosted decision trees (XGBoost), with rounds chosen by early stopping",
+    order=50,
+    family="trees",
+    fit=fit,
+    predict=predict,
+    cost=0.018,
+    hyperparameters={
+        "depth": Hyperparameter("Tree depth", 2, 1, 16, (1, 2, 4), (1, 2, 4, 6)),
+        "shrinkage": Hyperparameter("Shrinkage", 0.2, 0.001, 1.0, thorough=(0.05, 0.2)),
+        "minimum_gain": Hyperparameter("Minimum loss reduction", 0.0, 0.0, 100.0, thorough=(0.0, 2.0)),
+        "child_weight": Hyperparameter("Minimum child weight", 1.0, 0.0, 1_000.0, (1.0, 10.0)),
+        "row_share": Hyperparameter("Share of rows for each tree", 1.0, 0.05, 1.0, thorough=(0.7, 1.0)),
+        "column_share": Hyperparameter("Share of columns for each tree", 0.5, 0.05, 1.0, thorough=(0.5, 0.9)),
+    },
+    ladders=ladders,
+    path=SettingPath("rounds", ROUNDS, walk, patience=2),
+    column_importance=lambda parameters: forest.total_gain(forest.from_array(parameters["trees"])),
+    contributions=lambda parameters, x: forest.tree_contributions(forest.from_array(parameters["trees"]), x),
+)
+LEARNERS = [with_hazard_boosting(_BOOSTING, _start, CHECKS)]

@@ -10,8 +10,6 @@ from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.learners.unpenalised import TOLERANCE, Finite, fit_finite
 from dashboard_core.stats.cox import CoxRegression, RiskSets, fit_cox
 
-DESCRIPTION = "unpenalised Cox regression, with Efron's method for ties"
-
 
 def finite_cox(x: Floats, risk_sets: RiskSets) -> Finite[CoxRegression]:
     def fit_columns(columns: Floats, penalty: Floats) -> tuple[CoxRegression, Floats]:
@@ -37,15 +35,14 @@ def fit(training: Training, settings: Settings) -> Learned:
         methods.append(each.method(training, "Cox", f"{cause}s", cause))
     parameters = {"coefficients": coefficients, "covariance": covariance, "means": training.x.mean(axis=0)}
     parameters |= causes.baseline([each.estimates.likelihood for each in fits])
-    method = causes.method("; and ".join(filter(None, methods)) or DESCRIPTION)
-    return Learned(parameters, tuple(dict.fromkeys(notes)), method=method)
+    return Learned(parameters, tuple(dict.fromkeys(notes)), method="; and ".join(filter(None, methods)))
 
 
 LEARNERS = [
     Learner(
         name="cox",
         label="Cox regression",
-        description=DESCRIPTION,
+        description="unpenalised Cox regression, with Efron's method for ties",
         order=5,
         family="regression",
         fit=fit,

@@ -34,7 +34,7 @@ def fit(training: Training, settings: Settings) -> Learned:
     covariance[np.ix_(sound, sound)] = finite.estimates.covariance[np.ix_(sound[fitted], sound[fitted])]
     parameters = {"intercept": table[0], "coefficients": table[1:], "covariance": covariance, "means": x.mean(axis=0)}
     notes = finite.notes(training, "odds ratios", "training rows", "go with one outcome only")
-    return Learned(parameters, notes, finite.method(training, "logistic", "rows", "outcome"))
+    return Learned(parameters, notes, method=finite.method(training, "logistic", "rows", "outcome"))
 
 
 LEARNERS = [

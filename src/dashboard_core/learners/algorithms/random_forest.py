@@ -6,6 +6,7 @@ import numpy as np
 
 from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import Hyperparameter, Ladder, Learned, Learner, Parameters, Shape, Training
+from dashboard_core.learners.hazard_forms.trees import with_hazard_forest
 from dashboard_core.learners.probabilities import from_shares
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.recipes import forest
@@ -81,29 +82,28 @@ def draft(settings: Settings) -> Settings:
     return {"trees": min(settings["trees"], max(24, round(240 * settings["leaf_size"] ** -0.6)))}
 
 
-LEARNERS = [
-    Learner(
-        name="random_forest",
-        label="Random forest",
-        description="a probability random forest",
-        order=40,
-        family="trees",
-        fit=fit,
-        predict=predict,
-        cost=0.022,
-        hyperparameters={
-            "predictors_per_split": Hyperparameter(
-                "Predictors tried at each split", 6, 1, 50_000, (3, 6, 12), (2, 3, 6, 12, 24)
-            ),
-            "leaf_size": Hyperparameter("Fewest people in a leaf", 10, 1, 10_000, (1, 8, 25), (1, 3, 8, 25, 60)),
-            "sample_share": Hyperparameter("Share of rows for each tree", 0.632, 0.05, 1.0, thorough=(0.4, 0.632, 0.8)),
-            "trees": Hyperparameter("Trees", 500, 1, 5_000),
-        },
-        ladders=ladders,
-        draft=draft,
-        has_out_of_bag=True,
-        column_importance=lambda parameters: forest.total_gain(forest.from_array(parameters["trees"])),
-        contributions=lambda parameters, x: forest.tree_contributions(forest.from_array(parameters["trees"]), x),
-        contribution_scale="risk",
-    )
-]
+_FOREST = Learner(
+    name="random_forest",
+    label="Random forest",
+    description="a probability random forest",
+    order=40,
+    family="trees",
+    fit=fit,
+    predict=predict,
+    cost=0.022,
+    hyperparameters={
+        "predictors_per_split": Hyperparameter(
+            "Predictors tried at each split", 6, 1, 50_000, (3, 6, 12), (2, 3, 6, 12, 24)
+        ),
+        "leaf_size": Hyperparameter("Fewest people in a leaf", 10, 1, 10_000, (1, 8, 25), (1, 3, 8, 25, 60)),
+        "sample_share": Hyperparameter("Share of rows for each tree", 0.632, 0.05, 1.0, thorough=(0.4, 0.632, 0.8)),
+        "trees": Hyperparameter("Trees", 500, 1, 5_000),
+    },
+    ladders=ladders,
+    draft=draft,
+    has_out_of_bag=True,
+    column_importance=lambda parameters: forest.total_gain(forest.from_array(parameters["trees"])),
+    contributions=lambda parameters, x: forest.tree_contributions(forest.from_array(parameters["trees"]), x),
+    contribution_scale="risk",
+)
+LEARNERS = [with_hazard_forest(_FOREST, grow)]
