@@ -104,8 +104,9 @@ def _offer_to_plan() -> None:
 def _outlook(spec: StudySpec) -> Outlook:
     mine = workspace.current()
     try:
-        planned = api.plan_study(cohort(), spec)
-        limits.check_run(seconds := mine.seconds_for(planned))
+        planned = mine.plan(cohort(), spec)
+        untrained = mine.untrained(planned)
+        limits.check_run(seconds := mine.seconds_for(planned, untrained))
     except InputError as error:
         return Outlook(str(error))
     tasks = planned.tasks
@@ -118,7 +119,7 @@ def _outlook(spec: StudySpec) -> Outlook:
     tested = " or ".join(dict.fromkeys(methods[task.method] for task in tasks))
     if spec.candidates and spec.validation.is_split_given:
         tested = f"on {tasks[0].splits[0].test.size:,} rows after training on {tasks[0].splits[0].train.size:,}"
-    kept = len(tasks) * (len(spec.candidates) - len(mine.untrained(planned)))
+    kept = len(tasks) * (len(spec.candidates) - len(untrained))
     already = f" {kept:,} already trained will be kept." if kept else ""
     forecast = f"**{models}**, tested {tested}.{already} Expect **{duration(seconds)}**."
     return Outlook("", advice, forecast, seconds, mine.can_be_planned(planned))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dashboard_core import api
+from dashboard_core.cache import Cache
 from dashboard_core.errors import InputError
 from dashboard_core.spec import Candidate, Reading, Step, StudySpec
 from dashboard_ui.server import limits
@@ -229,6 +230,11 @@ class Workspace:
                 if (changed := change(study)) is not study:
                     self._studies.keep(study_id, changed)
 
+    def plan(self, cohort: Cohort, spec: StudySpec) -> Study:
+        """The forecast's plan serves the click on Train too. Plans are large, so only the latest is kept."""
+        latest = self.memo("plan", lambda: Cache(1))
+        return latest.answer((cohort, spec.to_toml()), lambda: api.plan_study(cohort, spec))
+
     def can_be_planned(self, planned: Study) -> bool:
         return self._studies.can_be_planned(Try.of(planned, self.setup.people, api.design_digest(planned)))
 
@@ -236,8 +242,8 @@ class Workspace:
         """The models that no study here has, for some task or other."""
         return api.still_to_train(planned, {key for card in self.cards for key in card.fit_keys})
 
-    def seconds_for(self, planned: Study) -> float:
-        to_do = planned.spec.model_copy(update={"candidates": self.untrained(planned)})
+    def seconds_for(self, planned: Study, untrained: tuple[Candidate, ...]) -> float:
+        to_do = planned.spec.model_copy(update={"candidates": untrained})
         return api.estimate_seconds(planned.cohort, to_do, planned.tasks, pool().workers)
 
     def train(self, spec: StudySpec) -> None:
@@ -249,7 +255,7 @@ class Workspace:
                 raise InputError("There is no cohort to train on. Upload one, or choose a sample.")
             if self._is_live(self._job_study):
                 raise InputError("A study is already training. Wait for it, or cancel it on the Train page.")
-            planned, setup = api.plan_study(self.cohort, spec), self.setup.changed(is_planned=False)
+            planned, setup = self.plan(self.cohort, spec), self.setup.changed(is_planned=False)
             is_planned = self.setup.is_planned and self.can_be_planned(planned)
             own_try = Try.of(planned, setup.people, api.design_digest(planned), is_planned)
             card = self._studies.same_as(own_try, spec) or self._studies.new_card(planned, own_try, spec=spec)
@@ -258,7 +264,7 @@ class Workspace:
             else:
                 limits.check_disk(self._files.root)
                 if limits.limits().run_hours:
-                    limits.check_run(self.seconds_for(planned))
+                    limits.check_run(self.seconds_for(planned, self.untrained(planned)))
                 self._start(card.changed(setup=setup, is_training=True), planned)
             self._editor.put(setup)
 
