@@ -8,6 +8,7 @@ from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.tables.rows import COUNTS
 from dashboard_ui.results import conventions, show
 from dashboard_ui.results.choosers import choose_model, choose_results, require_risks
+from dashboard_ui.results.sliding import redrawn_alone
 from dashboard_ui.widgets.remembered import remembered_value
 
 READING = (
@@ -19,6 +20,7 @@ ERROR_READING = (
 )
 
 
+@redrawn_alone
 def curves(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         overlaid = remembered_value(st.toggle, "Overlay the models", "overlaid", False)

@@ -8,6 +8,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_results, choose_threshold
+from dashboard_ui.results.sliding import redrawn_alone
 from dashboard_ui.widgets.remembered import remembered
 
 CAVEAT = (
@@ -37,6 +38,7 @@ def number_flagged(results: Results) -> None:
     show.chart("consensus", results, title="Number flagged", at_least=needed, measure="flagged")
 
 
+@redrawn_alone
 def at_a_threshold(results: Results) -> None:
     table = show.numbers("consensus", results, thresholds=choose_threshold(results), at_least=needed)
     show.frame(table, "consensus", without=("threshold", "marker"))

@@ -6,6 +6,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.stats.net_benefit import GRID_ENDS, highest_useful_threshold
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_model, choose_results, choose_threshold, percent_slider, require_risks
+from dashboard_ui.results.sliding import redrawn_alone
 from dashboard_ui.widgets.remembered import remembered_value
 
 
@@ -15,6 +16,7 @@ def highest_threshold(results: Results) -> float:
     )
 
 
+@redrawn_alone
 def curves(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         up_to = highest_threshold(results)
@@ -23,6 +25,7 @@ def curves(results: Results) -> None:
     show.chart("decision_curves", results, up_to=up_to, standardised=standardised)
 
 
+@redrawn_alone
 def difference(results: Results) -> None:
     everyone = Results.of(results.study, results.task).models
     with st.container(horizontal=True, gap="medium"):
@@ -32,10 +35,12 @@ def difference(results: Results) -> None:
     show.chart("net_benefit_difference", results.only(model), reference=reference, up_to=up_to)
 
 
+@redrawn_alone
 def avoided(results: Results) -> None:
     show.chart("tests_avoided", results, up_to=highest_threshold(results))
 
 
+@redrawn_alone
 def at_a_threshold(results: Results) -> None:
     threshold = choose_threshold(results)
     st.caption(

@@ -11,6 +11,7 @@ from dashboard_core.tables.rows import COUNTS
 from dashboard_ui import workspace
 from dashboard_ui.results import conventions, show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_results, choose_threshold
+from dashboard_ui.results.sliding import redrawn_alone
 from dashboard_ui.widgets.remembered import remembered, remembered_value
 
 IDI_READING = (
@@ -63,6 +64,7 @@ def predictor_sets(results: Results) -> None:
     show.frame(table, "predictor_set_comparison", "Paired tests", without=("reference_set", *COUNTS))
 
 
+@redrawn_alone
 def at_a_threshold(results: Results) -> None:
     table = show.numbers("classification", results, thresholds=choose_threshold(results))
     show.frame(table[table["metric"] != "accuracy"], "classification", without=("threshold", *CELLS))

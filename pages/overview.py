@@ -15,6 +15,7 @@ from dashboard_core.wording.words import label_of, word
 from dashboard_ui import workspace
 from dashboard_ui.results import cohort_views, doubt, live, show
 from dashboard_ui.results.choosers import choose_results, choose_threshold
+from dashboard_ui.results.sliding import redrawn_alone
 from dashboard_ui.widgets.remembered import remembered
 from dashboard_ui.widgets.text import literal
 
@@ -75,6 +76,7 @@ def larger_sets(results: Results) -> list[Results]:
     return [each for each in every if each.models and smaller_task(each)]
 
 
+@redrawn_alone
 def added_value(results: Results) -> None:
     st.caption(ADDED_VALUE_READING)
     threshold = choose_threshold(results)

@@ -4,12 +4,14 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO
 
 from dashboard_core.errors import InputError
 
 
+@cache
 def project_root() -> Path:
     """The folder that holds `app.py`, `pages/` and `data/sample/`: the checkout, or the wheel's copy of them."""
     packages = Path(__file__).resolve().parents[1]

@@ -37,6 +37,13 @@ def test_overview_shows_the_tables_numbers_and_exports_its_charts(with_study, bi
     visitor.main.get_by_role("slider").press("Home")
     expect(visitor.main.get_by_role("table").first).not_to_have_text(before, use_inner_text=True)
     expect(visitor.main.get_by_role("table").first).to_contain_text("100.0%")
+
+    visitor.fill("Or type it, %", "7.5")
+    saved = downloaded(visitor, visitor.main.get_by_role("link", name="Table (CSV)").first)
+    visitor.page.reload()
+    expect(visitor.main.get_by_test_id("stSlider")).to_contain_text("7.5%")
+    again = downloaded(visitor, visitor.main.get_by_role("link", name="Table (CSV)").first)
+    assert again.read_bytes() == saved.read_bytes()
     assert not visitor.faults()
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,8 @@ def chart(name: str, results: Results, given: pd.DataFrame | None = None, title:
         long = memo(_key("chart table", entry.table, results, wanted), lambda: entry.numbers(results, **options))
         drawn = memo(_key("chart", name, results, options), lambda: entry.figure(long, results.study, **options))
     else:
-        long, drawn = given, entry.figure(given, results.study, **options)
+        long, asked = given, _key("chart of", name, results, {**options, "given": given})
+        drawn = memo(asked, lambda: entry.figure(given, results.study, **options))
     figure(
         drawn,
         long,
@@ -107,7 +109,14 @@ def tabs(key: str, results: Results, views: Mapping[str, Callable[[Results], Non
 
 
 def _key(kind: str, name: str, results: Results, options: Mapping[str, Any]) -> Hashable:
-    return kind, name, results.study, results.task.key, results.models, results.view, tuple(sorted(options.items()))
+    chosen = tuple((option, _by_content(value)) for option, value in sorted(options.items()))
+    return kind, name, results.study, results.task.key, results.models, results.view, chosen
+
+
+def _by_content(value: Any) -> Hashable:
+    if not isinstance(value, pd.DataFrame):
+        return value
+    return tuple(value), sha256(pd.util.hash_pandas_object(value, categorize=False).to_numpy().tobytes()).digest()
 
 
 def _cell(text: str) -> str:

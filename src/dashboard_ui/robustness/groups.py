@@ -18,11 +18,13 @@ from dashboard_core.wording.words import word
 from dashboard_ui import workspace
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_threshold
+from dashboard_ui.results.sliding import redrawn_alone
 from dashboard_ui.robustness.background import run_button
 from dashboard_ui.widgets.remembered import remembered, remembered_value
 from dashboard_ui.widgets.text import literal
 
 
+@redrawn_alone
 def subgroups(results: Results) -> None:
     cohort, distinct = results.study.cohort, _distinct_values(results)
     banded = ("number", "date")
@@ -45,7 +47,7 @@ def subgroups(results: Results) -> None:
     chosen = results if together else results.only(model)
     numbers = show.numbers("subgroups", chosen, by=by, bands=bands, metrics=MAIN_METRICS, thresholds=threshold)
     with left:
-        show.chart("subgroups", chosen, numbers, metric=metric)
+        show.chart("subgroups", chosen, numbers[numbers["metric"] == metric], metric=metric)
     with right:
         show.chart("subgroup_calibration", results, by=by, bands=bands, model=model)
     show.frame(numbers, "subgroups", without=() if together else ("model",))

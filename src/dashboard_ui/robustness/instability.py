@@ -11,6 +11,7 @@ from dashboard_core.wording.words import number_words
 from dashboard_ui import workspace
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_model, choose_threshold
+from dashboard_ui.results.sliding import redrawn_alone
 from dashboard_ui.robustness.background import run_button
 from dashboard_ui.widgets.remembered import remembered, remembered_value
 from dashboard_ui.widgets.text import literal
@@ -49,6 +50,7 @@ def instability(results: Results) -> None:
         _findings(results.only(model))
 
 
+@redrawn_alone
 def _findings(results: Results) -> None:
     threshold = choose_threshold(results)
     summary = show.numbers("instability", results, thresholds=threshold).iloc[0]
