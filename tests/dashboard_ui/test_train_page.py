@@ -85,7 +85,7 @@ def test_a_refused_change_says_why_and_is_undone(mine):
     before = mine.draft
     page.set("Tuning folds", 1)
     assert "tuning folds must be at least 2" in page.text
-    assert (mine.draft, page.find("Tuning folds").value) == (before, 5)
+    assert (mine.draft, page.find("Tuning folds").value) == (before, None)
 
 
 def test_a_step_changes_for_all_models_or_for_one(mine):
