@@ -72,9 +72,8 @@ def at_a_threshold(results: Results) -> None:
     with left:
         show.chart("roc", results, show.numbers("roc", results, **THINNED), marks=table)
     with right:
-        show.frame(
-            table.drop_duplicates("model").filter(["model", "threshold", *CELLS]), "counts", "Counts", ("threshold",)
-        )
+        counts = table.drop_duplicates("model").filter(["model", "threshold", *CELLS])
+        show.frame(counts, "counts", "Counts", ("threshold",), **show.task_of(results))
         if "censored" in table:
             st.caption("Those censored before the horizon are in no cell. The shares above allow for them.")
 

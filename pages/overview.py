@@ -6,17 +6,16 @@ import streamlit as st
 from dashboard_core import api
 from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import counted
-from dashboard_core.stats.metrics import METRICS, metrics_in
+from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.tables.added_value import smaller_task
 from dashboard_core.tables.comparison import with_every_model
 from dashboard_core.tables.extraordinary import open_doubt
 from dashboard_core.tables.rows import COUNTS
-from dashboard_core.wording.words import label_of, word
-from dashboard_ui import workspace
-from dashboard_ui.results import cohort_views, doubt, live, show
+from dashboard_core.wording.words import label_of
+from dashboard_ui.results import cohort_views, doubt, files, live, show
 from dashboard_ui.results.choosers import choose_results, choose_threshold
 from dashboard_ui.results.sliding import redrawn_alone
-from dashboard_ui.widgets.remembered import remembered
+from dashboard_ui.results.whole_study import whole_study
 from dashboard_ui.widgets.text import literal
 
 CHARTS_OF_RISKS = [("roc", "calibration"), ("decision_curves", "risk_spread")]
@@ -85,7 +84,7 @@ def added_value(results: Results) -> None:
         if len(table := table[table["model"].isin(results.models)]):
             title = f'"{larger.task.key.predictor_set}" less "{table["reference_set"].iloc[0]}"'
             name = "added_value" + f"_{place + 1}" * bool(place)
-            show.frame(table, name, literal(title), without=("reference_set", "threshold", *COUNTS))
+            show.frame(table, name, title, without=("reference_set", "threshold", *COUNTS))
 
 
 def cautions(results: Results, said: str) -> None:
@@ -102,18 +101,6 @@ def cautions(results: Results, said: str) -> None:
         ).markdown("- " + "\n- ".join(lines["note"]))
 
 
-def whole_study(results: Results) -> None:
-    metrics = [key for key in metrics_in() if METRICS[key].needs != "nothing"]
-    metric = remembered(
-        st.selectbox, "Measure", "forest", metrics, "auc", format_func=lambda key: word(key).label, width=250
-    )
-    study, memo = results.study, workspace.current().memo
-    forest = memo(("forest", metric), lambda: api.table(study, "performance", metrics=[metric]))
-    show.chart("forest", results, forest[forest["model"].isin(results.models)], metric=metric)
-    areas = memo("every AUC", lambda: api.table(study, "auc"))
-    show.frame(areas[areas["model"].isin(results.models)], "auc", "AUC of every model and task")
-
-
 def every_measure(results: Results) -> None:
     whole = Results.of(results.study, results.task, results.models)
     if whole.view is None:
@@ -123,7 +110,8 @@ def every_measure(results: Results) -> None:
     show.frame(table[~is_calibration], "performance", "Ranking and error", without=COUNTS)
     show.frame(table[is_calibration], "calibration", "Calibration", without=COUNTS)
     st.caption("Each person's held-out risk, by their row in the file. This is patient data.")
-    show.download(lambda: api.TABLES["predictions"].over([whole]), "predictions", "Held-out risks", key="predictions")
+    name = show.caption_for("Held-out risks", table[[]], **show.task_of(whole)).file_name("csv")
+    files.of_numbers(lambda: api.TABLES["predictions"].over([whole]), name, "Held-out risks", key="predictions")
 
 
 st.title("Overview")

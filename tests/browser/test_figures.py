@@ -1,9 +1,16 @@
 """Every chart of the catalogue, exported as a page exports it, and measured in the browser."""
 
+import io
+import json
+
+import docx
+import numpy as np
+import pandas as pd
 import pytest
+from PIL import Image
 from plotly.offline import get_plotlyjs
 
-from dashboard_core import CHARTS, printed
+from dashboard_core import CHARTS, printed, save_study
 from dashboard_core.charts.printed import WIDTHS
 from dashboard_core.report.images import IMAGE_SCRIPT, order_for
 from tests.every_chart import example_of
@@ -39,7 +46,7 @@ def page(browser):
 
 
 def faults_of(page, figure):
-    found = page.evaluate(LINES, order_for(figure, "A caption"))
+    found = page.evaluate(LINES, json.dumps(order_for(figure, "A caption")))
     lines = found["lines"]
     assert lines
     faults = ["The legend scrolls"] * found["scrolls"]
@@ -76,3 +83,36 @@ def test_the_measuring_finds_faults_in_a_chart_that_is_only_made_narrow(page, cr
     )
     faults = " ".join(faults_of(page, drawn))
     assert "Clipped" in faults and "overlaps" in faults
+
+
+def test_a_dark_page_downloads_figures_for_print_and_tables_as_shown(new_visitor, server, binary_study, tmp_path):
+    visitor = new_visitor(server, color_scheme="dark")
+    save_study(binary_study, tmp_path / "opened.study")
+    visitor.open_study(tmp_path / "opened.study")
+    roc = visitor.page.locator(".st-key-chart-roc")
+
+    def saved(button):
+        with visitor.page.expect_download() as download:
+            button.click()
+        return download.value.suggested_filename, download.value.path()
+
+    name, path = saved(roc.get_by_role("button", name="SVG", exact=True))
+    assert name == "roc-curves_study-1_marker-below-45_chosen-predictors.svg"
+    assert all(part in path.read_text() for part in ("Random forest (AUC 0.", "@font-face", 'width="177.80mm"'))
+    roc.get_by_label("Width in print").select_option("single")
+    image = Image.open(saved(roc.get_by_role("button", name="PNG", exact=True))[1])
+    assert image.info["dpi"] == pytest.approx((300, 300), abs=0.01)
+    assert image.width / 300 * 25.4 == pytest.approx(85, abs=0.1)
+    grey = np.asarray(image.convert("L"))
+    assert grey[[0, -1]].min() == grey[:, [0, -1]].min() == np.median(grey) == 255 and grey.min() < 40
+
+    rows = visitor.main.get_by_role("table").first.get_by_role("row").all()
+    on_the_page = [[" ".join(cell.split()) for cell in row.locator("th, td").all_inner_texts()] for row in rows]
+    name, path = saved(visitor.main.get_by_role("link", name="Word").first)
+    assert name == "leaderboard_study-1_marker-below-45_chosen-predictors.docx"
+    in_word = docx.Document(io.BytesIO(path.read_bytes())).tables[0].rows
+    assert [[" ".join(cell.text.split()) for cell in row.cells] for row in in_word] == on_the_page
+    in_csv = pd.read_csv(visitor.download("Table (CSV)"), dtype=str)
+    assert in_csv.to_numpy().tolist() == on_the_page[1:]
+    assert "estimate" in pd.read_csv(visitor.download("Long form (CSV)"))
+    assert not visitor.faults()

@@ -18,7 +18,7 @@ def downloaded(visitor, button):
     return download.value.path()
 
 
-def test_overview_shows_the_tables_numbers_and_exports_its_charts(with_study, binary_study):
+def test_overview_shows_the_tables_numbers_and_offers_those_behind_its_charts(with_study, binary_study):
     visitor = with_study(binary_study)
     lasso = table(binary_study, "performance", models="lasso", metrics=["auc"]).iloc[0]
     shown = interval_text("auc", *lasso[["estimate", "lower", "upper"]])
@@ -26,8 +26,6 @@ def test_overview_shows_the_tables_numbers_and_exports_its_charts(with_study, bi
     expect(visitor.main).to_contain_text(table(binary_study, "verdict")["headline"].iloc[0])
 
     roc = visitor.page.locator(".st-key-chart-roc")
-    assert b"Random forest" in downloaded(visitor, roc.get_by_role("button", name="SVG", exact=True)).read_bytes()
-    assert downloaded(visitor, roc.get_by_role("button", name="PNG", exact=True)).read_bytes().startswith(b"\x89PNG")
     numbers = pd.read_csv(downloaded(visitor, roc.get_by_role("link", name="Numbers (CSV)").first))
     assert set(numbers["model"]) == set(binary_study.spec.model_names)
 

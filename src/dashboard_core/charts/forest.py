@@ -1,6 +1,7 @@
 """Estimates with their intervals, one to a line."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from dashboard_core.charts.lettering import bold, text
 from dashboard_core.charts.theme import COLOURS, Palette, Style
 from dashboard_core.errors import one_of
 from dashboard_core.stats.metrics import METRICS
-from dashboard_core.tables.readable import varying_task_columns
+from dashboard_core.tables.readable import TASK_COLUMNS, varying_task_columns
 from dashboard_core.wording.words import interval_text, label_of, word
 
 LINE_PIXELS = 23
@@ -61,10 +62,18 @@ def forest(
     )
 
 
-def study_forest(table: pd.DataFrame, palette: Palette, metric: str = "auc") -> go.Figure:
+def study_forest(table: pd.DataFrame, palette: Palette, metric: str = "auc", classes: Sequence[str] = ()) -> go.Figure:
     """Every model on every task, from a performance table."""
-    rows = table[table["metric"] == one_of("metric", metric, list(table["metric"].unique()))]
+    rows = of_classes(table[table["metric"] == one_of("metric", metric, list(table["metric"].unique()))], classes)
     return forest(rows, rows["model"].map(label_of), metric, palette, _task_names(rows), IDEALS.get(metric))
+
+
+def of_classes(table: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
+    """Each task's rows of these classes. A task with none of them keeps its first: all classes together, if it can."""
+    tasks = [table[part] for part in TASK_COLUMNS[:-1]]
+    is_wanted = table["class"].isin(classes)
+    is_first = table["class"] == table["class"].groupby(tasks).transform("first")
+    return table[is_wanted | (is_first & ~is_wanted.groupby(tasks).transform("any"))]
 
 
 def differences(table: pd.DataFrame, palette: Palette, metric: str | None = None) -> go.Figure:

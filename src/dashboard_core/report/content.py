@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard_core.charts.printed import printed
-from dashboard_core.tables.readable import as_shown
+from dashboard_core.tables.readable import MARKER_GAP, MARKERS, as_shown
 
 # The tallest figure that leaves room for its caption on an A4 page, at 96 pixels an inch.
 TALLEST_FIGURE = 860
@@ -18,8 +18,8 @@ NARROW_LINE = 34
 SHORT_TABLE = 11
 LEFT_TO_AUTHOR = "Left to the author"
 
-_NUMBER = r"-?\d[\d,.]*(e[+-]\d+)?%?"
-_ESTIMATE = re.compile(rf"{_NUMBER}( \({_NUMBER} to {_NUMBER}\))?")
+_NUMBER = r"[-−]?\d[\d,.]*(e[+-]\d+)?%?"
+_ESTIMATE = re.compile(rf"{_NUMBER}( \({_NUMBER} to {_NUMBER}\))?[{MARKERS}{MARKER_GAP}]*")
 
 
 @dataclass(frozen=True)

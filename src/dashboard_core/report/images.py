@@ -44,10 +44,9 @@ Images = dict[str, bytes]
 _drawing = ThreadPoolExecutor(1, "figures")
 
 
-def order_for(drawn: go.Figure, caption: str) -> str:
-    """All that `IMAGE_SCRIPT` needs to draw a printed figure, as JSON."""
-    order = {"figure": json.loads(drawn.to_json()), "fonts": font_css(), "caption": printable(caption), "dpi": DPI}
-    return json.dumps(order)
+def order_for(drawn: go.Figure, caption: str) -> dict[str, Any]:
+    """All that `IMAGE_SCRIPT` needs to draw a printed figure, ready for JSON."""
+    return {"figure": json.loads(drawn.to_json()), "fonts": font_css(), "caption": printable(caption), "dpi": DPI}
 
 
 def draw(figures: Sequence[tuple[go.Figure, str]], kinds: Sequence[str]) -> list[dict[str, bytes]]:
@@ -98,7 +97,7 @@ async def _draw(figures: Sequence[tuple[go.Figure, str]], kinds: Sequence[str]) 
 
 
 async def _image(tab: Any, drawn: go.Figure, caption: str, kind: str) -> bytes:
-    order = order_for(drawn, caption)
+    order = json.dumps(order_for(drawn, caption))
     if kind != "pdf":
         return base64.b64decode(await _run(tab, f"printedImage({order}, '{kind}').then({AS_BASE64})"))
     await _run(tab, f"printedImage({order}, 'svg').then({AS_PAGE})")

@@ -45,8 +45,9 @@ def to_word(report: Report, images: Images) -> bytes:
     """A figure with no image keeps its caption, under a note that says so."""
     document = docx.Document()
     _set_up(document, report)
-    document.add_paragraph(printable(report.title), "Title")
-    document.add_paragraph(printable(report.subtitle))
+    if report.title:
+        document.add_paragraph(printable(report.title), "Title")
+        document.add_paragraph(printable(report.subtitle))
     for block in report.blocks:
         match block:
             case Heading():

@@ -1,5 +1,6 @@
 """A long table in its reader's form: words for keys, rounded numbers, and intervals beside their estimates."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, product
@@ -16,6 +17,8 @@ PER_METRIC = ("metric", "estimate", "lower", "upper", "p_value", "p_holm", "conv
 MOST_METRICS_SIDE_BY_SIDE = 8
 MARKERS, MARKER_GAP = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", "\u202f"
 NO_VALUE = "—"
+_ONLY_NUMBERS = re.compile(r"(?:[-\d.,%()\[\]e ]|to)+")
+_SIGN = re.compile(r"(?<![^ (\[])-(?=\d)")
 
 Place = tuple[int | None, str]
 
@@ -67,6 +70,7 @@ def as_shown(table: pd.DataFrame, without: Sequence[str] = ()) -> Shown:
     """A long table in its reader's form, less the columns `without`: one line a model, its metrics side by side."""
     table = table.reset_index(drop=True)
     plain, places = _laid_out(table.drop(columns=[*without, "convention", "note"], errors="ignore"), len(table))
+    plain = plain.map(_with_minus_signs)
     general, marked = _weighting_notes(table), {}
     for note, rows in _remarks(table).items():
         if len(rows) == len(table):
@@ -96,6 +100,11 @@ def _laid_out(table: pd.DataFrame, most_metrics: int) -> tuple[pd.DataFrame, pd.
         return _metrics_side_by_side(table)
     text = _as_text(table)
     return text, pd.DataFrame({"line": table.index, "column": next(iter(text), "")})
+
+
+def _with_minus_signs(cell: str) -> str:
+    """As journals print them. A spreadsheet would also take "-0.1 (-0.3 to 0.1)" for a formula."""
+    return _SIGN.sub("−", cell) if "-" in cell and _ONLY_NUMBERS.fullmatch(cell) else cell
 
 
 def _markers() -> Iterator[str]:

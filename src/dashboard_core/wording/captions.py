@@ -2,15 +2,27 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from dashboard_core.spec.tasks import ALL_PREDICTORS, EVERYONE
-from dashboard_core.wording.words import label_of
+from dashboard_core.wording.words import label_of, number_words, word
 
 PARTS = {"outcome": "Outcome", "class": "Class", "predictor_set": "Predictors", "cohort": "Cohort", "model": "Model"}
+SETTINGS = {"reference": "Against", "reference_set": "Against", "threshold": "Threshold", "weighting": "Estimates"}
+CHOICES = {"by": "By", "metric": "Measure", "predictor": "Predictor"}
 GO_WITHOUT_SAYING = ("", ALL_PREDICTORS, EVERYONE)
-SIGNS = {"<=": "at most", ">=": "at least", "≤": "at most", "≥": "at least", "<": "below", ">": "above", "+": "plus"}
+SIGNS = {
+    "<=": "at most",
+    ">=": "at least",
+    "≤": "at most",
+    "≥": "at least",
+    "<": "below",
+    ">": "above",
+    "+": "plus",
+    "%": "percent",
+}
 MOST_NAME_BYTES = 180
 
 
@@ -29,7 +41,7 @@ class Caption:
 
     @property
     def text(self) -> str:
-        return f"{self.title}. {self.about}".strip()
+        return f"{self.title}. {self.about}".strip() if self.title else self.about
 
     def file_name(self, ending: str, form: str = "") -> str:
         """The longest names give way first, so that every part is there in a name that any system accepts."""
@@ -41,14 +53,23 @@ class Caption:
         return f"{'_'.join(parts)}.{ending}"
 
 
-def caption_of(title: str, table: pd.DataFrame, study: str = "") -> Caption:
-    """Names what all the rows of a long table share. What varies is in the table or figure itself."""
+def caption_of(title: str, table: pd.DataFrame, study: str = "", **chosen: Any) -> Caption:
+    """Names what all the rows of a long table share, and what was `chosen`. What varies is in the table itself."""
+    shared = {column: table[column].dropna().unique() for column in PARTS | SETTINGS if column in table}
+    shared |= {name: [chosen[name]] for name in PARTS | CHOICES if chosen.get(name)}
     task: list[tuple[str, str]] = []
-    for column, label in {**PARTS, "weighting": "Estimates"}.items():
-        names = table[column].dropna().unique() if column in table else []
+    for column, names in shared.items():
         if len(names) == 1 and names[0] not in GO_WITHOUT_SAYING and names[0] not in dict(task).values():
-            task.append((label, label_of(names[0]) if column == "model" else str(names[0])))
+            task.append(((PARTS | SETTINGS | CHOICES)[column], _in_words(column, names[0])))
     return Caption(title, study, tuple(task))
+
+
+def _in_words(column: str, value: Any) -> str:
+    if column == "threshold":
+        return number_words(column, value)
+    return (
+        label_of(value) if column in ("model", "reference") else word(value).label if column == "metric" else str(value)
+    )
 
 
 def _in_a_file_name(words: str) -> str:

@@ -50,6 +50,7 @@ for command in (
     training.run,
     training.evaluate,
     results.table,
+    results.chart,
     report.report,
     evidence.sample_size,
     evidence.sites,

@@ -7,38 +7,72 @@ from typing import Any
 import click
 
 from dashboard_core import api
-from dashboard_ui.cli.shared import FILE, Listed, given, show, task_options
+from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, options, show, task_options
+
+table_options = options(
+    task_options,
+    click.option("--models", type=Listed(), help="Only these models."),
+    click.option("--thresholds", type=Listed(click.FloatRange(0, 1)), help="Risk thresholds, such as 0.1,0.2."),
+    click.option("--by", metavar="COLUMN", help="The column that defines the groups."),
+    click.option("--bands", type=Listed(click.FLOAT), help="Where to cut that column, if it is a number."),
+    click.option("--class", "class_name", help="Only this class, or a view such as 'Deficient or worse'."),
+    click.option("--metrics", type=Listed(), help="Only these metrics."),
+    click.option("--reference", metavar="MODEL", help="Compare with this model."),
+    click.option("--pairs", type=click.Choice(["reference", "all"]), help="Which models to compare."),
+    click.option("--at-least", type=int, help="How many models must agree for consensus. All by default."),
+    click.option("--methods", type=Listed(), help="Importance by permutation, coefficient, gain or shap."),
+    click.option("--span", type=float, help="The loess span."),
+    click.option("--groups", type=int, help="How many groups of risk a calibration curve has."),
+    click.option("--points", type=int, help="Thin a curve to about this many points."),
+    click.option("--up-to", type=float, help="The highest threshold of a decision curve."),
+    click.option("--reference-set", help="Compare with this predictor set."),
+    click.option("--auc", type=float, help="The anticipated AUC, for sample_size."),
+    click.option("--columns", type=Listed(), help="The columns that table_one describes."),
+    click.option("--average", type=click.Choice(["mean", "median"]), help="How table_one describes numbers."),
+    click.option("--tests", is_flag=True, help="Add significance tests to table_one."),
+    click.option("--auc-interval", type=click.Choice(["delong", "hanley_mcneil"])),
+    click.option("--slope-method", type=click.Choice(["free_intercept", "frozen_intercept"])),
+)
 
 
 @click.command()
 @click.argument("study", type=FILE)
 @click.argument("name", metavar="TABLE")
-@task_options
-@click.option("--models", type=Listed(), help="Only these models.")
-@click.option("--thresholds", type=Listed(click.FloatRange(0, 1)), help="Risk thresholds, such as 0.1,0.2.")
-@click.option("--by", metavar="COLUMN", help="The column that defines the groups.")
-@click.option("--bands", type=Listed(click.FLOAT), help="Where to cut that column, if it is a number.")
-@click.option("--class", "class_name", help="Only this class, or a view such as 'Deficient or worse'.")
-@click.option("--metrics", type=Listed(), help="Only these metrics.")
-@click.option("--reference", metavar="MODEL", help="Compare with this model.")
-@click.option("--pairs", type=click.Choice(["reference", "all"]), help="Which models to compare.")
-@click.option("--at-least", type=int, help="How many models must agree for consensus. All by default.")
-@click.option("--methods", type=Listed(), help="Importance by permutation, coefficient, gain or shap.")
-@click.option("--span", type=float, help="The loess span.")
-@click.option("--groups", type=int, help="How many groups of risk a calibration curve has.")
-@click.option("--points", type=int, help="Thin a curve to about this many points.")
-@click.option("--up-to", type=float, help="The highest threshold of a decision curve.")
-@click.option("--reference-set", help="Compare with this predictor set.")
-@click.option("--auc", type=float, help="The anticipated AUC, for sample_size.")
-@click.option("--columns", type=Listed(), help="The columns that table_one describes.")
-@click.option("--average", type=click.Choice(["mean", "median"]), help="How table_one describes numbers.")
-@click.option("--tests", is_flag=True, help="Add significance tests to table_one.")
-@click.option("--auc-interval", type=click.Choice(["delong", "hanley_mcneil"]))
-@click.option("--slope-method", type=click.Choice(["free_intercept", "frozen_intercept"]))
-def table(study: Path, name: str, **options: Any) -> None:
+@table_options
+@click.option("--as-shown", is_flag=True, help="One row a model, in the pages' words and rounding.")
+@click.option("--out", type=FILE, help="Write a .csv, .xlsx or .docx file. Word's is always as shown.")
+def table(study: Path, name: str, as_shown: bool, out: Path | None, **typed: Any) -> None:
     """Print a table of STUDY, such as performance, comparison, net_benefit, consensus, importance or predictions."""
-    answer = api.table(api.open_study(study), name, **given(options))
-    if sys.stdout.isatty():
-        click.echo("\n".join([api.readable(answer, notes=False).to_string(index=False), *api.footnotes(answer)]))
+    if out:
+        check_output(out, study)
+    long = api.table(api.open_study(study), name, **given(typed))
+    if out:
+        api.write_table(long, out, api.TABLES[name].title, as_shown, by=typed["by"])
+        note(f"Saved {out}.")
+    elif sys.stdout.isatty():
+        shown = api.as_shown(long)
+        click.echo("\n".join([shown.cells.to_string(index=False), *shown.notes]))
+    elif as_shown:
+        shown = api.as_shown(long)
+        show(shown.flat)
+        for line in shown.general:
+            note(line)
     else:
-        show(answer)
+        show(long)
+
+
+@click.command()
+@click.argument("study", type=FILE)
+@click.argument("name", metavar="CHART")
+@table_options
+@click.option("--model", help="Which model, for a chart of one.")
+@click.option("--metric", help="Which metric, for a forest plot.")
+@click.option("--predictor", help="Which predictor, for shap_dependence.")
+@click.option("--width", type=click.Choice(["double", "single"]), default="double", help="178 mm, or 85 mm.")
+@click.option("--out", type=FILE, required=True, help="A .png, .svg or .pdf file.")
+def chart(study: Path, name: str, width: str, out: Path, **typed: Any) -> None:
+    """Write a chart of STUDY for print, such as roc, calibration or decision_curves."""
+    check_output(out, study)
+    drawn = api.chart(api.open_study(study), name, **given(typed))
+    api.write_figure(drawn, out, width, api.CHARTS[name].title)
+    note(f"Saved {out}.")

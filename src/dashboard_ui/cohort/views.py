@@ -9,7 +9,9 @@ from dashboard_core.api import profile
 from dashboard_core.charts import cohort_overview
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.phrases import counted
+from dashboard_core.wording.captions import Caption
 from dashboard_ui import workspace
+from dashboard_ui.results import files
 from dashboard_ui.widgets.text import literal
 
 KINDS = {"number": "Number", "category": "Category", "date": "Date", "identifier": "Identifier", "text": "Free text"}
@@ -59,6 +61,7 @@ def columns(cohort: Cohort) -> None:
     }
     filled = [name for name in headings if (table[name] != "").any()]
     st.dataframe(table[filled], column_config=headings, hide_index=True, row_height=28, alt="How each column was read")
+    files.of_table(table[filled], (), Caption("How each column was read", cohort.name), "columns")
     st.caption("Double-click a cell to read all of it. If a kind or an order is wrong, put it right under Corrections.")
 
 

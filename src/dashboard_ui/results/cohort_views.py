@@ -52,7 +52,7 @@ def table_one(cohort: Cohort) -> None:
 
     table = mine.memo(("table one", by, bands, columns, bool(chosen), person, weights, *style.values()), describe)
     st.caption(READING)
-    show.frame(table, "table_one")
+    show.frame(table, "table_one", cohort=cohort.name, by=by)
 
 
 def participants(results: Results) -> None:

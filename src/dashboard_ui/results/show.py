@@ -3,23 +3,22 @@
 import re
 from collections.abc import Callable, Hashable, Mapping
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from dashboard_core.api import CHARTS, TABLES, footnotes, readable
+from dashboard_core.api import CHARTS, TABLES, as_shown
 from dashboard_core.evaluation.results import Results
-from dashboard_core.wording.export import to_csv
+from dashboard_core.wording.captions import Caption, caption_of
+from dashboard_core.wording.words import word
 from dashboard_ui import workspace
-from dashboard_ui.widgets import downloads
+from dashboard_ui.results import files
 from dashboard_ui.widgets.remembered import remembered_tab
 from dashboard_ui.widgets.text import literal
 
-EXPORT_IMAGE = Path(__file__).with_name("export_image.html").read_text(encoding="utf-8")
-UNWANTED_BUTTONS = ["zoomIn2d", "zoomOut2d", "autoScale2d", "pan2d"]
+UNWANTED_BUTTONS = ["toImage", "zoomIn2d", "zoomOut2d", "autoScale2d", "pan2d"]
 MOST_WRAPPED_ROWS = 24
 MOST_FOOTNOTES = 6
 
@@ -39,27 +38,20 @@ def chart(name: str, results: Results, given: pd.DataFrame | None = None, title:
     else:
         long, asked = given, _key("chart of", name, results, {**options, "given": given})
         drawn = memo(asked, lambda: entry.figure(given, results.study, **options))
-    figure(
-        drawn,
-        long,
-        title.lower().replace(" ", "_") or name,
-        title or entry.title,
-        entry.reading,
-        TABLES[entry.table].holds_rows,
-    )
+    key, holds_rows = title.lower().replace(" ", "_") or name, TABLES[entry.table].holds_rows
+    figure(drawn, long, key, title or entry.title, entry.reading, holds_rows, **options)
 
 
-def figure(drawn: go.Figure, long: pd.DataFrame, name: str, title: str, reading: str, holds_rows: bool = False) -> None:
-    """Any figure, with how to read it and the numbers behind it. `name` is unique on the page, and names its files."""
-    with st.container(key=f"chart-{name}", gap="xsmall"):
-        st.subheader(title, anchor=False)
+def figure(
+    drawn: go.Figure, long: pd.DataFrame, key: str, title: str, reading: str, holds_rows: bool = False, **chosen: Any
+) -> None:
+    """Any figure, with how to read it and the numbers behind it. `key` is unique on the page."""
+    with st.container(key=f"chart-{key}", gap="xsmall"):
+        st.subheader(literal(title), anchor=False)
         st.caption(reading)
-        config = {"toImageButtonOptions": {"filename": name}, "modeBarButtonsToRemove": UNWANTED_BUTTONS}
-        st.plotly_chart(drawn, key=f"figure-{name}", config=config, alt=title)
+        st.plotly_chart(drawn, key=f"figure-{key}", config={"modeBarButtonsToRemove": UNWANTED_BUTTONS}, alt=title)
         if len(long):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                download(lambda: long, name, "Patient data" if holds_rows else "Numbers", key=f"numbers-{name}")
-                st.html(EXPORT_IMAGE, width="content", unsafe_allow_javascript=True)
+            files.of_figure(drawn, long, caption_for(title, long, **chosen), key, holds_rows)
 
 
 def table(name: str, results: Results, title: str | None = None, **options: Any) -> None:
@@ -67,11 +59,11 @@ def table(name: str, results: Results, title: str | None = None, **options: Any)
     frame(numbers(name, results, **options), name, TABLES[name].title if title is None else title)
 
 
-def frame(long: pd.DataFrame, name: str, title: str = "", without: tuple[str, ...] = ()) -> None:
-    """Any long table in its reader's form, less the columns `without`. The download keeps them, at full precision."""
+def frame(long: pd.DataFrame, name: str, title: str = "", without: tuple[str, ...] = (), **chosen: Any) -> None:
+    """Any long table in its reader's form, less the columns `without`. With no `title`, `name` titles its files."""
     with st.container(gap="xsmall"):
         if title:
-            st.subheader(title, anchor=False)
+            st.subheader(literal(title), anchor=False)
         if long.empty:
             st.caption("There is nothing to list for this choice.")
             return
@@ -81,23 +73,36 @@ def frame(long: pd.DataFrame, name: str, title: str = "", without: tuple[str, ..
         else:
             st.dataframe(text, hide_index=True, height=560)
         if notes:
-            st.caption(notes)
-        download(lambda: long, name, "Table", key=f"table-{name}")
+            foot = st.expander(f"{len(notes)} footnotes") if len(notes) > MOST_FOOTNOTES else st
+            foot.caption(" ".join(notes))
+        title = title or (TABLES[name].title if name in TABLES else word(name).label)
+        files.of_table(long, without, caption_for(title, long, **chosen), name)
 
 
-def _worded(long: pd.DataFrame, without: tuple[str, ...]) -> tuple[pd.DataFrame, str]:
-    """The cells and the footnotes. A short table's cells are Markdown, so they are escaped."""
-    text = readable(long.drop(columns=list(without), errors="ignore"), notes=False)
-    if len(text) <= MOST_WRAPPED_ROWS:
-        text = text.map(_cell).rename(columns=_cell)
-    return text, literal(" ".join(footnotes(long)[:MOST_FOOTNOTES]))
+def caption_for(title: str, long: pd.DataFrame, **chosen: Any) -> Caption:
+    """A table of a task also names the study on show, since a validation has the same tasks as its original."""
+    card = workspace.current().card
+    study = card.name if card and ("outcome" in long or "outcome" in chosen) else ""
+    return caption_of(title, long, re.sub(r"^(\d+)\. .*", r"Study \1", study), **chosen)
+
+
+def task_of(results: Results) -> dict[str, str]:
+    """For the caption of a table that has no columns for its task."""
+    return {**results.task.key.model_dump(), "class": results.view.name if results.view else ""}
 
 
 def download(make: Callable[[], pd.DataFrame], name: str, label: str, key: str) -> None:
-    """The table is made only when the button is pressed."""
-    downloads.download(
-        f"{label} (CSV)", lambda: to_csv(make()).encode("utf-8-sig"), f"{name}.csv", key, type="tertiary"
-    )
+    """A table that is not on show. It is made only when the button is pressed."""
+    files.of_numbers(make, f"{name}.csv", label, key)
+
+
+def _worded(long: pd.DataFrame, without: tuple[str, ...]) -> tuple[pd.DataFrame, list[str]]:
+    """The cells and the footnotes. A short table's cells are Markdown, so they are escaped."""
+    shown = as_shown(long, without)
+    cells = shown.cells
+    return cells.map(_cell).rename(columns=_cell) if len(cells) <= MOST_WRAPPED_ROWS else cells, [
+        *map(literal, shown.notes)
+    ]
 
 
 def tabs(key: str, results: Results, views: Mapping[str, Callable[[Results], None] | None]) -> None:
@@ -121,4 +126,4 @@ def _by_content(value: Any) -> Hashable:
 
 def _cell(text: str) -> str:
     """An interval may drop to the next line, but never breaks in the middle."""
-    return re.sub(r"\\\((?=[\d\\])[^()]*\\\)", lambda found: found[0].replace(" ", "\u00a0"), literal(text))
+    return re.sub(r"\\\((?=[\d\\−])[^()]*\\\)", lambda found: found[0].replace(" ", "\u00a0"), literal(text))

@@ -47,10 +47,10 @@ def subgroups(results: Results) -> None:
     chosen = results if together else results.only(model)
     numbers = show.numbers("subgroups", chosen, by=by, bands=bands, metrics=MAIN_METRICS, thresholds=threshold)
     with left:
-        show.chart("subgroups", chosen, numbers[numbers["metric"] == metric], metric=metric)
+        show.chart("subgroups", chosen, numbers[numbers["metric"] == metric], metric=metric, by=by)
     with right:
         show.chart("subgroup_calibration", results, by=by, bands=bands, model=model)
-    show.frame(numbers, "subgroups", without=() if together else ("model",))
+    show.frame(numbers, "subgroups", without=() if together else ("model",), by=by)
 
 
 def sites(results: Results) -> None:
@@ -78,10 +78,10 @@ def sites(results: Results) -> None:
         st.caption(literal(found.method))
         numbers = show.numbers("sites", results.only(model), by=found.column)
         pooled = numbers[numbers["part"] != "site"]
-        show.frame(pooled, "sites_pooled", "Pooled over the sites", without=("model", "part", *COUNTS, "pooled"))
-        show.chart("sites", results, numbers, metric=metric)
+        show.frame(pooled, "sites_pooled", "Pooled over the sites", without=("model", "part", *COUNTS, "pooled"), by=by)
+        show.chart("sites", results, numbers, metric=metric, by=by)
         with st.expander("Every site in numbers"):
-            show.frame(numbers[numbers["part"] == "site"], "sites", without=("model", "part"))
+            show.frame(numbers[numbers["part"] == "site"], "sites", without=("model", "part"), by=by)
 
 
 def _distinct_values(results: Results) -> dict[str, int]:

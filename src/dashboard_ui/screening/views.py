@@ -1,5 +1,7 @@
 """The plan, the models side by side, and the designs."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -88,6 +90,7 @@ def verdict(planner: Planner, own: float | None) -> None:
 def plan(results: Results, planner: Planner, own: float | None) -> None:
     table = planner.plan(own)
     chosen, palette, model = table.iloc[0], Palette(results.study.model_names), planner.held.name
+    about: dict[str, Any] = {**show.task_of(results), "model": model}
     _figures(chosen, planner)
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download(lambda: table, "screening_plan", "This plan", key="screening.plan")
@@ -99,18 +102,18 @@ def plan(results: Results, planner: Planner, own: float | None) -> None:
     with left:
         gain = "needs fewer participants" if planner.follow_up else "wastes fewer tests"
         reading = f"A higher threshold usually {gain}. The band is a 95% interval, from that of the PPV."
-        show.figure(charts.cost(planner.curve, palette, model, marks), planner.curve, "cost", "Cost", reading)
+        show.figure(charts.cost(planner.curve, palette, model, marks), planner.curve, "cost", "Cost", reading, **about)
     with right:
         reading = "But it flags fewer records. This is the chance that inviting all of them is enough."
         drawn = charts.chance(planner.curve, palette, model, marks, planner.trial.chance)
-        show.figure(drawn, planner.curve, "chance", "Chance of the target", reading)
+        show.figure(drawn, planner.curve, "chance", "Chance of the target", reading, **about)
     st.caption(
         f"The recommended threshold is the cheapest that flags at least {FEWEST_FLAGGED} held-out people, "
         f"{FEWEST_TRUE_POSITIVES} of them cases, and keeps the chance wanted with a small margin for being chosen on "
         "those same people."
     )
     fates, reading = planner.fates(chosen["threshold"]), "Each mark is one record, if all the flagged are invited."
-    show.figure(charts.fates(fates), fates, "fates", "What happens to 1,000 records", reading)
+    show.figure(charts.fates(fates), fates, "fates", "What happens to 1,000 records", reading, **about)
 
 
 def _figures(chosen: pd.Series, planner: Planner) -> None:

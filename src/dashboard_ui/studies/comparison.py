@@ -34,7 +34,7 @@ def show() -> None:
     except InputError as error:
         st.info(literal(error), icon=":material/info:")
         return
-    title = f"{literal(names[first_id])}, less {literal(names[second_id])}"
+    title = f"{names[first_id]}, less {names[second_id]}"
     results_show.frame(paired, "paired_studies", title)
     st.caption("Each model is compared with its namesake in the other study, among the people whom both tested.")
 
