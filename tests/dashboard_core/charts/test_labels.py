@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from dashboard_core import chart, printed, table
-from dashboard_core.charts.forest import odds_ratios, study_forest
+from dashboard_core.charts.forest import ratios, study_forest
 from dashboard_core.charts.lettering import shortened
 from dashboard_core.charts.theme import Palette
 from tests.every_chart import AGE, BMI, example_of
@@ -32,7 +32,7 @@ def test_odds_ratios_with_no_intervals_are_the_largest_and_promise_none():
     effects = np.random.default_rng(0).normal(size=200) * (np.arange(200) % 2)
     names = pd.Series([f"x{place}" for place in range(200)])
     rows = pd.DataFrame({"model": "lasso", "predictor": names, "contrast": "per 1", "odds_ratio": np.exp(effects)})
-    layout = odds_ratios(rows.assign(lower=np.nan, upper=np.nan, p_value=np.nan), Palette()).layout
+    layout = ratios(rows.assign(lower=np.nan, upper=np.nan, p_value=np.nan), Palette()).layout
     heading, *labels = layout.yaxis.ticktext
     assert {label.split(":")[0] for label in labels} == set(names[np.argsort(-abs(effects))[:60]])
     assert "60 of 200 furthest from 1" in heading and layout.xaxis.title.text == "Odds ratio"
