@@ -7,54 +7,23 @@ import streamlit as st
 
 from dashboard_core.api import Study, build_report, start_call
 from dashboard_core.report import Built, ReportFile
+from dashboard_core.report.choices import Choices
 from dashboard_core.report.content import Heading
 from dashboard_core.report.methods import methods
-from dashboard_core.report.source import Choices, ReportSource, subgroup_columns
-from dashboard_core.wording.words import number_words
+from dashboard_core.report.source import ReportSource
 from dashboard_ui import workspace
-from dashboard_ui.results.choosers import TASK_PARTS, require_study
+from dashboard_ui.results.choosers import require_study
+from dashboard_ui.results.report_choices import choose, choose_studies
 from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.polling import poll
-from dashboard_ui.widgets.remembered import remembered, remembered_several
 from dashboard_ui.widgets.text import literal
 
-THRESHOLDS = [thousandths / 1000 for thousandths in (1, 2, 5, *range(10, 1000, 10))]
 FILES = {
     "html": ("Web page", "report.html", "Interactive charts in one file, which works offline and prints to PDF."),
     "docx": ("Word", "report.docx", "Methods, tables and figures to move into a manuscript."),
     "xlsx": ("Excel", "report.xlsx", "Every table, with its numbers unrounded."),
     "zip": ("Figures", "figures.zip", "Each figure as SVG, PDF and 300 dpi PNG, with its caption."),
 }
-
-
-def choose(study: Study) -> Choices:
-    tasks: dict[str, str | None] = {}
-    with st.container(horizontal=True):
-        for part, label in TASK_PARTS.items():
-            names = list(dict.fromkeys(getattr(task.key, part) for task in study.find_tasks(**tasks)))
-            if len(names) > 1:
-                tasks[part] = remembered(
-                    st.selectbox, label, f"report.{part}", names, None, index=None, placeholder="All", width=200
-                )
-        subgroups = remembered_several(
-            st.multiselect,
-            "Subgroups by",
-            "report.subgroups",
-            workspace.current().memo("report.columns", lambda: subgroup_columns(study)),
-            placeholder="None",
-            help="Performance is reported in each group of these columns. Numbers are cut at their quartiles.",
-            width=300,
-        )
-        thresholds = remembered_several(
-            st.multiselect,
-            "Flag people whose risk is at least",
-            "report.thresholds",
-            THRESHOLDS,
-            format_func=lambda risk: number_words("threshold", risk),
-            placeholder="The prevalence, and 50%",
-            width=300,
-        )
-    return Choices(**tasks, subgroups=tuple(subgroups), thresholds=tuple(sorted(thresholds)))
 
 
 def offer(order: ReportFile) -> None:
@@ -73,7 +42,9 @@ def offer(order: ReportFile) -> None:
         download(file_name, lambda: built.files[order.kind], file_name, type="primary", width="stretch")
     elif st.button("Build", key=f"build-{order.kind}", width="stretch", disabled=mine.is_training):
         forget(lambda earlier: earlier.kind == order.kind)
-        mine.jobs[order] = start_call(workspace.pool(), build_report, order.study, [order.kind], order.choices)
+        mine.jobs[order] = start_call(
+            workspace.pool(), build_report, order.study, [order.kind], order.choices, order.validations
+        )
         st.rerun()
 
 
@@ -91,11 +62,12 @@ def problems(orders: list[ReportFile]) -> None:
             st.warning(literal(note), icon=":material/warning:")
 
 
-def preview(study: Study, choices: Choices) -> None:
+def preview(study: Study, choices: Choices, validations: tuple[Study, ...]) -> None:
     st.subheader("The methods section", anchor=False)
     st.caption("Written from what this study ran. The highlighted lines are yours to fill in.")
     lines = []
-    for block in workspace.current().memo(("report.methods", choices), lambda: methods(ReportSource(study, choices))):
+    key = ("report.methods", study, choices, validations)
+    for block in workspace.current().memo(key, lambda: methods(ReportSource(study, choices, validations))):
         if isinstance(block, Heading):
             lines.append(f"#### {block.text}")
         elif block.style == "author":
@@ -112,9 +84,10 @@ st.caption(
     "Methods, participant flow, Table 1, results, cautions and the TRIPOD+AI items that this study can answer, with "
     "any checks run on the Robustness page. No file holds a patient's row."
 )
-forget(lambda order: order.study is not shown)
-chosen = choose(shown)
-wanted = [ReportFile(shown, chosen, kind) for kind in FILES]
+developed, validated = choose_studies(shown)
+forget(lambda order: order.study is not developed)
+chosen = choose(developed)
+wanted = [ReportFile(developed, chosen, kind, validated) for kind in FILES]
 for column, each in zip(st.columns(len(wanted), border=True), wanted, strict=True):
     with column.container(height="stretch", vertical_alignment="distribute", gap="xsmall"):
         offer(each)
@@ -122,4 +95,4 @@ problems(wanted)
 if workspace.current().is_training:
     st.info("The report can be built once training has finished.", icon=":material/hourglass:")
 else:
-    preview(shown, chosen)
+    preview(developed, chosen, validated)

@@ -10,6 +10,7 @@ from dashboard_core.checks.finding import PUTS_ASIDE
 from dashboard_core.checks.subject import behind
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.data.people import NAMES_A_PERSON, is_record_number, suspected_identifiers, with_identifier
+from dashboard_core.errors import InputError
 from dashboard_core.outcomes.splits import marks_a_split
 from dashboard_core.outcomes.targets import make_target
 from dashboard_core.spec import Outcome, StudySpec
@@ -26,13 +27,26 @@ def refused(cohort: Cohort, spec: StudySpec, outcome: Outcome) -> dict[str, str]
         validation.id_column: "it is the person identifier",
         validation.weight_column: "it holds the sampling weights",
     }
+    return {name: role for name, role in roles.items() if name} | from_the_outcome(cohort, outcome)
+
+
+def from_the_outcome(cohort: Cohort, outcome: Outcome) -> dict[str, str]:
+    """Columns that define this outcome or come from it, and how."""
     # The start of follow-up is known in time, and so is an age that is worked out from it.
     later = set(outcome.columns) - {outcome.start}
     derived = {step.name: DERIVED for step in cohort.steps if step.name and behind(cohort, [step.name]) & later}
     if outcome.time:
         derived |= dict.fromkeys(behind(cohort, later), "the time or the status is worked out from it")
-    named = {name: role for name, role in roles.items() if name}
-    return named | derived | dict.fromkeys(outcome.columns, "it defines the outcome")
+    return derived | dict.fromkeys(outcome.columns, "it defines the outcome")
+
+
+def require_apart_from_outcome(cohort: Cohort, outcome: Outcome, column: str) -> None:
+    """For subgroups and sites. When follow-up began is fair to group by."""
+    if column != outcome.start and (reason := from_the_outcome(cohort, outcome).get(column)):
+        raise InputError(
+            f'People cannot be grouped by "{column}", because {reason}. Within such groups, no measure of performance '
+            "means anything. Choose something that is known at the moment of prediction."
+        )
 
 
 def put_aside(spec: StudySpec, outcome: Outcome) -> dict[str, str]:

@@ -42,11 +42,17 @@ def group_everyone(values: pd.Series, bands: Sequence[float] | None = None) -> p
     """Without `bands`, a measurement is cut at its quartiles and dates go by year. Gaps are a group too."""
     if bands is None and pd.api.types.is_datetime64_any_dtype(values):
         values = values.dt.year.astype(float)
-    elif bands is None and pd.api.types.is_numeric_dtype(values) and values.nunique() > MOST_VALUES_UNBANDED:
-        bands = _round_quartiles(values.dropna().to_numpy())
+    elif bands is None:
+        bands = usual_bands(values)
     groups = column_groups(values, bands).remove_unused_categories()
     missing = MISSING_GROUP + " (empty cell)" * (MISSING_GROUP in groups.categories)
     return groups.add_categories([missing]).fillna(missing) if groups.isna().any() else groups
+
+
+def usual_bands(values: pd.Series) -> list[float] | None:
+    """A measurement's quartiles. Anything else is not cut."""
+    is_measurement = pd.api.types.is_numeric_dtype(values) and values.nunique() > MOST_VALUES_UNBANDED
+    return _round_quartiles(values.dropna().to_numpy()) if is_measurement else None
 
 
 def _round_quartiles(values: Floats) -> list[float]:

@@ -1,14 +1,15 @@
 """Reports. `outline` describes the content once, and `web`, `word`, `workbook` and `images` each write it out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
 from dashboard_core.report import images
+from dashboard_core.report.choices import Choices
 from dashboard_core.report.outline import describe_study
-from dashboard_core.report.source import Choices, ReportSource
+from dashboard_core.report.source import ReportSource
 from dashboard_core.report.web import to_html
 from dashboard_core.report.workbook import to_workbook
 from dashboard_core.study.study import Study
@@ -18,11 +19,12 @@ FORMATS = ("html", "docx", "xlsx", "zip")
 
 @dataclass(frozen=True)
 class ReportFile:
-    """Names one file: of this very study, with these choices, in one of the `FORMATS`."""
+    """Names one file: of this very study and its validations, with these choices, in one of the `FORMATS`."""
 
     study: Study
     choices: Choices
     kind: str
+    validations: tuple[Study, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,9 @@ class Built:
     notes: tuple[str, ...] = ()
 
 
-def build_report(study: Study, formats: Sequence[str], choices: Choices) -> Built:
+def build_report(study: Study, formats: Sequence[str], choices: Choices, validations: Sequence[Study] = ()) -> Built:
     """Without a browser, the Word file has no pictures and there is no zip of figures. The rest is still made."""
-    source = ReportSource(study, choices)
+    source = ReportSource(study, choices, validations)
     report, files = describe_study(source), {}
     drawn: images.Images = {}
     notes: tuple[str, ...] = ()
@@ -74,14 +76,21 @@ def write_report(
     cohort: str | None = None,
     subgroups: str | Sequence[str] = (),
     thresholds: Sequence[float] = (),
+    bands: Mapping[str, Sequence[float]] | None = None,
+    auc_interval: str | None = None,
+    slope_method: str | None = None,
+    validations: Sequence[Study] = (),
 ) -> tuple[str, ...]:
     """Writes each path in the format that its ending names, and returns notes on anything left out.
 
+    `bands` says where to cut a column of subgroups, and `validations` are external validations of this study.
     It raises InputError if none of the files could be made.
     """
     formats = {path: format_of(path) for path in paths}
-    columns = (subgroups,) if isinstance(subgroups, str) else subgroups
-    built = build_report(study, list(formats.values()), Choices(outcome, predictor_set, cohort, columns, thresholds))
+    cuts = tuple((bands or {}).items())
+    columns = [*([subgroups] if isinstance(subgroups, str) else subgroups), *dict(cuts)]
+    choices = Choices(outcome, predictor_set, cohort, columns, thresholds, cuts, auc_interval, slope_method)
+    built = build_report(study, list(formats.values()), choices, validations)
     if not built.files:
         raise InputError(" ".join(built.notes) or "Name at least one file to write.")
     for path, name in formats.items():

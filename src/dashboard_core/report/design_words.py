@@ -16,7 +16,8 @@ from dashboard_core.tables.tested import people_words, weighting
 
 def participants(source: ReportSource) -> Paragraphs:
     study, keys = source.study, [results.task.key for results in source.tasks]
-    sentences = [f"The data were the {len(study.cohort):,} rows of {study.cohort.name or 'one file'}."]
+    data = "development data" if source.validations else "data"
+    sentences = [f"The {data} were the {len(study.cohort):,} rows of {study.cohort.name or 'one file'}."]
     for kind, entries, used in (
         ("cohort", study.spec.cohorts, {key.cohort for key in keys}),
         ("predictor set", study.spec.predictor_sets, {key.predictor_set for key in keys}),

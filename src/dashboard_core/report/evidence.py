@@ -12,13 +12,15 @@ from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import label_of
 
 MOST_LINES = 36
+COUNTED = ("n", "events", "people")
 
 
 def add_evidence(report: Report, source: ReportSource, results: Results, level: int) -> None:
     """Of several classes, the last is shown: the worst, if they are grades. The workbook has every class."""
     viewed = main_views(results)[-1]
     for title, add in (
-        ("External validation", _external),
+        ("Against the original cohort", _external),
+        ("Recalibration", _recalibration),
         ("Subgroups", _subgroups),
         ("Sites", _sites),
         ("Instability and optimism", _instability),
@@ -29,29 +31,38 @@ def add_evidence(report: Report, source: ReportSource, results: Results, level: 
             report.blocks.insert(start, Heading(title, level))
 
 
-def _external(report: Report, source: ReportSource, results: Results) -> None:
-    whole = Results.of(source.study, results.task)
+def add_case_mix(report: Report, source: ReportSource, results: Results) -> None:
     note = "The original is the rows that trained the models. SMD: standardised mean difference."
-    title = source.titled(TABLES["case_mix"].title, whole)
-    mix = source.table("case_mix", whole)
+    mix = source.table("case_mix", results)
     first = ~mix["variable"].duplicated()
     mix = mix.assign(variable=mix["variable"].where(first, ""), smd=mix["smd"].where(first))
-    report.add_table("case_mix", title, mix, note=note)
-    for name in ("external", "recalibration"):
-        table = source.table(name, results)
-        shown = table[table["metric"].isin(set(metrics_in("external")) - {"brier"})]
-        report.add_table(name, source.titled(TABLES[name].title, results), shown, COUNTS)
+    report.add_table("case_mix", source.titled(TABLES["case_mix"].title, results), mix, note=note)
+
+
+def _external(report: Report, source: ReportSource, results: Results) -> None:
+    _side_by_side(report, source, "external", results)
     source.draw(report, "external", results)
+
+
+def _recalibration(report: Report, source: ReportSource, results: Results) -> None:
+    note = "A recalibrated model has learned from this cohort, so its results are no external validation."
+    _side_by_side(report, source, "recalibration", results, note)
+
+
+def _side_by_side(report: Report, source: ReportSource, name: str, results: Results, note: str = "") -> None:
+    table = source.table(name, results)
+    shown = table[table["metric"].isin(set(metrics_in("external")) - {"brier"})]
+    report.add_table(name, source.titled(TABLES[name].title, results), shown, COUNTS, note)
 
 
 def _subgroups(report: Report, source: ReportSource, results: Results) -> None:
     for column in source.subgroups:
         table = source.table("subgroups", results, by=column)
         table = table[table["metric"].isin(MAIN_METRICS)]
-        title = f"Performance by {column}"
+        title = f"Performance in subgroups of {column}"
         if table["group"].nunique() * (len(results.models) + 1) > MOST_LINES:
             table = table[table["model"] == results.reference]
-            title = f"{label_of(results.reference)} by {column}"
+            title = f"{label_of(results.reference)} in subgroups of {column}"
         shown = table.drop(columns="model") if table["model"].nunique() == 1 else table
         report.add_table("subgroups", source.titled(title, results), shown, note=SMALL_GROUPS)
         source.draw(report, "subgroups", results, table, title)
@@ -60,8 +71,13 @@ def _subgroups(report: Report, source: ReportSource, results: Results) -> None:
 def _sites(report: Report, source: ReportSource, results: Results) -> None:
     for fit in results.fits:
         for by in site_columns([fit]):
-            table, title = source.table("sites", results.only(fit.name), by=by), f"{label_of(fit.name)} by {by}"
+            table = source.table("sites", results.only(fit.name), by=by)
+            is_refitted = fit.candidate and results.task.method != "external"
+            title = f"{label_of(fit.name)} in each site ({by})" + ", left out in turn" * bool(is_refitted)
             shown, note = table[table["metric"] != "calibration_intercept"], SMALL_GROUPS
+            shown = shown.assign(
+                **{name: shown[name].astype("Int64").mask(shown["part"] == "prediction") for name in COUNTED}
+            )
             if by in source.hidden:
                 note = f"The sites are not listed, as they could identify people. {IF_NOT_PEOPLE}"
             report.add_table("sites", source.titled(title, results), shown, ("model", "part", "pooled"), note)

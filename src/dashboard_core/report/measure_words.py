@@ -51,7 +51,8 @@ def decisions(source: ReportSource) -> Paragraphs:
 
 def _thresholds(source: ReportSource) -> str:
     if not source.thresholds:
-        return "thresholds of 50% and of the rounded prevalence, which were not chosen on clinical grounds"
+        where = " in development" * bool(source.validations)
+        return f"thresholds of 50% and of the rounded prevalence{where}, which were not chosen on clinical grounds"
     chosen = listed([number_words("threshold", each) for each in source.thresholds])
     return f"{'thresholds' if len(source.thresholds) > 1 else 'a threshold'} of {chosen}"
 
@@ -69,7 +70,7 @@ def classes(source: ReportSource) -> Paragraphs:
 
 
 def comparisons(source: ReportSource) -> Paragraphs:
-    sentences, compared = [], [results for results in source.tasks if len(results.models) > 1]
+    sentences, compared = [], [task for each in source.cohorts for task in each.tasks if len(task.models) > 1]
     if compared:
         references = " or ".join(dict.fromkeys(model_label(results.reference) for results in compared))
         sentences.append(f"Models were compared with {references} on the same people.")

@@ -9,12 +9,14 @@ from dashboard_core.phrases import listed
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.methods import methods
 from dashboard_core.report.results import add_results, verdict, who_was_tested
+from dashboard_core.report.robustness_words import recalibration
 from dashboard_core.report.source import MOST_TASKS_IN_DETAIL, ReportSource
 from dashboard_core.report.supplement import add_supplement
 from dashboard_core.report.tripod import add_checklist
 from dashboard_core.samples.catalogue import all_samples
 from dashboard_core.wording.words import label_of
 
+NO_CAUTION = "The automatic checks raised no caution. They cannot judge how the data were gathered."
 ABOUT = (
     "This report holds summaries, and no row of any patient. Small counts are not suppressed, so check your own "
     "disclosure rules before sharing it. Highlighted text marks what only the author can supply."
@@ -23,13 +25,22 @@ ABOUT = (
 
 def describe_study(source: ReportSource) -> Report:
     study = source.study
-    subtitle = " · ".join(filter(None, [study.cohort.name, f"Written by cohortbench on {date.today():%Y-%m-%d}"]))
+    files = [each.study.cohort.name for each in source.cohorts]
+    subtitle = " · ".join(filter(None, [*files, f"Written by cohortbench on {date.today():%Y-%m-%d}"]))
     report = Report(_title(source), subtitle)
-    report.add(Heading("Summary"), *_sample_notice(study.cohort.as_read), *_summary(source), Paragraph(ABOUT))
+    report.add(*_about(source), Heading("Summary"), *_sample_notice(study.cohort.as_read), *_summary(source))
+    for each in source.validations:
+        report.add(Heading(_validation_title(each), 2), *_summary(each))
     report.add(Heading("Cautions"), *_cautions(source))
+    for each in source.validations:
+        if cautions := _new_cautions(each, source):
+            report.add(Heading(_validation_title(each), 2), *cautions)
     report.add(Heading("Methods"), *methods(source))
-    report.add(Heading("Results"))
+    report.add(Heading("Results of development" if source.validations else "Results"))
     add_results(report, source)
+    for each in source.validations:
+        report.add(Heading(_validation_title(each)))
+        add_results(report, each)
     report.add(Heading("Supplement"))
     add_supplement(report, source)
     add_checklist(report)
@@ -39,7 +50,13 @@ def describe_study(source: ReportSource) -> Report:
 def _title(source: ReportSource) -> str:
     outcomes = list(dict.fromkeys(results.task.key.outcome for results in source.tasks))
     title = source.study.spec.title or f"Predicting {listed(outcomes) if len(outcomes) < 4 else 'several outcomes'}"
-    return f"{title}: external validation" if source.study.provenance else title
+    if source.study.provenance:
+        return f"{title}: external validation"
+    return f"{title}: development and external validation" if source.validations else title
+
+
+def _validation_title(validation: ReportSource) -> str:
+    return f"External validation in {validation.label}"
 
 
 def _sample_notice(cohort: Cohort) -> Iterator[Paragraph]:
@@ -62,11 +79,22 @@ def _summary(source: ReportSource) -> Iterator[Paragraph]:
             yield Paragraph(
                 " ".join([f"{best.lead}. {best.text}", *(f"{each.lead}." for each in others)]), name, "bullet"
             )
+
+
+def _about(source: ReportSource) -> Iterator[Paragraph]:
+    yield Paragraph(ABOUT)
     if not source.in_detail:
         yield Paragraph(
             f"With more than {MOST_TASKS_IN_DETAIL} tasks, each has only its main tables and figures here. The "
-            "workbook has the other tables, and a report on one outcome, predictor set or cohort has more detail."
+            "workbook has the other tables, and a report on one outcome, predictor set or cohort has more detail, "
+            "with the equation."
         )
+
+
+def _new_cautions(validation: ReportSource, development: ReportSource) -> list[Paragraph]:
+    """Less what was said of the models already, and what the methods say of a recalibration."""
+    said = {NO_CAUTION, *(each.text for each in (*_cautions(development), *recalibration(validation)))}
+    return [each for each in _cautions(validation) if each.text not in said]
 
 
 def _cautions(source: ReportSource) -> list[Paragraph]:
@@ -85,7 +113,7 @@ def _cautions(source: ReportSource) -> list[Paragraph]:
         reasons = dict.fromkeys(failure.reason for failure in study.failures if failure.task == task.key)
         name = " · ".join(name for _, name in task.key)
         lines.insert(0, Paragraph(" ".join(["No model finished, so it has no results.", *reasons]), name, "warning"))
-    if any(results.task.method in ("holdout", "cv") for results in source.tasks):
+    if not source.validations and any(results.task.method in ("holdout", "cv") for results in source.tasks):
         internal = "Validation was internal: those tested came from the same file as those who trained the models."
         lines.append(Paragraph(f"{internal} Performance elsewhere may be worse.", style="bullet"))
-    return lines or [Paragraph("The automatic checks raised no caution. They cannot judge how the data were gathered.")]
+    return lines or [Paragraph(NO_CAUTION)]

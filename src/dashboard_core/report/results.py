@@ -10,7 +10,7 @@ from dashboard_core.catalogue import TABLES
 from dashboard_core.charts import CHARTS
 from dashboard_core.evaluation.results import Results
 from dashboard_core.report.content import Heading, Paragraph, Report
-from dashboard_core.report.evidence import add_evidence
+from dashboard_core.report.evidence import add_case_mix, add_evidence
 from dashboard_core.report.flow import flow_diagram
 from dashboard_core.report.source import ReportSource, main_views
 from dashboard_core.stats.metrics import metrics_in
@@ -34,6 +34,7 @@ def add_results(report: Report, source: ReportSource) -> None:
             report.add(Heading(source.name_of(results), 2))
         level = 2 + several
         _participants(report, source, results, level)
+        add_case_mix(report, source, results)
         report.add(Heading("Performance", level))
         _performance(report, source, results)
         _comparisons(report, source, results)
@@ -71,7 +72,7 @@ def _participants(report: Report, source: ReportSource, results: Results, level:
         report.add_figure("flow", source.titled(TABLES["flow"].title, results), "", flow_diagram(task))
     else:
         _table(report, source, "flow", results)
-    if source.in_detail or results is source.tasks[0]:
+    if not source.development and (source.in_detail or results is source.tasks[0]):
         note = (
             f"Groups are by {task.key.outcome}. Values are counts (percentages of those with a value) unless stated, "
             "before any imputation. SMD: standardised mean difference."
@@ -100,6 +101,8 @@ def _comparisons(report: Report, source: ReportSource, results: Results) -> None
             # One test is enough on a printed page. The workbook has them all.
             tested = table["metric"] == table["metric"].iloc[0]
             table = table.assign(**{p: table[p].where(tested) for p in ("p_value", "p_holm")})
+            of_the_test = table["convention"].str.replace(r"(; )?Holm p .*", "", regex=True)
+            table["convention"] = table["convention"].where(tested, of_the_test).where(table["lower"].notna(), "")
             other = label_of(table[against].iloc[0])
             note = f"Each model less {other}." if against == "reference" else f'Each model less itself with "{other}".'
             if at := [
@@ -126,7 +129,7 @@ def _curves(report: Report, source: ReportSource, results: Results, level: int) 
             table = source.table("classification", viewed)
             title = source.titled(TABLES["classification"].title, viewed)
             report.add_table("classification", title, table[table["metric"].isin(AT_A_THRESHOLD)], CELLS)
-    if source.in_detail and any(fit.developments for fit in results.fits):
+    if source.in_detail and not source.development and any(fit.developments for fit in results.fits):
         report.add(Heading("Importance of predictors", level))
         table = source.table("importance", results, methods=("permutation",))
         names = [fit.name for fit in results.fits if fit.developments and not fit.recalibrates]
@@ -162,6 +165,7 @@ def _side_by_side(report: Report, source: ReportSource) -> None:
     parts = _in_even_parts(tables, per_figure)
     for number, part in enumerate(parts, start=1):
         title = "AUC of every model and task" + f" ({number} of {len(parts)})" * (len(parts) > 1)
+        title += f": {source.label}" * bool(source.label)
         report.add_figure(
             "forest", title, chart.reading, chart.figure(pd.concat(part, ignore_index=True), source.study)
         )

@@ -1,8 +1,10 @@
 """The methods' words for subgroups, sites, bootstrap rebuilds, external validation and recalibration."""
 
+from dashboard_core.data.cohort import number_text
 from dashboard_core.learners import model_label
 from dashboard_core.phrases import listed
-from dashboard_core.report.content import Paragraph, Paragraphs
+from dashboard_core.report import design_words
+from dashboard_core.report.content import Paragraph, Paragraphs, gap
 from dashboard_core.report.source import ReportSource, main_views
 from dashboard_core.robustness.instability_tables import UNSETTLED
 from dashboard_core.robustness.site_tables import FEWEST_TO_POOL, SCALES, sites_pooled
@@ -12,16 +14,39 @@ from dashboard_core.wording.words import in_a_sentence
 
 
 def subgroups(source: ReportSource) -> Paragraphs:
-    if source.subgroups:
-        yield Paragraph(f"The same risks were judged within groups of {listed(source.subgroups)}.", "Subgroups")
+    if not source.subgroups:
+        return
+    words = (
+        f"The same risks were judged within groups of {listed(_grouping(source, name) for name in source.subgroups)}, "
+        "with no refitting. People with no value were a group of their own. Differences between groups were not tested."
+    )
+    for each in source.validations:
+        if absent := [name for name in source.subgroups if name not in each.subgroups]:
+            words += f" In {each.label}, there are no groups of {listed(absent)}."
+    yield Paragraph(words, "Subgroups")
+    yield gap("whether these subgroups were chosen before the results were seen.")
+
+
+def _grouping(source: ReportSource, column: str) -> str:
+    cuts = {tuple(sorted(set(source.bands(column, results) or ()))) for results in source.tasks}
+    if not any(cuts):
+        return column
+    quartiles = ["the rounded quartiles of those tested"] * (column not in dict(source.choices.bands))
+    at = [listed(map(number_text, each)) for each in cuts if len(cuts) == 1]
+    return f"{column} (cut at {', '.join([*at, *quartiles])})"
 
 
 def sites(source: ReportSource) -> Paragraphs:
-    checked = [(results, fit, found) for results in source.tasks for fit in results.fits for found in fit.sites]
-    for results, fit, found in checked:
-        viewed = main_views(results)[-1]
+    checked = [
+        (each, main_views(results)[-1], fit, found)
+        for each in source.cohorts
+        for results in each.tasks
+        for fit in results.fits
+        for found in fit.sites
+    ]
+    for each, viewed, fit, found in checked:
         pooled = _pooled(sites_pooled(viewed, fit.name, found), len(found.names))
-        yield Paragraph(f"{found.method} {pooled}", source.titled(f"Sites of {model_label(fit.name)}", viewed))
+        yield Paragraph(f"{found.method} {pooled}", each.titled(f"{model_label(fit.name)} by {found.column}", viewed))
     if checked:
         scales: dict[str, list[str]] = {}
         for key, scale in SCALES.items():
@@ -68,14 +93,29 @@ def instability(source: ReportSource) -> Paragraphs:
 
 
 def external(source: ReportSource) -> Paragraphs:
-    if source.study.provenance:
+    if source.validations:
+        yield Paragraph(
+            "The final models were frozen, and applied to every eligible row of each new file with no refitting or "
+            "tuning. Eligibility, the outcome and the measures of performance were as in development, and missing "
+            "predictors were filled in as the models had learned in training."
+        )
+    for each in source.validations:
+        notes = [note for results in each.tasks for note in results.task.notes]
+        words = [f"The file had {len(each.study.cohort):,} rows.", *dict.fromkeys(notes)]
+        yield Paragraph(" ".join(words), each.label)
+        for said in design_words.people_and_weights(each):
+            yield Paragraph(said.text, " · ".join(filter(None, [each.label, said.lead])))
+    if source.study.provenance or source.validations:
         yield Paragraph(
             "Case mix was compared with the rows that trained the models by standardised mean differences, and "
             "performance with that in the original's held-out people."
         )
+        yield gap("the source, setting and dates of each new cohort, and how its measurements differed.")
 
 
 def recalibration(source: ReportSource) -> Paragraphs:
-    for fit in source.fits:
-        if fit.recalibrates:
-            yield Paragraph(next(note for note in reversed(fit.notes) if "recalibrated on" in note), "Recalibration")
+    for each in source.cohorts:
+        for results in each.tasks:
+            for fit in (fit for fit in results.fits if fit.recalibrates):
+                words = next(note for note in reversed(fit.notes) if "recalibrated on" in note)
+                yield Paragraph(words, each.titled("Recalibration", results))

@@ -7,6 +7,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.over_time import assumes_proportional_hazards
 from dashboard_core.explain.ratios import ratios_of
 from dashboard_core.learners import model_label
+from dashboard_core.phrases import listed
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.source import ReportSource
 from dashboard_core.sharing.equation import equation_of, has_equation
@@ -30,11 +31,9 @@ def add_supplement(report: Report, source: ReportSource) -> None:
                 source.draw(report, "boruta", results, boruta, title)
         note = "The tuning-fold score comes from the folds that chose the settings, so it flatters a little."
         _table(report, source, "tuners", results, ("fits", "seconds", "test_log_loss"), note)
-    regressions = [(results, fit) for results in source.tasks if (fit := _regression(results))]
-    if regressions and source.in_detail:
-        report.add(Heading("The regression model", 2))
-        for results, fit in regressions:
-            _specification(report, source, results, fit)
+    if source.in_detail and any(fit.developments for fit in source.fits):
+        report.add(Heading("The models", 2))
+        _models(report, source)
     report.add(Heading("Data and software", 2))
     note = (
         "A fingerprint is a SHA-256 digest of every cell as it was read. It shows whether two files hold the same data."
@@ -50,39 +49,65 @@ def _table(
     report.add_table(name, source.titled(TABLES[name].title, results), source.table(name, results), without, note)
 
 
-def _regression(results: Results) -> Fit | None:
-    """The reference, if that is a regression, or else the first that is."""
-    fits = sorted(results.fits, key=lambda fit: fit.name != results.reference)
-    return next((fit for fit in fits if fit.developments and has_equation(fit.model)), None)
+def _models(report: Report, source: ReportSource) -> None:
+    if others := [model_label(fit.name) for fit in source.fits if fit.developments and not has_equation(fit.model)]:
+        names = listed(dict.fromkeys(others))
+        report.add(Paragraph(f"There is no equation for {names}. Use a model file from cohortbench instead."))
+    for results in source.tasks:
+        for fit in _regressions(source, results):
+            _ratios(report, source, results, fit)
+            _equation(report, source, results, fit)
+    for each in source.cohorts:
+        for results in each.tasks:
+            for fit in (fit for fit in results.fits if fit.recalibrates and has_equation(fit.model)):
+                _equation(report, each, results, fit)
 
 
-def _specification(report: Report, source: ReportSource, results: Results, fit: Fit) -> None:
-    name, classes = model_label(fit.name), results.task.target.classes
+def _regressions(source: ReportSource, results: Results) -> list[Fit]:
+    """The reference, if that is a regression, or else the first that is. Then the leader, if it is another."""
+    fits = [fit for fit in results.fits if fit.developments and not fit.recalibrates and has_equation(fit.model)]
+    fits.sort(key=lambda fit: fit.name != results.reference)
+    leader = source.table("verdict", results)["model"].iloc[0]
+    return [fit for fit in fits if fit is fits[0] or fit.name == leader]
+
+
+def _ratios(report: Report, source: ReportSource, results: Results, fit: Fit) -> None:
+    classes, original = results.task.target.classes, source.study.provenance
     note = "Adjusted for the other predictors. These are associations, not causes."
     note += f" Each class is compared with {classes[0]}." * (len(classes) > 2)
     ratios = ratios_of(fit.model)
-    title = source.titled(f"{TABLES[ratios].title} of {name}", results)
-    report.add_table(ratios, title, source.table(ratios, results.only(fit.name)), ("model",), note)
+    title = f"{TABLES[ratios].title} of {model_label(fit.name)}"
+    if original:
+        title += f", as estimated in {original.cohort_name or 'the original cohort'}"
+        note += " They were not estimated again in this cohort."
+    table = source.table(ratios, results.only(fit.name))
+    report.add_table(ratios, source.titled(title, results), table, ("model",), note)
     if assumes_proportional_hazards(fit):
         _table(report, source, "proportional_hazards", results.only(fit.name), ("model",))
+
+
+def _equation(report: Report, source: ReportSource, results: Results, fit: Fit) -> None:
     if source.hidden & {each.name for each in fit.model.inputs}:
         report.add(Paragraph("The equation is withheld, because the levels of a predictor could identify people."))
-    elif not source.study.provenance:
-        equation = equation_of(without_rare_levels(source.study, NamedModel.of(source.study, results.task, fit.name)))
-        report.add(Heading(source.titled("Equation", results), 3), Paragraph(equation.strip(), style="code"))
+        return
+    equation = equation_of(without_rare_levels(source.study, NamedModel.of(source.study, results.task, fit.name)))
+    title = source.titled(f"Equation: {model_label(fit.name)}", results)
+    report.add(Heading(title, 3), Paragraph(equation.strip(), style="code"))
 
 
 def _data(source: ReportSource) -> pd.DataFrame:
-    cohort, original = source.study.cohort.as_read, source.study.provenance
-    lines = {
-        "File": cohort.name,
-        "Sheet": cohort.origin.sheet,
-        "Size": f"{len(cohort):,} rows and {len(cohort.columns):,} columns",
-        "Fingerprint": cohort.fingerprint,
-        "File that trained the models": original.cohort_name if original else "",
-        "Its fingerprint": original.fingerprint if original else "",
-    }
-    return pd.DataFrame([line for line in lines.items() if line[1]], columns=["Item", "Value"])
+    lines = []
+    for each in source.cohorts:
+        cohort = each.study.cohort.as_read
+        lines += [
+            ("File for external validation" if each.development else "File", cohort.name),
+            ("Sheet", cohort.origin.sheet),
+            ("Size", f"{len(cohort):,} rows and {len(cohort.columns):,} columns"),
+            ("Fingerprint", cohort.fingerprint),
+        ]
+        if each is source and (original := source.study.provenance):
+            lines += [("File that trained the models", original.cohort_name), ("Its fingerprint", original.fingerprint)]
+    return pd.DataFrame([line for line in lines if line[1]], columns=["Item", "Value"])
 
 
 def _versions(source: ReportSource) -> pd.DataFrame:

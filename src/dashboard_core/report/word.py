@@ -146,7 +146,7 @@ def _table(document: Any, block: Table) -> None:
 def _lines(block: Table) -> list[list[str]]:
     """The header, then each row. If the intervals cannot all sit beside their estimates, they all go beneath."""
     columns = [[unbroken(printable(cell)) for cell in (name, *cells)] for name, cells in block.cells.items()]
-    estimates = [column for column in columns if column[0].endswith("CI)")]
+    estimates = [column for column in columns if "CI)" in column[0]]
     if sum(max(map(_mm, column[1:])) + 2 * PADDING_MM for column in columns) > TEXT_MM + NEARLY_MM / 2:
         for column in estimates:
             column[1:] = [cell.replace(" (", "\n(") for cell in column[1:]]

@@ -13,7 +13,7 @@ from dashboard_core.evaluation.views import class_views
 from dashboard_core.outcomes.observed import Observed
 from dashboard_core.outcomes.task import Task
 from dashboard_core.stats.groups import category_smd
-from dashboard_core.stats.metrics import metrics_in
+from dashboard_core.stats.metrics import METRICS, metrics_in
 from dashboard_core.stats.sampling import Sampling
 from dashboard_core.study.disclosure import identifying_columns, rare_in_training
 from dashboard_core.study.robustness import CaseMixLine, OriginalScore, Provenance
@@ -77,6 +77,24 @@ def provenance_of(original: Study, validation: Study) -> Provenance:
     return Provenance(
         cohort.name, cohort.fingerprint, original.versions, tuple(scores), tuple(lines), identifying, rare
     )
+
+
+def is_validation_of(validation: Study, original: Study) -> bool:
+    """Whether it judged these very models: it names this file, and has the held-out results that they had in it."""
+    kept = validation.provenance
+    if not kept or kept.fingerprint != original.cohort.fingerprint:
+        return False
+    fits = {(fit.task, fit.name) for fit in original.fits}
+    for score in (each for each in kept.scores if each.metric in ("auc", "brier")):
+        if (score.task, score.model) not in fits:
+            return False
+        task = original.task(**dict(score.task))
+        if score.view not in [view.name for view in class_views(task.target)]:
+            return False
+        found = Results.of(original, task, class_name=score.view).held_out(score.model).measure(METRICS[score.metric])
+        if not np.isclose(found.value, score.estimate, rtol=0, atol=1e-9, equal_nan=True):
+            return False
+    return True
 
 
 def _measured(results: Results, model: str) -> list[Row]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dashboard_core.arrays import Floats
+from dashboard_core.checks.usable import require_apart_from_outcome
 from dashboard_core.data.cohort import as_levels
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.task import Split, Task
@@ -24,6 +25,7 @@ class SitesJob(RefittingJob):
 
     def __init__(self, study: Study, task: Task, models: Sequence[str], column: str, pool: Pool) -> None:
         fits = [study.fit(task, name) for name in models]
+        require_apart_from_outcome(study.cohort, study.spec.outcome(task.key.outcome), column)
         sites = as_levels(study.cohort.values(column, "The choice of sites").take(task.rows)).remove_unused_categories()
         if not 2 <= len(sites.categories) <= MOST_SITES:
             raise InputError(

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from dashboard_core.arrays import Flags
+from dashboard_core.checks.usable import require_apart_from_outcome
 from dashboard_core.data.groups import group_everyone
 from dashboard_core.errors import InputError, some_of
 from dashboard_core.evaluation.results import Results
@@ -32,6 +33,7 @@ def groups_of(results: Results, by: str | None, bands: Sequence[float] | None = 
     """A group for each row tested."""
     if by is None:
         raise InputError("Subgroups need a column to group by. Name one, with --by on the command line.")
+    require_apart_from_outcome(results.study.cohort, results.study.spec.outcome(results.task.key.outcome), by)
     groups = group_everyone(results.study.cohort.values(by).take(results.rows), bands)
     if len(groups.categories) > MOST_GROUPS:
         raise InputError(f'"{by}" makes {len(groups.categories):,} groups, and the limit is {MOST_GROUPS}.')

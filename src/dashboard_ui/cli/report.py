@@ -11,6 +11,7 @@ from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, tas
 
 @click.command()
 @click.argument("study", type=FILE)
+@click.argument("validations", type=FILE, nargs=-1)
 @click.option(
     "--out",
     type=FILE,
@@ -20,11 +21,26 @@ from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, tas
 )
 @task_options
 @click.option("--subgroups", type=Listed(), help="Columns whose groups are judged one by one.")
+@click.option(
+    "--bands",
+    type=(str, Listed(click.FLOAT)),
+    multiple=True,
+    metavar="COLUMN CUTS",
+    help="Subgroups of a number, cut where you say: --bands age 65,80. Repeat it for other columns.",
+)
 @click.option("--thresholds", type=Listed(click.FLOAT), help="Risks at which people are flagged, such as 0.1,0.2.")
-def report(study: Path, out: tuple[Path, ...], **options: Any) -> None:
-    """Write the methods, tables and figures of STUDY as a report that holds no rows of patients."""
+@click.option("--auc-interval", help="delong or hanley_mcneil. The default is the study's own.")
+@click.option("--slope-method", help="free_intercept or frozen_intercept. The default is the study's own.")
+def report(
+    study: Path, validations: tuple[Path, ...], out: tuple[Path, ...], bands: tuple[Any, ...], **options: Any
+) -> None:
+    """Write the methods, tables and figures of STUDY, and of any external VALIDATIONS of it, as one report.
+
+    It holds no rows of patients.
+    """
     for path in out:
         api.format_of(path)
-        check_output(path, study)
-    for text in api.write_report(api.open_study(study), *out, **given(options)):
+        check_output(path, study, *validations)
+    others = [api.open_study(path) for path in validations]
+    for text in api.write_report(api.open_study(study), *out, validations=others, bands=dict(bands), **given(options)):
         note(text)

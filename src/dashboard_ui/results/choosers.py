@@ -104,8 +104,17 @@ def choose_threshold(results: Results) -> float:
     return percent_slider(label, "threshold", results, options, usual_threshold(results))
 
 
+def threshold_chosen(results: Results) -> float | None:
+    """Nothing, until the visitor moves it."""
+    return recalled(_of_event("threshold", results), None, *THRESHOLDS)
+
+
+def _of_event(key: str, results: Results) -> str:
+    return f"{key} {results.task.key.outcome} {results.event_view.name}"
+
+
 def percent_slider(label: str, key: str, results: Results, options: Sequence[float], default: float) -> float:
-    kept, key = memory.current(), f"{key} {results.task.key.outcome} {results.event_view.name}"
+    kept, key = memory.current(), _of_event(key, results)
     chosen: float = recalled(key, default, *THRESHOLDS)
     slide_or_type(label, f"chosen.{kept.study_id}.{key}", chosen, partial(kept.set, key), options)
     return chosen

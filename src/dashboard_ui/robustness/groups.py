@@ -38,7 +38,7 @@ def subgroups(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         by = remembered(st.selectbox, "Group by", "subgroups.by", names, usual, width=CHOOSER_WIDTH)
         model, metric = choose_model(results), _choose_metric("subgroups", MAIN_METRICS)
-        bands = _choose_bands(by) if cohort.column(by).kind == "number" and distinct[by] > 2 else None
+        bands = choose_bands(by) if cohort.column(by).kind == "number" and distinct[by] > 2 else None
         together = len(results.models) > 1 and remembered_value(st.toggle, "All models", "together", False)
     left, right = st.columns([5, 4], gap="medium")
     st.subheader("In numbers", anchor=False)
@@ -103,12 +103,12 @@ def _choose_metric(key: str, metrics: Sequence[str]) -> str:
     )
 
 
-def _choose_bands(column: str) -> tuple[float, ...] | None:
+def choose_bands(column: str, label: str = "Cut at") -> tuple[float, ...] | None:
     explanation = "Numbers with commas between them. Left empty, a number with many values is cut at its quartiles."
     typed = remembered_value(
-        st.text_input, "Cut at", f"bands.{column}", "", placeholder="Automatic", help=explanation, width=130
+        st.text_input, label, f"bands.{column}", "", placeholder="Automatic", help=explanation, width=130
     )
     try:
         return tuple(map(float, typed.replace(",", " ").split())) or None
     except ValueError:
-        raise InputError('"Cut at" takes numbers with commas between them, such as 60, 75.') from None
+        raise InputError(f'"{label}" takes numbers with commas between them, such as 60, 75.') from None

@@ -21,10 +21,12 @@ def remembered(widget: Widget, label: str, key: str, options: Sequence[Any], def
     return chosen
 
 
-def remembered_several(widget: Widget, label: str, key: str, options: Sequence[Any], **how: Any) -> list[Any]:
-    """Any of `options`, and at first none."""
+def remembered_several(
+    widget: Widget, label: str, key: str, options: Sequence[Any], at_first: Sequence[Any] = (), **how: Any
+) -> list[Any]:
+    """Any of `options`."""
     kept = memory.current()
-    chosen = [options[options.index(each)] for each in kept.get(key, list, []) if each in options]
+    chosen = [options[options.index(each)] for each in kept.get(key, list, at_first) if each in options]
     _offer(widget, label, key, options, chosen, partial(kept.set, key), **how)
     return chosen
 

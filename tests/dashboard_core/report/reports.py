@@ -12,8 +12,9 @@ import openpyxl
 import pandas as pd
 
 from dashboard_core import StudySpec, run_study
+from dashboard_core.report.choices import Choices
 from dashboard_core.report.outline import describe_study
-from dashboard_core.report.source import Choices, ReportSource
+from dashboard_core.report.source import ReportSource
 from dashboard_core.report.web import to_html
 from dashboard_core.report.word import to_word
 from dashboard_core.report.workbook import to_workbook

@@ -5,10 +5,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from dashboard_core import InputError, StudySpec, evaluate, recalibrate, run_study, validate
+from dashboard_core.report.choices import Choices
 from dashboard_core.report.content import unbroken
 from dashboard_core.report.methods import methods
 from dashboard_core.report.outline import describe_study
-from dashboard_core.report.source import Choices, ReportSource
+from dashboard_core.report.source import ReportSource
 from dashboard_core.samples.catalogue import all_samples
 from dashboard_core.study.study import Failure
 from tests.cohorts import cohort_from, simulated_frame

@@ -7,7 +7,8 @@ import pytest
 
 from dashboard_core import InputError, StudySpec, evaluate, leave_sites_out, read_cohort, rebuild, run_study
 from dashboard_core.catalogue import TABLES
-from dashboard_core.report.source import Choices, ReportSource
+from dashboard_core.report.choices import Choices
+from dashboard_core.report.source import ReportSource
 from tests.cohorts import cohort_from, simulated_frame
 from tests.dashboard_core.report.reports import Written, written
 
