@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard_core.api import Study, build_report, start_call
+from dashboard_core.api import Study, build_report, reproduction_zip, start_call
 from dashboard_core.report import Built, ReportFile
 from dashboard_core.report.choices import Choices
 from dashboard_core.report.content import Heading
@@ -62,6 +62,16 @@ def problems(orders: list[ReportFile]) -> None:
             st.warning(literal(note), icon=":material/warning:")
 
 
+def reproduce(study: Study, choices: Choices, validations: tuple[Study, ...]) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "**Reproduce in R**  \n:gray[:small[A script that recomputes the headline statistics with pROC, survey and "
+            "survival. Unlike the report, it comes with each patient's outcome and risk, though with no identifier.]]",
+            width="stretch",
+        )
+        download("reproduce_in_r.zip", partial(reproduction_zip, study, choices, validations), "reproduce_in_r.zip")
+
+
 def preview(study: Study, choices: Choices, validations: tuple[Study, ...]) -> None:
     st.subheader("The methods section", anchor=False)
     st.caption("Written from what this study ran. The highlighted lines are yours to fill in.")
@@ -82,7 +92,7 @@ st.title("Report")
 shown = require_study()
 st.caption(
     "Methods, participant flow, Table 1, results, cautions and the TRIPOD+AI items that this study can answer, with "
-    "any checks run on the Robustness page. No file holds a patient's row."
+    "any checks run on the Robustness page. No report holds a patient's row."
 )
 developed, validated = choose_studies(shown)
 forget(lambda order: order.study is not developed)
@@ -95,4 +105,5 @@ problems(wanted)
 if workspace.current().is_training:
     st.info("The report can be built once training has finished.", icon=":material/hourglass:")
 else:
+    reproduce(developed, chosen, validated)
     preview(developed, chosen, validated)

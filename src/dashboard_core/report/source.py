@@ -31,7 +31,16 @@ from dashboard_core.tables.rows import checked_thresholds
 MOST_TASKS_IN_DETAIL = 4
 IF_NOT_PEOPLE = "If its values are not people, train with the person identifier named, or with rows marked independent."
 # A validation would only repeat what its development says of these.
-OF_THE_MODELS = ("importance", "odds_ratios", "hazard_ratios", "box_tidwell", "boruta", "tuners", "trials", "generations")
+OF_THE_MODELS = (
+    "importance",
+    "odds_ratios",
+    "hazard_ratios",
+    "box_tidwell",
+    "boruta",
+    "tuners",
+    "trials",
+    "generations",
+)
 # How many of the thresholds each of these tables takes: all, or the first.
 AT_THRESHOLDS = {"classification": None, "instability": None, "subgroups": 1, "added_value": 1}
 QUICK_IMPORTANCE = tuple(name for name, method in METHODS.items() if not method.slow)

@@ -52,6 +52,7 @@ for command in (
     results.table,
     results.chart,
     report.report,
+    report.reproduce,
     evidence.sample_size,
     evidence.sites,
     evidence.instability,

@@ -6,12 +6,18 @@ from typing import Any
 import click
 
 from dashboard_core import api
-from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, task_options
+from dashboard_core.errors import InputError
+from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, options, task_options
+
+studies = options(click.argument("study", type=FILE), click.argument("validations", type=FILE, nargs=-1))
+conventions = options(
+    click.option("--auc-interval", help="delong or hanley_mcneil. The default is the study's own."),
+    click.option("--slope-method", help="free_intercept or frozen_intercept. The default is the study's own."),
+)
 
 
 @click.command()
-@click.argument("study", type=FILE)
-@click.argument("validations", type=FILE, nargs=-1)
+@studies
 @click.option(
     "--out",
     type=FILE,
@@ -29,10 +35,9 @@ from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, tas
     help="Subgroups of a number, cut where you say: --bands age 65,80. Repeat it for other columns.",
 )
 @click.option("--thresholds", type=Listed(click.FLOAT), help="Risks at which people are flagged, such as 0.1,0.2.")
-@click.option("--auc-interval", help="delong or hanley_mcneil. The default is the study's own.")
-@click.option("--slope-method", help="free_intercept or frozen_intercept. The default is the study's own.")
+@conventions
 def report(
-    study: Path, validations: tuple[Path, ...], out: tuple[Path, ...], bands: tuple[Any, ...], **options: Any
+    study: Path, validations: tuple[Path, ...], out: tuple[Path, ...], bands: tuple[Any, ...], **choices: Any
 ) -> None:
     """Write the methods, tables and figures of STUDY, and of any external VALIDATIONS of it, as one report.
 
@@ -42,5 +47,19 @@ def report(
         api.format_of(path)
         check_output(path, study, *validations)
     others = [api.open_study(path) for path in validations]
-    for text in api.write_report(api.open_study(study), *out, validations=others, bands=dict(bands), **given(options)):
+    for text in api.write_report(api.open_study(study), *out, validations=others, bands=dict(bands), **given(choices)):
         note(text)
+
+
+@click.command()
+@studies
+@click.option("--out", type=FILE, required=True, help="The folder for the script and its two CSV files.")
+@task_options
+@conventions
+def reproduce(study: Path, validations: tuple[Path, ...], out: Path, **choices: Any) -> None:
+    """Write an R script that recomputes the headline statistics of STUDY, and of any external VALIDATIONS of it."""
+    if not out.parent.is_dir() or out.is_file():
+        raise InputError(f'"{out}" is not a folder, or a new one in an existing folder. Choose another --out.')
+    others = [api.open_study(path) for path in validations]
+    api.write_reproduction(api.open_study(study), out, validations=others, **given(choices))
+    note(f"In {out}, run: Rscript reproduce.R. The file held_out_risks.csv has each patient's outcome and risk.")

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import openpyxl
 import pandas as pd
 
-from dashboard_core import StudySpec, run_study
+from dashboard_core import StudySpec, recalibrate, run_study, validate
 from dashboard_core.report.choices import Choices
 from dashboard_core.report.outline import describe_study
 from dashboard_core.report.source import ReportSource
@@ -63,9 +63,9 @@ class Page(HTMLParser):
 class Written:
     """A study's report in the three formats, without pictures."""
 
-    def __init__(self, study, **choices):
-        source = ReportSource(study, Choices(**choices))
-        self.report, self.sources = describe_study(source), [source]
+    def __init__(self, study, validations=(), **choices):
+        source = ReportSource(study, Choices(**choices), validations)
+        self.report, self.sources = describe_study(source), source.cohorts
         self.page = Page(to_html(self.report))
         self.charts = json.loads(self.page.scripts[0])
         self.word = zipfile.ZipFile(io.BytesIO(to_word(self.report, {})))
@@ -94,3 +94,11 @@ def written(study):
     """With subgroups, and only the first two models, which are quick to ask."""
     column = "site" if "site" in study.cohort.frame else "region"
     return Written(replace(study, fits=study.fits[:2]), subgroups=(column,))
+
+
+@cache
+def validated(study):
+    """The first two models, and their validation in new people, where the first is recalibrated."""
+    original = replace(study, fits=study.fits[:2])
+    people = simulated_frame(300, seed=5).drop(columns="site").to_csv(index=False).encode()
+    return original, recalibrate(validate(original, people, "second.csv"), "logistic", slope=True)
