@@ -246,8 +246,8 @@ CHARTS: dict[str, Chart] = {
     ),
     "sites": Chart(
         "Sites",
-        "In brackets, those with the outcome of those tested. The last line is what a new site can expect. Rings are "
-        "sites too small to pool.",
+        "In brackets, those with the outcome of those tested. The prediction interval is what a new site can expect. "
+        "Rings are sites that were too small to pool, or had no interval.",
         "sites",
         robustness.sites,
         if_empty="No model here has been validated by site.",

@@ -9,6 +9,7 @@ from dashboard_core.charts.calibration import calibration
 from dashboard_core.charts.forest import IDEALS, forest
 from dashboard_core.charts.theme import Palette, percent_axis
 from dashboard_core.errors import one_of
+from dashboard_core.phrases import counted
 from dashboard_core.robustness.site_tables import FEWEST_TO_POOL
 from dashboard_core.wording.words import label_of
 
@@ -29,17 +30,25 @@ def subgroups(table: pd.DataFrame, palette: Palette, metric: str = "auc") -> go.
 
 
 def sites(table: pd.DataFrame, palette: Palette, model: str | None = None, metric: str = "auc") -> go.Figure:
-    """The largest sites first, with dots by size, then the pooled estimate and the prediction interval."""
+    """The largest sites first, with dots by size, then what was pooled from them. Sites left out of that come last."""
     rows = _of_metric(theme.one_model(table, model), metric)
     own, overall = rows[rows["part"] == "site"], rows[rows["part"] != "site"]
     drawn = own.nlargest(MOST_GROUPS_DRAWN, "n")
-    heading = "Each site" if len(drawn) == len(own) else f"The {len(drawn)} largest of {len(own):,} sites"
-    rows = pd.concat([drawn, overall])
-    labels = pd.Series([*_counted(drawn, "site"), *overall["site"]])
-    sections = pd.Series([heading] * len(drawn) + ["Random effects"] * len(overall))
+
+    def heading(is_pooled: bool) -> str:
+        shown, count = (int((each["pooled"] == is_pooled).sum()) for each in (drawn, own))
+        return (
+            f"The {shown} largest of " * (shown < count) + f"{counted(count, 'site')} {'not ' * (not is_pooled)}pooled"
+        )
+
+    rows = pd.concat([drawn[drawn["pooled"]], overall, drawn[~drawn["pooled"]]])
+    is_site = rows["part"] == "site"
+    labels = _counted(rows, "site").where(is_site, rows["site"])
+    sections = rows["pooled"].map({each: heading(each) for each in (True, False)}).where(is_site, "Random effects")
     figure = forest(rows, labels, metric, palette, sections, IDEALS.get(metric, overall["estimate"].iloc[0]))
-    symbols = [*np.where(drawn["pooled"], "circle", "circle-open"), "diamond", "diamond-open"]
-    sizes = [*(5 + 8 * np.sqrt(drawn["n"] / drawn["n"].max())), 14, 12]
+    shapes = {"site": "circle-open", "pooled": "diamond", "prediction": "diamond-open"}
+    symbols = rows["part"].map(shapes).mask(rows["pooled"], "circle").tolist()
+    sizes = np.where(is_site, 5 + 8 * np.sqrt(rows["n"].astype(float) / drawn["n"].max()), 13).tolist()
     figure.data[0].update(marker={"symbol": symbols, "size": sizes, "opacity": 1, "line": {"width": 1}})
     return _fitted(figure, rows, metric)
 

@@ -66,10 +66,10 @@ def _site_rows(results: Results, model: str, found: SiteValidation, metrics: Seq
         left_out = left_out or TOO_SHORT * bool(too_few_reach(held.sampling, FEWEST_TO_POOL))
         for key in metrics:
             each = Estimate(note=UNTESTED) if np.isnan(held.risk).any() else METRICS[key].estimate(held)
-            remarks = {
-                "note": each.note or left_out or few_followed(held.sampling),
-                "pooled": not left_out and each.se > 0,
-            }
+            is_pooled, note = not left_out and each.se > 0, each.note or left_out or few_followed(held.sampling)
+            if not is_pooled and note != left_out:
+                note += " So it is not pooled."
+            remarks = {"note": note, "pooled": is_pooled}
             yield {**shared, "metric": key, **cells(each), "se": each.se, **remarks}
 
 

@@ -141,6 +141,8 @@ def interval_text(key: str, value: float, lower: float, upper: float) -> str:
     shown, low, high = (number_words(key, number) for number in (value, lower, upper))
     # An odds ratio for one small unit sits close to 1, where two decimals would hide it.
     is_fine = word(key).style == SIGNIFICANT or (word(key).style == "ratio" and upper - lower < 0.1)
+    # Limits that round to the same number would say nothing.
+    is_fine |= low == high and word(key).style.endswith("f") and upper - lower > 1e-7
     if is_fine and shown and upper > lower:
         shown, low, high = (f"{number:z,.{decimals_for(upper - lower)}f}" for number in (value, lower, upper))
     return f"{shown} ({low} to {high})" if shown and low and high else shown

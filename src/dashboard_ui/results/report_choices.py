@@ -27,7 +27,7 @@ def choose_studies(shown: Study) -> tuple[Study, tuple[Study, ...]]:
     mine = workspace.current()
     if mine.is_training:
         return shown, ()
-    related = mine.memo(("report.studies", mine.cards), lambda: _related(shown))
+    related = mine.memo(("report.studies", *(each.id for each in mine.cards)), lambda: _related(shown))
     included = []
     for place, (card, study) in enumerate(related):
         role = "the external validation" if place else "the development study"

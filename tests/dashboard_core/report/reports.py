@@ -11,8 +11,9 @@ from xml.etree import ElementTree
 import openpyxl
 import pandas as pd
 
-from dashboard_core import StudySpec, recalibrate, run_study, validate
+from dashboard_core import StudySpec, leave_sites_out, rebuild, recalibrate, run_study, validate
 from dashboard_core.report.choices import Choices
+from dashboard_core.report.methods import methods
 from dashboard_core.report.outline import describe_study
 from dashboard_core.report.source import ReportSource
 from dashboard_core.report.web import to_html
@@ -42,6 +43,10 @@ def hostile_study(pool):
         validation={"method": "holdout"},
     )
     return run_study(cohort_from(frame), spec, pool=pool)
+
+
+def methods_text(study, **choices):
+    return " ".join(block.text for block in methods(ReportSource(study, Choices(**choices))))
 
 
 class Page(HTMLParser):
@@ -102,3 +107,12 @@ def validated(study):
     original = replace(study, fits=study.fits[:2])
     people = simulated_frame(300, seed=5).drop(columns="site").to_csv(index=False).encode()
     return original, recalibrate(validate(original, people, "second.csv"), "logistic", slope=True)
+
+
+@cache
+def whole(study, pool):
+    """Every later check, a validation, and the user's own cuts and slope."""
+    original, validation = validated(study)
+    checked = rebuild(leave_sites_out(original, "site", pool=pool), rebuilds=20, pool=pool)
+    choices = {"subgroups": ["age", "site"], "bands": [("age", (55, 70))], "slope_method": "frozen_intercept"}
+    return Written(checked, [validation], **choices)

@@ -4,20 +4,15 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from dashboard_core import InputError, StudySpec, evaluate, recalibrate, run_study, validate
+from dashboard_core import InputError, StudySpec, evaluate, run_study
 from dashboard_core.report.choices import Choices
 from dashboard_core.report.content import unbroken
-from dashboard_core.report.methods import methods
 from dashboard_core.report.outline import describe_study
 from dashboard_core.report.source import ReportSource
 from dashboard_core.samples.catalogue import all_samples
 from dashboard_core.study.study import Failure
 from tests.cohorts import cohort_from, simulated_frame
-from tests.dashboard_core.report.reports import Written, written
-
-
-def methods_text(study, **choices):
-    return " ".join(block.text for block in methods(ReportSource(study, Choices(**choices))))
+from tests.dashboard_core.report.reports import Written, methods_text, validated, written
 
 
 def test_every_format_gives_the_held_out_auc_the_fingerprint_and_the_design(binary_study):
@@ -103,15 +98,15 @@ def test_a_score_alone_claims_no_training_and_no_calibration(cohort):
 
 
 def test_an_external_study_has_case_mix_recalibration_and_both_fingerprints(binary_study):
-    original = replace(binary_study, fits=binary_study.fits[:1])
-    study = recalibrate(validate(original, simulated_frame(300, seed=5).to_csv(index=False).encode()), "logistic")
+    original, study = validated(binary_study)
     report = Written(study)
     for text in report.texts.values():
         assert original.cohort.fingerprint in text
         assert study.cohort.fingerprint in text
         assert "new log odds" in text
         assert "held out as a test set" not in text
-    assert all(report.checklist().loc[["20c", "24"], "In this report"])
+    assert all(report.checklist().loc[["20c", "22", "24"], "In this report"])
+    assert "as estimated in simulated.csv" in report.blocks("odds_ratios")[0].title
 
 
 def test_many_tasks_are_all_reported_or_can_be_narrowed():
@@ -131,7 +126,7 @@ def test_a_simulated_sample_is_labelled():
     cohort = min((each for each in all_samples() if each.simulated), key=lambda each: each.path.stat().st_size).cohort()
     first, second = [each.name for each in cohort.columns if each.kind == "number"][:2]
     study = evaluate(cohort, first, [second], at_least=float(cohort.frame[first].median()))
-    assert describe_study(ReportSource(study, Choices())).blocks[1].lead == "Simulated data"
+    assert describe_study(ReportSource(study, Choices())).blocks[2].lead == "Simulated data"
 
 
 def test_a_sign_stays_with_its_number_and_names_are_left_alone():

@@ -13,7 +13,7 @@ from dashboard_core.report.check_words import ANSWERS
 from dashboard_core.report.content import Figure, Table
 from dashboard_core.report.topics import NOT_PRINTED, TOPICS
 from dashboard_core.study import robustness
-from tests.dashboard_core.report.reports import written
+from tests.dashboard_core.report.reports import whole, written
 
 
 def test_every_table_has_words_in_one_place():
@@ -48,3 +48,7 @@ def assert_all_that_is_printed_is_described(report):
 @pytest.mark.parametrize("study", ["binary_study", "graded_study"])
 def test_what_a_report_prints_its_methods_describe(request, study):
     assert_all_that_is_printed_is_described(written(request.getfixturevalue(study)))
+
+
+def test_later_checks_and_validations_are_described(binary_study, pool):
+    assert_all_that_is_printed_is_described(whole(binary_study, pool))

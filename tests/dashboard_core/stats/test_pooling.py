@@ -4,9 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from dashboard_core import chart, evaluate, leave_sites_out, read_cohort, table
 from dashboard_core.stats.pooling import pool
 
-ANSWERS = json.loads((Path(__file__).parent / "reference" / "evidence.json").read_text())
+REFERENCE = Path(__file__).parent / "reference"
+ANSWERS = json.loads((REFERENCE / "evidence.json").read_text())
 
 
 @pytest.mark.parametrize("case", ANSWERS["pooled"])
@@ -16,6 +18,28 @@ def test_pooling_is_metafors(case):
         [case[key] for key in ("mean", "lower", "upper", "tau2", "i2")], abs=1e-6
     )
     assert [found.prediction.lower, found.prediction.upper] == pytest.approx(case["prediction"], abs=1e-6)
+
+
+@pytest.fixture(scope="module")
+def by_site(request):
+    study = evaluate(read_cohort(REFERENCE / "sites.csv"), "event", ["risk"])
+    return leave_sites_out(study, "site", pool=request.getfixturevalue("pool"))
+
+
+@pytest.mark.parametrize(("metric", "answer"), json.loads((REFERENCE / "sites.json").read_text()).items())
+def test_sites_are_pooled_from_people_as_proc_and_metafor_do(by_site, metric, answer):
+    rows = table(by_site, "sites", metrics=[metric]).set_index("part")
+    assert rows.loc["pooled", ["estimate", "lower", "upper"]].tolist() == pytest.approx(answer["pooled"], abs=1e-6)
+    assert rows.loc["prediction", ["lower", "upper"]].tolist() == pytest.approx(answer["prediction"], abs=1e-6)
+    assert rows["pooled"].sum() == answer["sites"]
+    assert rows.at["pooled", "n"] == rows.loc[rows["pooled"], "n"].sum()
+    assert all("not pooled" in note for note in rows.loc["site"].query("not pooled")["note"])
+
+
+def test_a_site_that_was_not_pooled_is_drawn_apart(by_site):
+    lines = " ".join(chart(by_site, "sites").layout.yaxis.ticktext)
+    order = [lines.index(words) for words in ("8 sites pooled", "Pooled", "2 sites not pooled", "Separated")]
+    assert order == sorted(order)
 
 
 def test_the_prediction_interval_holds_most_new_sites():

@@ -19,10 +19,21 @@ def report(arguments):
 
 
 def test_several_files_are_written_with_the_choices_given(tmp_path):
-    assert report("--out a.html --out a.xlsx --subgroups smoker --thresholds 0.6").exit_code == 0
-    assert "Performance by smoker" in (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert report("--out a.html --out a.xlsx --subgroups smoker --thresholds 0.6 --bands age 55,70").exit_code == 0
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "in subgroups of smoker" in page and "55 to under 70" in page
     header, *rows = openpyxl.load_workbook("a.xlsx")["classification"].values
     assert {row[header.index("threshold")] for row in rows} == {0.6}
+
+
+def test_the_script_for_r_is_written_beside_its_two_files(tmp_path):
+    assert CliRunner().invoke(main, ["reproduce", "first.study", "--out", "check"]).exit_code == 0
+    assert sorted(path.name for path in (tmp_path / "check").iterdir()) == [
+        "held_out_risks.csv",
+        "reported.csv",
+        "reproduce.R",
+    ]
+    assert "not a folder" in CliRunner().invoke(main, ["reproduce", "first.study", "--out", "first.study"]).stderr
 
 
 @pytest.mark.parametrize(
@@ -31,6 +42,10 @@ def test_several_files_are_written_with_the_choices_given(tmp_path):
         ("--out a.pdf", "must end in .html"),
         ("--out absent/a.html", "existing folder"),
         ("--out a.html --subgroups smokr", 'Did you mean "smoker"'),
+        ("--out a.html --subgroups event", "it defines the outcome"),
+        ("--out a.html --bands smoker 1", "not a number"),
+        ("--out a.html --slope-method fixed", "frozen_intercept"),
+        ("first.study --out a.html", "not an external validation"),
         ("--out a.html --thresholds 20", "Write 20% as 0.2"),
         ("--out a.html --outcome death", 'no outcome "death"'),
     ],
