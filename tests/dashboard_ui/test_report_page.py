@@ -27,7 +27,9 @@ def test_the_report_follows_the_other_pages_and_joins_a_validation_to_its_study(
     page.set("Group by", "age")
     page.set("Cut at", "55, 70")
     page.set("Or type it, %", 7.5)
-    Page("report").set("Calibration slope", "frozen_intercept")
+    page = Page("calibration")
+    next(each for each in page.app.radio if each.label == "Calibration slope").set_value("frozen_intercept")
+    page.run()
     page_workspace.open_study(validation)
 
     page = Page("report")

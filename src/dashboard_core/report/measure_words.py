@@ -83,7 +83,7 @@ def comparisons(source: ReportSource) -> Paragraphs:
                 "Differences in Brier score are given too, with the integrated discrimination improvement "
                 f"(IDI){resampled}."
             )
-    if compared:
+    if any(len(results.models) > 2 for results in compared):
         sentences.append(
             "The leading model was picked after seeing the results, so Holm's method adjusted p-values for every pair "
             "of models, in the summary and the tables alike. Intervals were not adjusted."

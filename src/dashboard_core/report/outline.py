@@ -86,8 +86,7 @@ def _about(source: ReportSource) -> Iterator[Paragraph]:
     if not source.in_detail:
         yield Paragraph(
             f"With more than {MOST_TASKS_IN_DETAIL} tasks, each has only its main tables and figures here. The "
-            "workbook has the other tables, and a report on one outcome, predictor set or cohort has more detail, "
-            "with the equation."
+            "workbook has the other tables, and a report on one outcome, predictor set or cohort has more detail."
         )
 
 

@@ -28,7 +28,7 @@ from dashboard_core.tables.rows import Row
 from dashboard_core.tables.verdict import yardstick_of
 from dashboard_core.wording.export import to_csv
 
-OF_AN_EVENT = ("auc", "brier", "observed_expected", "calibration_intercept", "calibration_slope")
+OF_AN_EVENT = ("auc", "c_index", "brier", "observed_expected", "calibration_intercept", "calibration_slope")
 OF_ALL_CLASSES = ("log_loss", "ranked_probability_score")
 PACKAGES = {"independent": ("pROC",), "sampled": ("survey", "survival"), "censored": ("survival",)}
 REPORTED = (
@@ -46,10 +46,12 @@ def reproduction(study: Study, choices: Choices, validations: Sequence[Study] = 
     if not lines:
         raise InputError("No statistic of this study can be estimated, so there is nothing to reproduce.")
     ways = {line["way"] for line in lines}
+    has_follow_up = any(line["metric"] == "c_index" for line in lines)
     template = (TEMPLATES / "reproduce.R").read_text(encoding="utf-8")
     script = Template(template, trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined).render(
         ways=ways,
-        packages=sorted({name for way in ways for name in PACKAGES[way]}),
+        packages=sorted({name for way in ways for name in PACKAGES[way]}.union(["survival"] * has_follow_up)),
+        has_follow_up=has_follow_up,
         has_classes=any(results.view is None for _, results in tasks),
         auc_interval=source.study.spec.auc_interval,
         slope_method=source.study.spec.slope_method,
@@ -87,8 +89,10 @@ def _risks(file: str, results: Results) -> pd.DataFrame:
     """A reviewer needs to know which rows are one person's, but not whose."""
     table, sampling = TABLES["predictions"].over([results]), results.observed.sampling.enrolled
     times = len(table) // results.rows.size
-    table = table.drop(columns=["row", "note", "weighting"], errors="ignore")
+    table = table.drop(columns=["row", "note", "weighting", "censoring_weight"], errors="ignore")
     table.insert(0, "file", file)
+    if follow_up := results.observed.sampling.follow_up:
+        table["horizon"] = follow_up.horizon
     return table.assign(person=np.tile(sampling.person + 1, times), weight=np.tile(sampling.weight, times))
 
 
@@ -121,5 +125,5 @@ def _worked_out(results: Results, line: Row) -> Row:
         sampling = max(counted, key=lambda each: each.person.size)
     way = "censored" if not sampling.known.all() else "independent" if sampling.is_plain else "sampled"
     rows = "all" if sampling.person.size == results.rows.size else "first of each person"
-    unchecked = {"lower": math.nan, "upper": math.nan} if way == "censored" else {}
+    unchecked = {"lower": math.nan, "upper": math.nan} if way == "censored" or line["metric"] == "c_index" else {}
     return {**line, **unchecked, "widening": widening, "way": way, "rows": rows}

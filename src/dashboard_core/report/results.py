@@ -4,11 +4,13 @@ import math
 import re
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from dashboard_core.catalogue import TABLES
 from dashboard_core.charts import CHARTS
 from dashboard_core.evaluation.results import Results
+from dashboard_core.phrases import listed
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.evidence import add_case_mix, add_evidence
 from dashboard_core.report.flow import flow_diagram
@@ -54,8 +56,8 @@ def who_was_tested(results: Results) -> str:
     task, counts = results.task, results.task.class_counts(results.rows)
     if len(counts) == 2:
         return f"Among {tested_words(results)}, {event_words(results)} had the outcome."
-    classes = ", ".join(f"{name} {count:,}" for name, count in zip(task.target.classes, counts, strict=True))
-    return f"The {tested_words(results)} were: {classes}."
+    classes = listed(f'{count:,} were "{name}"' for name, count in zip(task.target.classes, counts, strict=True))
+    return f"Among {tested_words(results)}, {classes}."
 
 
 def _participants(report: Report, source: ReportSource, results: Results, level: int) -> None:
@@ -72,12 +74,19 @@ def _participants(report: Report, source: ReportSource, results: Results, level:
         report.add_figure("flow", source.titled(TABLES["flow"].title, results), "", flow_diagram(task))
     else:
         _table(report, source, "flow", results)
-    if not source.development and (source.in_detail or results is source.tasks[0]):
+    if not source.development and (source.in_detail or results is _widest(source, task.key.cohort)):
         note = (
             f"Groups are by {task.key.outcome}. Values are counts (percentages of those with a value) unless stated, "
             "before any imputation. SMD: standardised mean difference."
         )
         _table(report, source, "table_one", results, note=note)
+
+
+def _widest(source: ReportSource, cohort: str) -> Results:
+    """Among many tasks, each cohort is described once, by the one with the most predictors."""
+    return max(
+        (each for each in source.tasks if each.task.key.cohort == cohort), key=lambda each: len(each.task.predictors)
+    )
 
 
 def _performance(report: Report, source: ReportSource, results: Results) -> None:
@@ -89,7 +98,8 @@ def _performance(report: Report, source: ReportSource, results: Results) -> None
         ("calibration", "Calibration", by_class, metrics_in("calibration")),
     ):
         ordered = pd.concat([rows[rows["metric"] == metric] for metric in metrics])
-        report.add_table(name, source.titled(title, results), ordered, COUNTS, tested)
+        of_each = " of each class against the rest" * (results.view is None and rows is by_class)
+        report.add_table(name, source.titled(title + of_each, results), ordered, COUNTS, tested)
 
 
 def _comparisons(report: Report, source: ReportSource, results: Results) -> None:
@@ -103,6 +113,8 @@ def _comparisons(report: Report, source: ReportSource, results: Results) -> None
             table = table.assign(**{p: table[p].where(tested) for p in ("p_value", "p_holm")})
             of_the_test = table["convention"].str.replace(r"(; )?Holm p .*", "", regex=True)
             table["convention"] = table["convention"].where(tested, of_the_test).where(table["lower"].notna(), "")
+            if np.allclose(table["p_value"], table["p_holm"], rtol=1e-12, atol=0, equal_nan=True) and tested.sum() == 1:
+                table = table.drop(columns="p_holm")
             other = label_of(table[against].iloc[0])
             note = f"Each model less {other}." if against == "reference" else f'Each model less itself with "{other}".'
             if at := [
@@ -119,7 +131,7 @@ def _curves(report: Report, source: ReportSource, results: Results, level: int) 
         _confusion(report, source, results)
     for viewed in views if source.in_detail else views[-1:]:
         if results.view is None:
-            report.add(Heading(f"{viewed.event_view.name}, against the rest", level))
+            report.add(Heading(f'"{viewed.event_view.name}" against the rest', level))
         source.draw(report, "roc", viewed)
         if not any(held.is_risk for held in viewed.each()):
             continue

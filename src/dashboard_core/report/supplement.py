@@ -31,7 +31,7 @@ def add_supplement(report: Report, source: ReportSource) -> None:
                 source.draw(report, "boruta", results, boruta, title)
         note = "The tuning-fold score comes from the folds that chose the settings, so it flatters a little."
         _table(report, source, "tuners", results, ("fits", "seconds", "test_log_loss"), note)
-    if source.in_detail and any(fit.developments for fit in source.fits):
+    if any(fit.developments for fit in source.fits):
         report.add(Heading("The models", 2))
         _models(report, source)
     report.add(Heading("Data and software", 2))
@@ -55,7 +55,8 @@ def _models(report: Report, source: ReportSource) -> None:
         report.add(Paragraph(f"There is no equation for {names}. Use a model file from cohortbench instead."))
     for results in source.tasks:
         for fit in _regressions(source, results):
-            _ratios(report, source, results, fit)
+            if source.in_detail:
+                _ratios(report, source, results, fit)
             _equation(report, source, results, fit)
     for each in source.cohorts:
         for results in each.tasks:
@@ -64,17 +65,17 @@ def _models(report: Report, source: ReportSource) -> None:
 
 
 def _regressions(source: ReportSource, results: Results) -> list[Fit]:
-    """The reference, if that is a regression, or else the first that is. Then the leader, if it is another."""
+    """The reference, if that is a regression, or else the first that is. Among few tasks, the leader too."""
     fits = [fit for fit in results.fits if fit.developments and not fit.recalibrates and has_equation(fit.model)]
     fits.sort(key=lambda fit: fit.name != results.reference)
     leader = source.table("verdict", results)["model"].iloc[0]
-    return [fit for fit in fits if fit is fits[0] or fit.name == leader]
+    return [fit for fit in fits if fit is fits[0] or (fit.name == leader and source.in_detail)]
 
 
 def _ratios(report: Report, source: ReportSource, results: Results, fit: Fit) -> None:
     classes, original = results.task.target.classes, source.study.provenance
     note = "Adjusted for the other predictors. These are associations, not causes."
-    note += f" Each class is compared with {classes[0]}." * (len(classes) > 2)
+    note += f' Each class is compared with "{classes[0]}".' * (len(classes) > 2)
     ratios = ratios_of(fit.model)
     title = f"{TABLES[ratios].title} of {model_label(fit.name)}"
     if original:

@@ -85,7 +85,7 @@ def test_time_to_event_agrees_with_ties_weights_and_competing_events(tmp_path):
         years=np.ceil(times.min(axis=0)), ended=np.array(["ill", "died", "left"])[times.argmin(axis=0)]
     )
     outcome = {"column": "ended", "event": "ill", "time": "years", "horizon": 5, "competing": ["died"]}
-    assert_r_agrees(judged(frame, outcome, weight_column="weight"), tmp_path, 11, {"censored"})
+    assert_r_agrees(judged(frame, outcome, weight_column="weight"), tmp_path, 13, {"censored"})
 
 
 def test_a_score_that_only_ranks_has_only_its_auc(cohort, tmp_path):

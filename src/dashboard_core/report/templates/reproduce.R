@@ -70,7 +70,7 @@ ways$censored <- list(
     c(tail(coef(glm(formula, quasibinomial, d, weights = weight, epsilon = 1e-14)), 1), NA)
   },
   ratio = function(d) {  # Observed risk by Aalen-Johansen, or with no competing events by Kaplan-Meier.
-    ended <- factor(d$status, c("censored", "event", "competing event"))
+    ended <- factor(d$status, c("censored", "event", "competing"))
     curve <- survfit(Surv(time, ended) ~ 1, d, weights = weight, timefix = FALSE, se.fit = FALSE)
     c(curve$pstate[findInterval(d$horizon[1], curve$time), curve$states == "event"] / weighted.mean(d$risk, d$weight), NA)
   },
@@ -96,6 +96,13 @@ statistics <- list(
   calibration_slope = function(way, d, other) way$glm(d, observed ~ log_odds(risk))
 {% endif %}
 )
+{% if has_follow_up %}
+statistics$c_index <- function(way, d, other) {  # Harrell's, to the horizon. After a competing event, still at risk.
+  d$time[d$status == "competing"] <- d$horizon[1]
+  followed <- with(d, Surv(pmin(time, horizon), status == "event" & time <= horizon))
+  c(concordance(followed ~ risk, d, weights = weight, reverse = TRUE, timefix = FALSE)$concordance, NA)
+}
+{% endif %}
 {% if has_classes %}
 # Over all the classes together. `chance` is the probability that was given to each row's own class.
 loss <- function(d) -log(pmax(d$chance, 1e-15))
