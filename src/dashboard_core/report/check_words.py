@@ -11,6 +11,7 @@ ANSWERS = {
     "in-time": "Confirmed as known at the moment of prediction",
     "too-late": "Left out, as not known at the moment of prediction",
     "whenever": "Left out as the length of follow-up, with an event counted whenever it came",
+    "time-to-event": "Used as the length of follow-up, to predict the risk by a stated time",
     "not-follow-up": "Confirmed not to be the length of follow-up",
     "anyway": "Queried for how follow-up ended, and used unchanged",
     "weights": "Used as sampling weights",
