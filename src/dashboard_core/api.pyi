@@ -11,8 +11,8 @@ from .data.read import (
 )
 from .errors import InputError as InputError
 from .report import build_report as build_report, format_of as format_of, write_report as write_report
-from .report.single import table_file as table_file, write_figure as write_figure, write_table as write_table
 from .report.reproduction import reproduction_zip as reproduction_zip, write_reproduction as write_reproduction
+from .report.single import table_file as table_file, write_figure as write_figure, write_table as write_table
 from .robustness.external import (
     file_to_validate as file_to_validate,
     validate as validate,

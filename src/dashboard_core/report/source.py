@@ -63,7 +63,7 @@ class ReportSource:
         self.choices, self.development, self.label = choices, development, label
         self.hidden = identifying_columns(study)
         safe = without_identifiers(study, self.hidden)
-        self.study = with_conventions(safe, choices, development and development.study)
+        self.study: Study = with_conventions(safe, choices, development.study if development else None)
         self.withholds_design = safe.spec != study.spec
         self.subgroups, self.thresholds = tuple(dict.fromkeys(choices.subgroups)), tuple(choices.thresholds)
         self._known: dict[Hashable, pd.DataFrame] = {}
@@ -114,7 +114,7 @@ class ReportSource:
     def own(self, results: Results) -> Results:
         """This study's results for another's task and class."""
         task = self.study.task(**dict(results.task.key))
-        return Results.of(self.study, task, class_name=results.view and results.view.name)
+        return Results.of(self.study, task, class_name=results.view.name if results.view else None)
 
     def flagged_at(self, results: Results) -> tuple[float, ...]:
         """A validation keeps its development's thresholds, which are part of what it tests."""
