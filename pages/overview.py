@@ -37,7 +37,7 @@ def summary(results: Results) -> None:
     if doubted := open_doubt(results):
         doubt.ask(results, doubted)
     else:
-        verdict(every, hidden=len(every.models) - len(results.models))
+        verdict(every, has_hidden=every.models != results.models)
     cautions(every, said=doubted.message if doubted else "")
     live.ranking(results)
     if len(results.task.target.classes) > 2:
@@ -50,14 +50,14 @@ def summary(results: Results) -> None:
                 show.chart(name, results)
 
 
-def verdict(results: Results, hidden: int) -> None:
+def verdict(results: Results, has_hidden: bool) -> None:
     lines = show.numbers("verdict", results)
     cards(lines[lines["topic"] != "predictors"])
     for larger in larger_sets(Results.of(results.study, results.task)):
         lines = show.numbers("verdict", larger)
         cards(lines[lines["topic"] == "predictors"])
-    if hidden:
-        st.caption(f"The verdict and cautions are about all {len(results.models)} models, with the {hidden} hidden.")
+    if has_hidden:
+        st.caption(f"The verdict and cautions are about all {len(results.models)} models, hidden or not.")
 
 
 def cards(lines: pd.DataFrame) -> None:

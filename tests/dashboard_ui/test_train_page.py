@@ -158,3 +158,20 @@ def test_a_time_to_an_event_brings_cox_regression_and_a_change_of_mind_takes_it_
     assert mine.draft.model_names[0] == "logistic"
     page.set("Predict the risk by a stated time")
     assert (mine.draft.outcomes[0].time, mine.draft.model_names[0]) == ("follow_up_years", "cox")
+
+
+def test_a_predictor_sets_name_follows_its_content_until_it_is_given_one(mine):
+    page = begun()
+    for columns, name in ((["age", "bmi"], "2 chosen predictors"), (["age"], "1 chosen predictor")):
+        page.set("Predictors", columns)
+        assert mine.draft.predictor_sets[0].name == name
+    page.set("Predictor set's name", "Bedside")
+    page.set("Predictors", ["age", "bmi"])
+    assert mine.draft.predictor_sets[0].name == "Bedside"
+
+
+def test_the_forecasts_plan_is_used_again_until_the_design_changes(mine):
+    begun()
+    planned = mine.plan(mine.cohort, mine.draft)
+    assert mine.plan(mine.cohort, mine.draft) is planned
+    assert mine.plan(mine.cohort, mine.draft.changed(seed=9)).spec.seed == 9

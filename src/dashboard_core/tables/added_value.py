@@ -83,8 +83,8 @@ def whether_it_helps(results: Results) -> Answer | None:
         headline = f"{larger} does worse than {smaller} here"
     else:
         headline = f"Too close to say whether {larger} improves on {smaller}"
-    sentences = [_how_much(own, results.task, base, is_nested), _how_sure(better, worse, len(tests), is_nested)]
-    return Answer(model, headline, " ".join(sentences))
+    how_sure = _how_sure(MEASURES[tests["metric"].iloc[0]], better, worse, len(tests), is_nested)
+    return Answer(model, headline, f"{_how_much(own, results.task, base, is_nested)} {how_sure}")
 
 
 def _how_much(rows: pd.DataFrame, task: Task, base: Task, is_nested: bool) -> str:
@@ -105,13 +105,14 @@ def _how_much(rows: pd.DataFrame, task: Task, base: Task, is_nested: bool) -> st
     )
 
 
-def _how_sure(better: list[str], worse: list[str], models: int, is_nested: bool) -> str:
+def _how_sure(measure: str, better: list[str], worse: list[str], models: int, is_nested: bool) -> str:
     if not (better or worse):
         why = "this test has little power where one set holds the other" if is_nested else "it may be too small to see"
-        return f"No model shows a change beyond noise. That does not rule out a gain: {why}."
+        return f"No model changes {measure} beyond noise. That does not rule out a gain: {why}."
     found = [
-        f"the {change} is more than noise for {'all' if len(names) == models > 1 else listed(map(model_label, names))}"
-        for change, names in (("gain", better), ("loss", worse))
+        f"{measure} is {change} by more than noise for "
+        + ("every one" if len(names) == models > 1 else listed(map(model_label, names)))
+        for change, names in (("better", better), ("worse", worse))
         if names
     ]
     allowing = f"Allowing for {models} models by Holm's method," if models > 1 else "By a paired test,"
