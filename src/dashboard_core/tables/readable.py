@@ -174,7 +174,12 @@ def _with_telling_sizes(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:
-    names, shown = list(table), {}
+    return pd.DataFrame(_texts(table, list(table)), index=table.index, dtype="str")
+
+
+def _texts(table: pd.DataFrame, names: list[str]) -> dict[str, list[str]]:
+    """The cells under each title, less the columns that are blank throughout."""
+    shown = {}
     # `lower` and `upper` belong to the column before them, as `ppv_lower` and `ppv_upper` do.
     limits = {names[at - 1]: names[at : at + 2] for at, name in enumerate(names) if name.split("_")[-1] == "lower"}
     for name in names:
@@ -185,21 +190,22 @@ def _as_text(table: pd.DataFrame) -> pd.DataFrame:
             shown[word(name).label + interval] = list(map(interval_text, keys, *parts))
         elif not any(name in pair for pair in limits.values()):
             shown[word(name).label] = _column_text(name, table[name])
-    text = pd.DataFrame(shown, index=table.index, dtype="str")
-    return text.loc[:, (text != "").any()] if len(text) else text
+    return {title: texts for title, texts in shown.items() if any(texts) or not texts}
 
 
-def _column_text(name: str, values: pd.Series) -> pd.Series:
-    if pd.api.types.is_bool_dtype(values):
-        return values.map({True: "Yes", False: ""})
-    if pd.api.types.is_integer_dtype(values):
-        return values.astype(object).map(lambda number: "" if pd.isna(number) else f"{number:,}")
-    if pd.api.types.is_float_dtype(values):
-        return values.map(lambda number: number_words(name, number))
-    texts = values.astype("str").fillna("")
+def _column_text(name: str, column: pd.Series) -> list[str]:
+    """Plain lists, since pandas' overhead on a few rows is felt at each move of a slider."""
+    cells = zip(column.tolist(), column.isna().tolist(), strict=True)
+    if pd.api.types.is_bool_dtype(column):
+        return ["Yes" if not absent and value else "" for value, absent in cells]
+    if pd.api.types.is_integer_dtype(column):
+        return ["" if absent else f"{number:,}" for number, absent in cells]
+    if pd.api.types.is_float_dtype(column):
+        return [number_words(name, number) for number, _ in cells]
+    texts = column.astype("str").fillna("").tolist()
     if name in MODEL_COLUMNS:
-        return texts.map(label_of)
-    return texts.map(lambda key: word(key).label) if name in KEY_COLUMNS else texts
+        return list(map(label_of, texts))
+    return [word(key).label for key in texts] if name in KEY_COLUMNS else texts
 
 
 def _metrics_side_by_side(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -207,14 +213,14 @@ def _metrics_side_by_side(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFra
     line = table.groupby(keys, sort=False, dropna=False).ngroup() if keys else pd.Series(0, index=table.index)
     firsts = table[~line.duplicated()].set_axis(line.unique())
     before = keys[: list(table).index("metric")]
-    parts, columns = [_as_text(firsts[before])], {}
+    parts, columns, several = [_as_text(firsts[before])], {}, table["metric"].nunique() > 1
     for metric, rows in table.set_axis(line).groupby("metric", sort=False):
         measures = [name for name in ("estimate", "lower", "upper", "p_value", "p_holm") if name in rows]
-        text, label = _as_text(rows[["metric", *measures]]).drop(columns="Metric"), word(str(metric)).label
-        several = table["metric"].nunique() > 1
+        text, label = _texts(rows, measures), word(str(metric)).label
         titles = {title: f"{title}, {label}" if several else title for title in text}
         titles |= {"Estimate": label, "Estimate (95% CI)": f"{label} (95% CI)"}
-        parts.append(text.rename(columns=titles) if len(text.columns) else pd.DataFrame({label: ""}, index=text.index))
+        titled = {titles[title]: cells for title, cells in text.items()} or {label: [""] * len(rows)}
+        parts.append(pd.DataFrame(titled, index=rows.index, dtype="str"))
         columns[metric] = parts[-1].columns[0]
     parts.append(_as_text(firsts[keys[len(before) :]]))
     if "note" in table or "convention" in table:
