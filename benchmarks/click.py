@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from benchmarks.process import measure
-from dashboard_core import StudySpec, api, open_pool, read_cohort
+from dashboard_core import StudySpec, api, open_pool, read_cohort, table
 from dashboard_core.stats import classes
 from dashboard_core.study.study import Study
 from dashboard_core.training.duration import estimate_seconds
@@ -50,6 +50,7 @@ def main(file: str, spec_file: str) -> None:
         "first": first or seconds,
         "estimate": estimate_seconds(cohort, spec, study.tasks, WORKERS),
         "log_loss": log_losses(study),
+        "brier": table(study, "performance").query("metric == 'brier'").set_index("model")["estimate"].to_dict(),
         "work": {name: sum(fit.seconds for fit in study.fits if fit.name == name) for name in spec.model_names},
         "failures": [f"{failure.name}: {failure.reason}" for failure in study.failures],
     }

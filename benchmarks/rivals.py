@@ -25,21 +25,27 @@ COHORTS = {
 }
 
 
+def with_random_split(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(split=np.where(np.random.default_rng(1).random(len(frame)) < 0.65, "train", "test"))
+
+
 def with_split(name: str, folder: Path) -> Path:
     file, outcome, predictors = COHORTS[name]
     frame = pd.read_csv(SHARED / "cohorts" / file, dtype=str, keep_default_na=False)
     frame = frame[frame[outcome] != ""]
     if "split" not in frame:
-        frame = frame.assign(split=np.where(np.random.default_rng(1).random(len(frame)) < 0.65, "train", "test"))
+        frame = with_random_split(frame)
     frame[[*predictors, outcome, "split"]].to_csv(folder / file, index=False)
     return folder / file
 
 
-def rival(command: list[object]) -> dict:
+def rival(command: list[object], metric: str = "log_loss") -> dict:
     measured = measure(command)
-    losses = {name: float(loss) for name, loss in re.findall(r"^(\w+) .*log_loss (\S+)", measured.output, re.MULTILINE)}
+    losses = {
+        name: float(loss) for name, loss in re.findall(rf"^(\w+) .*{metric} (\S+)", measured.output, re.MULTILINE)
+    }
     inside = float(measured.output.split("total_seconds")[1])
-    return {"seconds": inside, "whole": measured.seconds, "peak_gb": measured.peak_gb, "log_loss": losses}
+    return {"seconds": inside, "whole": measured.seconds, "peak_gb": measured.peak_gb, metric: losses}
 
 
 def ours(file: Path, outcome: str, predictors: tuple[str, ...], folder: Path) -> dict[str, dict]:
