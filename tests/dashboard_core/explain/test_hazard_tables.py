@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from statsmodels.duration.hazard_regression import PHReg
 
-from dashboard_core import chart, run_study, simple_spec, table
+from dashboard_core import chart, run_study, simple_spec, table, validate
 from dashboard_core.learners.model import Adjustment
 from dashboard_core.sharing.models import shareable
 from dashboard_core.study.model_file import model_file_bytes, open_models
@@ -56,10 +56,10 @@ def test_linearity_is_judged_on_the_log_hazard(study):
     assert [found.coefficient, found.p_value] == pytest.approx([expected.params[-1], expected.pvalues[-1]], rel=1e-4)
 
 
-def test_an_effect_that_wears_off_is_named(study, pool):
+def test_an_effect_that_wears_off_is_named_here_and_in_another_cohort(study, pool):
     frame = FRAME.assign(followed=FRAME["followed"].mask(FRAME["smoker"] == "Yes", FRAME["followed"] ** 2 / 2))
     assert line(table(study, "proportional_hazards"), cause="Event", predictor="smoker").finding == "No sign of change"
-    for each in [trained(frame, pool)]:
+    for each in (trained(frame, pool), validate(study, frame.to_csv(index=False).encode())):
         found = table(each, "proportional_hazards").query("cause == 'Event'").set_index("predictor")["finding"]
         assert found[["All together", "smoker"]].tolist() == ["Some effects change with time", "Effect fades with time"]
 
