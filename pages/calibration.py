@@ -18,6 +18,7 @@ ERROR_READING = (
     "O:E is events observed over events expected, and should be 1. For the rest, lower is better. "
     "ICI is the mean distance from a person's risk to the calibration curve."
 )
+SCALED_READING = " The scaled Brier score is the share of the error that the model saves, so there higher is better."
 
 
 @redrawn_alone
@@ -36,13 +37,8 @@ def statistics(results: Results) -> None:
     table = show.numbers("calibration", results, slope_method=conventions.slope_method(results))
     st.caption(READING)
     show.frame(table, "calibration", without=COUNTS)
-    st.caption(ERROR_READING)
+    st.caption(ERROR_READING + SCALED_READING * bool(results.task.target.follow_up))
     show.frame(show.numbers("performance", results, metrics=metrics_in("errors")), "errors", without=COUNTS)
-
-
-def over_time(results: Results) -> None:
-    st.caption("The scaled Brier score is the share of the error saved by using the model, so higher is better.")
-    show.chart("risk_groups_over_time", results, model=choose_model(results))
 
 
 st.title("Calibration")
@@ -52,4 +48,4 @@ curves(chosen)
 st.subheader("In numbers", anchor=False)
 statistics(chosen)
 if chosen.task.target.follow_up:
-    over_time(chosen)
+    show.chart("risk_groups_over_time", chosen, model=choose_model(chosen))

@@ -87,7 +87,7 @@ def _with_numbers_at_risk(
     return theme.figure(
         traces,
         height + 80,
-        xaxis=theme.axis(_time_title(table), range=[-0.04 * end, 1.04 * end], **ticks),
+        xaxis=theme.axis(_time_title(table), range=[-0.04 * end, 1.04 * end], showgrid=False, ticks="outside", **ticks),
         yaxis=theme.percent_axis("Share who have had it", top, domain=[1 - PLOT_PIXELS / height, 1]),
         yaxis2=theme.label_axis(labels, domain=[0, foot / height], anchor="x", fixedrange=True, automargin=True),
     )

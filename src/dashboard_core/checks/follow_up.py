@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from dashboard_core.checks.finding import TIME_TO_EVENT, WHENEVER, Choice, Finding
 from dashboard_core.checks.subject import Subject, behind, words_of
 from dashboard_core.data.cohort import Cohort
+from dashboard_core.outcomes.times import days_between, likeliest_start
 from dashboard_core.spec import MAX_CLASSES
 from dashboard_core.stats.auc import auc
 from dashboard_core.stats.held_out import HeldOut
@@ -25,6 +27,7 @@ NAMES_FOLLOW_UP = re.compile(
 MAY_NAME_FOLLOW_UP = re.compile(
     rf"\w{{0,4}} ?time( {_UNIT})?|t|days|weeks|months|years|duration|stop|{_SPAN}|{_UNIT} (to|until) .+"
 )
+END_WORDS = set(words_of("last end exit stop censor censored censoring follow followup fu contact seen event status"))
 # An event ends follow-up, so those who had one have the shorter times.
 LEAST_SHORTENING = 0.62
 UNEQUAL = 0.8
@@ -52,8 +55,9 @@ def follow_up_column(subject: Subject) -> str | None:
     if allowed_for.intersection(names):
         return None
     shortening = {}
-    for name in (name for name in names if not subject.answered(name, NOT_FOLLOW_UP.key)):
-        time = screen.values(name).to_numpy()
+    times = {name: screen.values(name) for name in names} | _times_to_last_dates(subject)
+    for name in (name for name in times if not subject.answered(name, NOT_FOLLOW_UP.key)):
+        time = times[name].to_numpy(dtype=float, na_value=np.nan)
         known = time >= 0
         event_free = max(screen.events, key=lambda event: np.nansum(time[event]) / event.sum())
         event = screen.events[0] if len(screen.events) == 1 else ~event_free
@@ -65,6 +69,18 @@ def follow_up_column(subject: Subject) -> str | None:
         if short < UNEQUAL * long and (is_shortened or NAMES_FOLLOW_UP.fullmatch(" ".join(words_of(name)))):
             shortening[name] = area.value
     return max(shortening, key=shortening.__getitem__, default=None)
+
+
+def _times_to_last_dates(subject: Subject) -> dict[str, pd.Series]:
+    """The days up to each date that is named like the end of follow-up, unless the outcome is worked out from it."""
+    cohort, allowed_for = subject.cohort, behind(subject.cohort, subject.outcome.columns)
+    dates = [each.name for each in cohort.columns if each.kind == "date" and each.name not in allowed_for]
+    ends = [name for name in dates if END_WORDS.intersection(words_of(name))]
+    return {
+        end: days_between(cohort, start, end).take(subject.screen.rows)
+        for end in ends
+        if (start := likeliest_start(cohort, end))
+    }
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -79,11 +95,14 @@ def check(subject: Subject) -> Iterator[Finding]:
             "came. So these are not risks by any stated time, and will not carry to a cohort followed differently.",
         )
     else:
+        start = likeliest_start(subject.cohort, name) if subject.cohort.column(name).kind == "date" else None
+        options = shlex.join(["--time", name, *(["--start", start] if start else []), "--horizon", "X"])
+        seen = f'The time from "{start}" to "{name}"' if start else f'"{name}"'
         yield Finding(
             "follow_up",
             name,
             "question",
-            f'"{name}" looks like a length of follow-up that differs between people. Someone followed briefly would '
+            f"{seen} looks like a length of follow-up that differs between people. Someone followed briefly would "
             "count as free of the event just as someone followed for long, so the risks would be for no stated time.",
-            (replace(TIME_TO_EVENT, options=f"--time {shlex.quote(name)} --horizon X"), WHENEVER, NOT_FOLLOW_UP),
+            (replace(TIME_TO_EVENT, options=options), WHENEVER, NOT_FOLLOW_UP),
         )

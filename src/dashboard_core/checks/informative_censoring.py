@@ -20,6 +20,7 @@ NOTABLE_RATIO = 1.5
 # With fewer censored than this, no pattern among them moves the results far.
 MATERIAL_SHARE = 0.1
 MOST_NAMED = 3
+HEAVIEST_WEIGHT = 10
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -29,6 +30,13 @@ def check(subject: Subject) -> Iterator[Finding]:
     everyone = task.target.follow_up.take(task.rows)
     if not (share := everyone.censored_early.mean()):
         return
+    sampling = task.target.observed(task.rows).sampling
+    if (heaviest := (sampling.weight / sampling.enrolled.weight).max()) > HEAVIEST_WEIGHT and everyone.is_long_enough:
+        message = (
+            f"So few were followed to {everyone.words()} that each of them stands for {heaviest:.0f} people, which "
+            "makes every estimate unsteady. Choose an earlier horizon."
+        )
+        yield Finding("late_horizon", time, "warning", message)
     seen = (
         f"{everyone.censored_early.sum():,} of {task.rows.size:,} rows ({share:.0%}) were censored before "
         f"{everyone.words()}. The results assume that their outlook was that of the people who were followed further."

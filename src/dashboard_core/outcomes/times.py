@@ -81,11 +81,12 @@ def times_of(cohort: Cohort, outcome: Outcome) -> Floats:
     wanted_by = f'The outcome "{outcome.name}"'
     end = cohort.values(outcome.time, wanted_by).where(cohort.kept)
     if outcome.start:
-        start = cohort.values(outcome.start, wanted_by)
         for name in (outcome.start, outcome.time):
-            if cohort.column(name).kind != "date":
+            if cohort.column(name, wanted_by).kind != "date":
                 raise InputError(f'Follow-up runs between two dates, but "{name}" was not read as dates. Correct it.')
-        days = ((end - start) / pd.Timedelta(days=1)).to_numpy(dtype=float, na_value=np.nan)
+        days = (
+            days_between(cohort, outcome.start, outcome.time).where(cohort.kept).to_numpy(dtype=float, na_value=np.nan)
+        )
         time, fault = days / DAYS_IN[unit_of(cohort, outcome)], f'"{outcome.time}" is before "{outcome.start}"'
     elif cohort.column(outcome.time).kind == "number":
         time, fault = end.to_numpy(dtype=float), f'The time "{outcome.time}" is negative'
@@ -105,21 +106,25 @@ def with_time(cohort: Cohort, outcome: Outcome, time: str) -> Outcome:
     """The outcome timed by that column, with a round horizon that many reach, and for dates a likely start."""
     start = None
     if cohort.column(time).kind == "date":
-        dates = [each.name for each in cohort.columns if each.kind == "date" and each.name != time]
-        if not dates:
+        start = outcome.start if outcome.start not in (None, time) else likeliest_start(cohort, time)
+        if start is None:
             raise InputError(f'"{time}" holds dates, but the file has no other date for follow-up to start from.')
-        start = outcome.start if outcome.start in dates else _likeliest_start(cohort, dates, time)
     timed = outcome.changed(time=time, start=start, horizon=1, time_unit=None, classes=())
-    lengths = cohort.frame[time] if start is None else (cohort.frame[time] - cohort.frame[start]) / pd.Timedelta(days=1)
+    lengths = cohort.frame[time] if start is None else days_between(cohort, start, time)
     usual = float(np.nan_to_num(lengths[cohort.kept].quantile(1 - STILL_FOLLOWED_AT_A_FIRST_HORIZON)))
     unit = "years" if start and usual >= DAYS_IN["years"] else unit_of(cohort, timed)
     return timed.changed(time_unit=unit or None, horizon=round_time(usual / DAYS_IN[unit] if start else usual, unit))
 
 
-def _likeliest_start(cohort: Cohort, dates: list[str], end: str) -> str:
-    """Of those that most often come before the end, the latest: a date of birth comes earlier still."""
-    gaps = {name: (cohort.frame[end] - cohort.frame[name]) / pd.Timedelta(days=1) for name in dates}
-    return max(dates, key=lambda name: (round((gaps[name] >= 0).mean(), 1), -gaps[name].median()))
+def days_between(cohort: Cohort, start: str, end: str) -> pd.Series:
+    return (cohort.values(end) - cohort.values(start)) / pd.Timedelta(days=1)
+
+
+def likeliest_start(cohort: Cohort, end: str) -> str | None:
+    """Of the dates that most often come before the end, the latest: a date of birth comes earlier still."""
+    dates = [each.name for each in cohort.columns if each.kind == "date" and each.name != end]
+    gaps = {name: days_between(cohort, name, end) for name in dates}
+    return max(dates, key=lambda name: (round((gaps[name] >= 0).mean(), 1), -gaps[name].median()), default=None)
 
 
 def too_few_reach(sampling: Sampling, needed: int, where: str = "") -> str:

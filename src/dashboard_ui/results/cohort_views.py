@@ -56,11 +56,13 @@ def table_one(cohort: Cohort) -> None:
 
 
 def participants(results: Results) -> None:
-    """The flow, the seasonal wave if there is one, and Table 1 of one task."""
+    """The flow, any seasonal wave or events over time, and Table 1 of one task."""
     target = results.task.target
     show.table("flow", results)
     if target.season is not None:
         show.chart("season", results)
+    if target.follow_up:
+        show.chart("cumulative_incidence", results)
     st.subheader("Characteristics of the participants", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bands = None

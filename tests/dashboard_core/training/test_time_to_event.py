@@ -80,6 +80,14 @@ def test_the_question_on_unequal_follow_up_leads_to_a_time_to_event():
     assert study.spec.reference_model == "cox"
 
 
+def test_unequal_follow_up_is_found_between_two_dates():
+    frame = DATED.rename(columns={"left": "last_seen"}).assign(born=pd.Timestamp("1950-01-01"))
+    cohort, spec = cohort_from(frame.replace("death", "censored")), simple_spec("status", event="relapse")
+    assert "--time last_seen --start entered --horizon X" in check(cohort, spec)["message"][0]
+    (outcome,) = answer(cohort, spec, "last_seen", "time-to-event").outcomes
+    assert (outcome.start, outcome.horizon, outcome.time_unit) == ("entered", 5, "years")
+
+
 @pytest.mark.parametrize(("leaves_with", "severity"), [("risk", "warning"), ("noise", "note"), (None, "note")])
 def test_censoring_is_checked_against_the_predictors(leaves_with, severity):
     frame = FRAME
@@ -93,6 +101,14 @@ def test_censoring_is_checked_against_the_predictors(leaves_with, severity):
     (line,) = found.query("check == 'informative_censoring'").itertuples()
     assert line.severity == severity
     assert (f'goes with "{leaves_with}"' if leaves_with else "No predictor was found") in line.message
+
+
+def test_a_horizon_that_few_reach_is_warned_of():
+    frame = FRAME.assign(status=FRAME["status"].mask(FRAME.index % 6 > 0, "censored"))
+    warned = [
+        " ".join(planned(frame, horizon=horizon, algorithms=(), risks=["risk"]).task().warnings) for horizon in (5, 15)
+    ]
+    assert ["each of them stands for" in text for text in warned] == [False, True]
 
 
 def test_no_table_counts_someone_censored_early_as_free_of_the_event(judged):
