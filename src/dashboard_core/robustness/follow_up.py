@@ -144,8 +144,8 @@ class _Comparison:
         if not (self._is_renamed(name) or _is_unlike(self.before, times, levels.map(meanings).to_numpy(float))):
             return
         shares = levels.value_counts(normalize=True).sort_index()
-        answers = []
-        for order in _likely_orders(list(shares.index), meanings):
+        answers = [accepting(name, _said({level: meanings[level] for level in shares.index}))]
+        for order in _other_readings(list(shares.index), meanings):
             pairs = dict(zip(shares.index, order, strict=True))
             answers.append(mapping(name, pairs, _said({old: meanings[new] for old, new in pairs.items()})))
         spread = listed(f'"{level}" ({share:.0%})' for level, share in shares.items())
@@ -173,13 +173,13 @@ def _is_reversed(then: Floats, now: Floats, other: int) -> bool:
     return any(a[EVENT] > CLEARLY * a[other] and b[other] > CLEARLY * b[EVENT] for a, b in ((then, now), (now, then)))
 
 
-def _likely_orders(found: Sequence[str], meanings: dict[str, int]) -> list[tuple[str, ...]]:
-    """The study's levels that the file's may stand for: as they are, and then every other reading."""
+def _other_readings(found: Sequence[str], meanings: dict[str, int]) -> list[tuple[str, ...]]:
+    """The study's levels that the file's may stand for, if not for themselves."""
     level_of = {cause: level for level, cause in meanings.items()}
     needed = {EVENT, CENSORED} & set(level_of)
     orders = [order for order in permutations(level_of, len(found)) if needed <= set(order)]
     others = [order for order in orders if order != tuple(meanings[level] for level in found)]
-    return [tuple(found), *(tuple(level_of[cause] for cause in order) for order in others)]
+    return [tuple(level_of[cause] for cause in order) for order in others]
 
 
 def _said(meanings: dict[str, int]) -> str:

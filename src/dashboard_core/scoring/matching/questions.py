@@ -20,10 +20,15 @@ def column_questions(file: SecondFile) -> list[Question]:
     """Columns that the file lacks. Nothing else can be looked at until they are found."""
     questions, unlike = [], []
     essential = sources(file.steps, file.needs.names)
+    likely = {name: likely_headers(name, file.spare)[:MOST_HEADERS_OFFERED] for name in file.absent}
+    for parts in (sources(file.steps, [name]) for name in file.cannot_be_made):
+        # With most of the parts nowhere in sight, a header like one of them is more likely the whole.
+        if sum(likely.get(part) == [] for part in parts) > len(parts) / 2:
+            likely |= {part: [] for part in parts if part in likely}
     for name in file.absent:
         answers = [
             Answer(option("--match", name, header), f'It is "{header}"', change=Matching.of_column(name, header=header))
-            for header in likely_headers(name, file.spare)[:MOST_HEADERS_OFFERED]
+            for header in likely[name]
         ]
         message = f'No column was found for "{name}".'
         if given := file.matching.column(name).header:
@@ -41,8 +46,10 @@ def column_questions(file: SecondFile) -> list[Question]:
         otherwise = " ".join(f"{option('--match', name)} COLUMN" for name in unlike[:MOST_HEADERS_OFFERED])
         otherwise += " and so on" * (len(unlike) > MOST_HEADERS_OFFERED)
         if ready := file.cannot_be_made:
-            message += f" If the file has {quoted(ready)} ready made, match that instead."
-            otherwise += f", or {option('--match', ready[-1])} COLUMN"
+            message += f" If the file has {quoted(ready)} ready made, match {'those' if ready[1:] else 'that'} instead."
+            otherwise += ", or " + " ".join(
+                f"{option('--match', name)} COLUMN" for name in ready[-MOST_HEADERS_OFFERED:]
+            )
         questions.append(Question("columns", unlike[0], "question", message, (), otherwise))
     return questions
 
