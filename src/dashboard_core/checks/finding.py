@@ -22,7 +22,7 @@ class Choice:
     key: str
     label: str
     step: Step | None = field(default=None, compare=False)
-    options: str = field(default="", compare=False)
+    options: str = field(default="", compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)
