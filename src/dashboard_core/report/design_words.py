@@ -7,10 +7,9 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import model_label
 from dashboard_core.outcomes.task import Task
 from dashboard_core.phrases import listed
-from dashboard_core.report import model_words
+from dashboard_core.report import model_words, time_words
 from dashboard_core.report.content import Paragraph, Paragraphs, gap
 from dashboard_core.report.source import ReportSource
-from dashboard_core.spec import Outcome
 from dashboard_core.tables.tested import people_words, weighting
 
 
@@ -50,12 +49,14 @@ def steps(source: ReportSource) -> Paragraphs:
 def outcomes(source: ReportSource) -> Paragraphs:
     tasks = {results.task.key.outcome: results.task for results in source.tasks}
     for name, task in tasks.items():
-        yield Paragraph(_definition(source.study.spec.outcome(name), task), name * (len(tasks) > 1))
+        yield Paragraph(_definition(source, task), name * (len(tasks) > 1))
     yield gap("how and when the outcome was assessed, and whether its assessors were blinded.")
 
 
-def _definition(outcome: Outcome, task: Task) -> str:
-    target, classes = task.target, task.target.classes
+def _definition(source: ReportSource, task: Task) -> str:
+    outcome, target, classes = source.study.spec.outcome(task.key.outcome), task.target, task.target.classes
+    if target.follow_up:
+        return time_words.definition(outcome, target.follow_up, source.study.cohort)
     if outcome.any_of:
         return f"The event was any of: {'; '.join(map(describe, outcome.any_of))}."
     if outcome.cuts:

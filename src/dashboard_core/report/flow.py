@@ -74,4 +74,6 @@ def _people(name: str, task: Task, rows: Ints) -> list[str]:
         without, events = task.class_counts(rows)
         classes = [f"With the outcome: {events:,}", f"Without: {without:,}"]
     sampling = task.target.observed(rows).sampling
+    if sampling.follow_up:
+        classes = [f"{text(fate)}: {each.sum():,}" for fate, each in sampling.follow_up.fates.items() if each.any()]
     return [f"<b>{name}: {rows.size:,}</b>", *[f"rows of {sampling.people:,} people"] * sampling.has_repeats, *classes]

@@ -14,6 +14,7 @@ from dashboard_core.phrases import listed
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.evidence import add_case_mix, add_evidence
 from dashboard_core.report.flow import flow_diagram
+from dashboard_core.report.over_time import add_curves_over_time, add_follow_up
 from dashboard_core.report.source import ReportSource, main_views
 from dashboard_core.stats.metrics import metrics_in
 from dashboard_core.tables.readable import readable
@@ -74,6 +75,7 @@ def _participants(report: Report, source: ReportSource, results: Results, level:
         report.add_figure("flow", source.titled(TABLES["flow"].title, results), "", flow_diagram(task))
     else:
         _table(report, source, "flow", results)
+    add_follow_up(report, source, results)
     if not source.development and (source.in_detail or results is _widest(source, task.key.cohort)):
         note = (
             f"Groups are by {task.key.outcome}. Values are counts (percentages of those with a value) unless stated, "
@@ -141,6 +143,7 @@ def _curves(report: Report, source: ReportSource, results: Results, level: int) 
             table = source.table("classification", viewed)
             title = source.titled(TABLES["classification"].title, viewed)
             report.add_table("classification", title, table[table["metric"].isin(AT_A_THRESHOLD)], CELLS)
+    add_curves_over_time(report, source, results, level)
     if source.in_detail and not source.development and any(fit.developments for fit in results.fits):
         report.add(Heading("Importance of predictors", level))
         table = source.table("importance", results, methods=("permutation",))

@@ -51,10 +51,13 @@ def sites(source: ReportSource) -> Paragraphs:
         scales: dict[str, list[str]] = {}
         for key, scale in SCALES.items():
             scales.setdefault(scale.name, []).append(key)
+        followed = f" If any were censored, {FEWEST_TO_POOL} had to reach the horizon event-free." * any(
+            results.task.target.follow_up for results in source.tasks
+        )
         on = listed(f"on the {name} scale for {_measures(keys)}" for name, keys in scales.items())
         yield Paragraph(
             f"A site was pooled if it had at least {FEWEST_TO_POOL} people with the outcome, {FEWEST_TO_POOL} without, "
-            f"and a standard error. Pooling was by {pooling.METHOD}. It was done {on}.",
+            f"and a standard error.{followed} Pooling was by {pooling.METHOD}. It was done {on}.",
             "Pooling of sites",
         )
 

@@ -7,7 +7,7 @@ sentence in `NOT_PRINTED` instead. A test fails until it is in one or the other.
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from dashboard_core.report import check_words, design_words, measure_words, robustness_words
+from dashboard_core.report import check_words, design_words, measure_words, robustness_words, time_words
 from dashboard_core.report.content import Paragraph
 from dashboard_core.report.source import ReportSource
 from dashboard_core.study.record import Record
@@ -33,6 +33,7 @@ TOPICS = (
     Topic("Preparing the file", design_words.steps),
     Topic("Checks before training", check_words.checks, ("cautions",)),
     Topic("Outcome", design_words.outcomes, ("season",)),
+    Topic("Follow-up and censoring", time_words.censoring, ("cumulative_incidence",)),
     Topic("Predictors", design_words.predictors),
     Topic("People and weights", design_words.people_and_weights),
     Topic("Sample size", design_words.sample_size, ("sample_size",)),
@@ -41,6 +42,7 @@ TOPICS = (
     Topic("Validation", design_words.validation),
     Topic("Designs tried", design_words.record, records=(Record,)),
     Topic(MEASURES, measure_words.performance, ("performance", "roc", "calibration", "calibration_curve")),
+    Topic(MEASURES, time_words.measures, ("risk_groups_over_time", "auc_over_time")),
     Topic(MEASURES, measure_words.decisions, ("classification", "net_benefit")),
     Topic(MEASURES, measure_words.classes, ("confusion",)),
     Topic(MEASURES, measure_words.comparisons, ("verdict", "comparison", "added_value")),
