@@ -100,18 +100,6 @@ def class_risks(table: pd.DataFrame) -> go.Figure:
     return theme.figure([bars, ticks], 100 + 34 * len(table), xaxis=xaxis, yaxis=theme.label_axis(labels))
 
 
-def risk_over_time(table: pd.DataFrame, unit: str) -> go.Figure:
-    """One person's `risk` by each `time`, beside a typical person's."""
-    looks = {"risk": ("This person", COLOURS[0], "solid"), "typical_risk": ("A typical person", COLOURS[1], "dash")}
-    lines = [
-        {"type": "scatter", "mode": "lines", "x": table["time"], "y": table[column], "name": name}
-        | {"line": {"color": colour, "dash": dash}, "hovertemplate": "%{y:.1%} by %{x:,.4~r}<extra></extra>"}
-        for column, (name, colour, dash) in looks.items()
-    ]
-    yaxis = theme.percent_axis("Risk so far", theme.round_top(table[list(looks)].max(axis=None)))
-    return theme.figure(lines, 280, xaxis=theme.axis(unit.capitalize() or "Time"), yaxis=yaxis, showlegend=True)
-
-
 def drivers(table: pd.DataFrame) -> go.Figure:
     if table.empty:
         return theme.nothing_to_draw("Nothing here moves the risk from a typical person's. Change an answer.")

@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from dashboard_core.checks import informative_censoring
+from dashboard_core.checks.subject import Subject
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.data.people import with_identifier
 from dashboard_core.data.prepare import sources
@@ -209,7 +211,10 @@ def _task(
         )
     own = ("The outcome was deseasonalised with the new cohort's own seasonal wave.",) if target.season else ()
     warnings += tuple(competing_warnings(task.target.observed(task.rows).follow_up, target.observed(rows).follow_up))
-    return Task(task.key, target, task.predictors, rows, "external", (Split(rows[:0], rows),), flow, own, warnings)
+    new = Task(task.key, target, task.predictors, rows, "external", (Split(rows[:0], rows),), flow, own, warnings)
+    found = list(informative_censoring.check(Subject(cohort, spec, new, {})))
+    more_notes, more = (tuple(each.message for each in found if each.severity == kind) for kind in ("note", "warning"))
+    return replace(new, notes=own + more_notes, warnings=warnings + more)
 
 
 def _flaw_notes(study: Study, task: Task, frame: pd.DataFrame, unreadable: pd.DataFrame) -> Iterator[str]:

@@ -19,7 +19,7 @@ from dashboard_core.robustness.refitting import RefittingJob, is_tuned, needs_fo
 from dashboard_core.spec import Candidate
 from dashboard_core.stats.instability import bootstrap_people
 from dashboard_core.stats.metrics import METRICS
-from dashboard_core.study.robustness import OPTIMISM_METRICS, Instability
+from dashboard_core.study.robustness import Instability, optimism_metrics
 from dashboard_core.study.study import Fit, Study
 from dashboard_core.training import units
 from dashboard_core.workers.pool import Pool
@@ -61,7 +61,8 @@ class Resampling:
 
 def _scores(target: Target, observed: Observed, probabilities: Floats) -> Floats:
     viewed = [view.of(observed.beside(probabilities)) for view in class_views(target)]
-    return np.array([[METRICS[key].influence(held).value for key in OPTIMISM_METRICS] for held in viewed])
+    keys = optimism_metrics(bool(target.follow_up))
+    return np.array([[METRICS[key].influence(held).value for key in keys] for held in viewed])
 
 
 def rebuild_batch(

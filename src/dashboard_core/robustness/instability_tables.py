@@ -11,7 +11,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.views import class_views
 from dashboard_core.learners import learner
 from dashboard_core.stats.instability import crossing_share, mean_absolute_difference, optimism as mean_optimism
-from dashboard_core.study.robustness import OPTIMISM_METRICS, Instability
+from dashboard_core.study.robustness import Instability, optimism_metrics
 from dashboard_core.tables.classification import usual_threshold
 from dashboard_core.tables.performance import metric_rows
 from dashboard_core.tables.rows import Thresholds, checked_thresholds, from_blocks, from_rows, sizes
@@ -52,11 +52,12 @@ def instability_people(results: Results, thresholds: Thresholds | None = None) -
 def optimism(results: Results) -> pd.DataFrame:
     """Harrell's correction, for regression models only: one that can memorise its rows defeats it."""
     view, rows = class_views(results.task.target).index(results.event_view), []
+    keys = optimism_metrics(bool(results.task.target.follow_up))
     for fit in results.fits:
         if not (found := fit.instability) or learner(fit.model.algorithm).family != "regression":
             continue
-        tested = metric_rows(results, results.held_out(fit.name), OPTIMISM_METRICS, slope_method="free_intercept")
-        for place, metric in enumerate(OPTIMISM_METRICS):
+        tested = metric_rows(results, results.held_out(fit.name), keys, slope_method="free_intercept")
+        for place, metric in enumerate(keys):
             gap = mean_optimism(found.in_sample[:, view, place], found.in_original[:, view, place])
             apparent = found.apparent[view, place]
             rows.append(

@@ -97,10 +97,6 @@ def _describe(model: str, task: Task, adjustment: Adjustment, with_slope: bool) 
         change = f"new log odds against {classes[0]} = {slope}old log odds + a shift ({shifts})"
     rows = f"{task.rows.size:,} rows" + ", with weights for censoring" * bool(task.target.follow_up)
     return (
-        (
-            f"{model_label(model)}, recalibrated on {rows}: {change}. Each row is judged by a "
-            f"recalibration fitted without it ({FOLDS} folds), which can move the AUC slightly."
-        )
-        + f" Any {'hazard or odds' if task.target.follow_up else 'odds'} ratios shown are those before the new slope."
-        * with_slope
-    )
+        f"{model_label(model)}, recalibrated on {rows}: {change}. Each row is judged by a "
+        f"recalibration fitted without it ({FOLDS} folds), which can move the AUC slightly."
+    ) + " Any odds ratios shown are those before the new slope." * (with_slope and not task.target.follow_up)

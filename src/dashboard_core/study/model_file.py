@@ -41,7 +41,8 @@ class NamedModel:
 
     `trained_on` is 0 for a model from an external validation, which keeps no count of the original's training rows.
     `steps` make its task's predictors from the `expected` columns. `person` names the study's identifier. A
-    model file leaves out the study's `matchings`.
+    model file leaves out the study's `matchings`. Only a model of time to an event has a `time_unit`, which may
+    be empty.
     """
 
     task: Combination
@@ -57,7 +58,7 @@ class NamedModel:
     expected: tuple[Expected, ...] = ()
     person: str | None = None
     matchings: tuple[Matching, ...] = ()
-    time_unit: str = ""
+    time_unit: str | None = None
 
     @property
     def origin(self) -> str:
@@ -76,7 +77,7 @@ class NamedModel:
         steps = needed(study.cohort.steps, predictors)
         named = cls(task.key, name, model, task.target.ordered, spec.reading, population, people, (), is_rare, steps)
         expected = expected_of(study.cohort, steps, predictors)
-        named = replace(named, time_unit=task.target.follow_up.unit if task.target.follow_up else "")
+        named = replace(named, time_unit=task.target.follow_up.unit if task.target.follow_up else None)
         return replace(named, expected=expected, person=spec.validation.id_column, matchings=spec.matchings)
 
 

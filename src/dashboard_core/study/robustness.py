@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.spec import Combination
 
-OPTIMISM_METRICS = ("auc", "calibration_slope", "brier")
+
+def optimism_metrics(has_follow_up: bool) -> tuple[str, ...]:
+    return ("auc", "calibration_slope", "brier", *["c_index"] * has_follow_up)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,7 @@ class Instability:
     """One model rebuilt on bootstrap samples of its training rows.
 
     `original` is people by classes and `rebuilt` is rebuilds by people by classes, for a random part of those `rows`.
-    The scores use every training row, and are views of the classes by `OPTIMISM_METRICS`: `apparent` for the model
+    The scores use every training row, and are views of the classes by `optimism_metrics`: `apparent` for the model
     itself, and for each rebuild, `in_sample` on its own sample and `in_original` on the training rows.
     """
 

@@ -90,6 +90,8 @@ def score(models: Path, file: Path, model: str, keep: tuple[str, ...] | None, ou
         check_output(out, models, file)
     named, notes, flaws = api.choose_model(models, model, **_task(typed)), Counter[str](), []
     matched = matched_file(partial(api.file_to_score, [named], file), typed, models, file)
+    if named.time_unit is not None:
+        note(f'Each risk is that of "{named.model.classes[1]}".')
     if named.population:
         note(f"This model applies where: {'; '.join(named.population)}. Every line is scored, so check that yours do.")
     with _output(out) as write:

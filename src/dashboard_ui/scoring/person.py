@@ -8,6 +8,8 @@ import streamlit as st
 from pydantic import FiniteFloat
 
 from dashboard_core.charts import screening as charts
+from dashboard_core.charts.risk_curves import risk_curves
+from dashboard_core.charts.theme import Palette
 from dashboard_core.evaluation.views import ClassView
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.calculator import Form, Person, choices, in_words
@@ -30,7 +32,7 @@ def calculator(named: NamedModel, view: ClassView) -> None:
                 with column:
                     answers[predictor.name] = _ask(predictor)
     with result:
-        _show(Person(form, answers), view, named.time_unit)
+        _show(Person(form, answers), view, named.time_unit or "")
 
 
 def _ask(predictor: Input) -> float | str | None:
@@ -68,7 +70,10 @@ def _show(person: Person, view: ClassView, time_unit: str) -> None:
         show.figure(charts.class_risks(table), table, "class_risks", "Every class", "These add up to 100%.")
     if person.form.model.has_hazards:
         table, reading = person.over_time(), "Only the risk at the horizon was tested on held-out people."
-        show.figure(charts.risk_over_time(table, time_unit), table, "risk_over_time", "Over time", reading)
+        people = table.set_axis(["time", "This person", "A typical person"], axis=1)
+        curves = people.melt("time", var_name="person", value_name="risk").assign(model="", unit=time_unit)
+        drawn = risk_curves(curves, Palette()).update_layout(height=300)
+        show.figure(drawn, table, "risk_over_time", "Over time", reading)
     drivers = person.drivers(view)
     show.figure(charts.drivers(drivers), drivers, "drivers", "What drives it", DRIVERS)
 

@@ -48,6 +48,11 @@ def answer(question, label):
     return next(each.change for each in question.choices if each.label == label)
 
 
+def censored_at(people, end):
+    status = people["status"].mask(people["followed"] > end, "censored")
+    return people.assign(followed=people["followed"].clip(upper=end), status=status)
+
+
 def dated(frame):
     entered = pd.Timestamp("2001-01-13") + pd.to_timedelta(np.arange(len(frame)) % 700, "D")
     left = entered + pd.to_timedelta((frame["followed"].clip(upper=20) * 365.25).round(), "D")
@@ -77,13 +82,9 @@ def test_a_second_file_is_judged_on_its_own_follow_up(external, tmp_path):
 
 
 def test_recalibration_allows_for_censoring(cox_study):
-    """Those at high risk are made to relapse sooner, and half of everyone leaves early."""
-    random, people = np.random.default_rng(0), OTHERS.assign(followed=OTHERS["followed"] / 1.8)
-    leaving = random.uniform(0, 7, len(people))
-    people = people.assign(
-        status=people["status"].mask(leaving < people["followed"], "censored"),
-        followed=people["followed"].clip(upper=leaving),
-    )
+    """Everything happens sooner, and many leave early."""
+    sooner = OTHERS.assign(followed=OTHERS["followed"] / 1.8)
+    people = censored_at(sooner, np.random.default_rng(0).uniform(0, 7, len(sooner)))
     adapted = recalibrate(validate(cox_study, people), "cox", name="new")
     assert measures(adapted)["observed_expected"] > 1.25
     assert measures(adapted, "new")["mean_risk"] == pytest.approx(incidence(people), abs=0.015)
@@ -91,9 +92,7 @@ def test_recalibration_allows_for_censoring(cox_study):
 
 @pytest.mark.parametrize(("unit", "factor"), [("days", 365.25), ("months", 12)])
 def test_another_unit_is_asked_about_and_converts_exactly(cox_study, unit, factor):
-    stopped = OTHERS.assign(
-        followed=OTHERS["followed"].clip(upper=5), status=OTHERS["status"].mask(OTHERS["followed"] > 5, "censored")
-    )
+    stopped = censored_at(OTHERS, 5)
     theirs = stopped.assign(followed=(stopped["followed"] * factor).round(6))
     question = asked(cox_study, theirs)
     assert question.choices[0].label == f"Convert {unit} to years" and not question.choices[0].is_suggested
@@ -134,15 +133,19 @@ def test_the_studys_own_codes_pass_but_not_two_of_the_three(coded_study):
     assert "competing event" in validate(coded_study, theirs, matching=change).tasks[0].warnings[0]
 
 
+def test_censoring_that_goes_with_risk_in_the_second_file_is_a_warning(cox_study):
+    leaving = np.random.default_rng(0).exponential(np.where(OTHERS["smoker"] == "Yes", 3, 99))
+    (task,) = validate(cox_study, censored_at(OTHERS, leaving)).tasks
+    assert 'censoring goes with "smoker"' in task.warnings[0]
+
+
 def test_a_new_status_is_asked_about_with_what_the_studys_mean(cox_study):
     question = asked(cox_study, OTHERS.replace({"status": {"censored": "alive"}}))
     assert '"death" is a competing event' in question.message
 
 
 def test_a_horizon_that_follow_up_stops_short_of_is_not_validated(cox_study, pool):
-    short = OTHERS.assign(
-        followed=OTHERS["followed"].clip(upper=4), status=OTHERS["status"].mask(OTHERS["followed"] > 4, "censored")
-    )
+    short = censored_at(OTHERS, 4)
     with pytest.raises(InputError, match="0 people in this file reached the horizon"):
         validate(cox_study, short)
     both = trained(followed_frame(), pool, time="followed", horizon=[2, 5])
@@ -168,9 +171,7 @@ def test_each_group_has_its_own_censoring(cox_study, pool):
         .mask(OTHERS.index % 100 == 0, 99)
         .mask(OTHERS["site"] == "A", 3)
     )
-    people = OTHERS.assign(
-        followed=OTHERS["followed"].clip(upper=end), status=OTHERS["status"].mask(OTHERS["followed"] > end, "censored")
-    )
+    people = censored_at(OTHERS, end)
     study = validate(cox_study, people)
     groups = table(study, "subgroups", by="site", metrics=["observed_share"]).set_index("group")
     for site in "BCD":
