@@ -86,7 +86,8 @@ class StudySpec(Entry):
             for each in self.candidates
             if not (is_there and each.name == old)
         ]
-        return self.changed(candidates=candidates, reference=renamed(self.reference))
+        reference = self.reference if self.reference in self.risk_columns else renamed(self.reference)
+        return self.changed(candidates=candidates, reference=reference)
 
     @property
     def reference_model(self) -> str:

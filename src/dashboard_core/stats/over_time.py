@@ -76,5 +76,5 @@ def round_time(at_most: float, unit: str) -> float:
 def landmarks(end: float, unit: str) -> Floats:
     """A few round times from 0 up to `end`."""
     step = round_time(end / 3, unit)
-    step *= math.ceil(end / step / 7)
+    step *= math.ceil(end / step / 8)
     return step * np.arange(math.floor(end / step + 1e-9) + 1)

@@ -17,6 +17,8 @@ def show(_: Cohort) -> None:
     if (draft := mine.draft) is None:
         return
     comparators.existing("Risk columns")
+    if any(outcome.time for outcome in draft.outcomes):
+        st.info("Set the horizon to the time that these risks are for, or they will seem too high or too low.")
     with st.expander("People and weights", type="compact", key="cohort.people"):
         people.show()
     if rows := people.summary():

@@ -110,7 +110,7 @@ def summary(outcome: Outcome, target: Target) -> None:
     left_over = [
         each for each in levels(draft.cohort(), outcome.column) if each not in (_event(outcome), *outcome.competing)
     ]
-    which = f" ({literal(quoted(left_over))})" * bool(left_over)
+    which = f" (status {literal(quoted(left_over))})" * bool(left_over)
     censored, reached = follow_up.censored_early.sum(), follow_up.reached_horizon.sum()
     parts.append(f"{censored:,} are censored earlier{which}, and {reached:,} reach it event-free.")
     if missing := np.count_nonzero(draft.cohort().kept) - rows.size:
