@@ -67,7 +67,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield Finding("informative_censoring", time, "warning", message)
     else:
         why = "so few were censored" if foretell_event else "the event was not found to"
-        yield Finding("informative_censoring", time, "note", f"{found}. That should matter little, since {why}.")
+        yield Finding("informative_censoring", time, "note", f"{found}. Any bias should be small, since {why}.")
 
 
 def _groups(values: pd.Series) -> list[tuple[str, Flags]]:

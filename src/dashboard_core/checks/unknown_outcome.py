@@ -34,7 +34,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             or (is_number and outcome.event != "1")
         ):
             continue
-        named = [outcome.event, *outcome.classes, *outcome.competing, *outcome.censored]
+        named: list[object] = [outcome.event, *outcome.classes, *outcome.competing, *outcome.censored]
         named += [part.value for part in outcome.any_of if part.column == name]
         counts = pd.Series(as_levels(subject.values(name))).value_counts(sort=False)
         counts = counts[counts > 0]

@@ -24,6 +24,7 @@ YES, NO = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
 NAMES_CENSORING = re.compile(r"cens(or|$|[\W_])|cnsr", re.IGNORECASE)
 NAMES_DEATH = re.compile(r"(?!.*\b(no|not)\b).*\b(death|dead|died|deceased)\b.*", re.IGNORECASE)
 STILL_FOLLOWED_AT_A_FIRST_HORIZON = 0.3
+FEWEST_REACHING = 10
 
 
 def at_horizon(cohort: Cohort, outcome: Outcome, cause: Ints, event_name: str = "") -> Target:
@@ -127,7 +128,7 @@ def likeliest_start(cohort: Cohort, end: str) -> str | None:
     return max(dates, key=lambda name: (round((gaps[name] >= 0).mean(), 1), -gaps[name].median()), default=None)
 
 
-def too_few_reach(sampling: Sampling, needed: int, where: str = "") -> str:
+def too_few_reach(sampling: Sampling, needed: int = FEWEST_REACHING, where: str = "") -> str:
     """Why the horizon is too late, or nothing. Those who reach it must stand for all who were censored before it."""
     follow_up = sampling.follow_up
     if follow_up is None or not follow_up.censored_early.any():

@@ -57,5 +57,6 @@ def _concordant(order: Ints, stage: Ints, event: Flags, weight: Floats) -> Float
         above = sooner[limits[1:]].repeat(np.diff(limits)) - sooner[1:]
         found += np.where(later, above, below * (of_event > 0))
         moved = np.argsort(later, kind="stable")
-        order, stage, weight, of_event, found = (each[moved] for each in (order, stage, weight, of_event, found))
+        order, stage = order[moved], stage[moved]
+        weight, of_event, found = weight[moved], of_event[moved], found[moved]
     return np.bincount(order, found).astype(float)

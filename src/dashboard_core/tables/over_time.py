@@ -72,15 +72,12 @@ def auc_over_time(results: Results) -> pd.DataFrame:
     if (follow_up := results.observed.follow_up) is not None:
         for held in results.each():
             for time in np.linspace(0, follow_up.horizon, AUC_TIMES + 1)[1:].tolist():
-                then = replace(held, repeats=tuple(judged_at(each, time) for each in held.repeats))
+                repeats = tuple(judged_at(each, time) for each in held.repeats)
+                then = EventRisks(held.name, held.rows, repeats, widening=held.widening)
                 if (events := then.sampling.count(then.event)) >= FEWEST_EVENTS_FOR_AN_AUC:
-                    rows.append(_auc_row(then) | {"time": time, "events": events, "unit": follow_up.unit})
+                    found, when = then.measure(METRICS["auc"]), {"time": time, "unit": follow_up.unit}
+                    rows.append({"model": held.name, **when, "auc": found.value, **cells(found), "events": events})
     return from_rows(rows, "model time auc lower upper events unit note")
-
-
-def _auc_row(held: EventRisks) -> Row:
-    found = held.measure(METRICS["auc"])
-    return {"model": held.name, "auc": found.value, **cells(found)}
 
 
 def _times(end: float, follow_up: FollowUp) -> tuple[Floats, Floats]:

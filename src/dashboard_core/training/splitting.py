@@ -10,7 +10,7 @@ from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.splits import Splitter, given_split, meets_all
 from dashboard_core.outcomes.task import Split, Task
-from dashboard_core.outcomes.times import too_few_reach
+from dashboard_core.outcomes.times import FEWEST_REACHING, too_few_reach
 from dashboard_core.spec import ALL_PREDICTORS, EVERYONE, StudySpec
 
 FEWEST_IN_A_CLASS = 10
@@ -20,7 +20,7 @@ FEWEST_TESTED_FOR_HOLDOUT = 100
 def with_splits(cohort: Cohort, spec: StudySpec, tasks: list[Task]) -> list[Task]:
     """Everyone with the outcome is split once and each task takes its part, so that comparisons stay paired."""
     for task in tasks:
-        _require_follow_up(task, task.rows, FEWEST_IN_A_CLASS, "")
+        _require_follow_up(task, task.rows, FEWEST_REACHING, "")
         _require(task, task.rows, FEWEST_IN_A_CLASS if spec.candidates else 1, "")
     if not tasks or not spec.candidates:
         return tasks

@@ -14,7 +14,6 @@ from dashboard_core.outcomes.times import DAYS_IN, too_few_reach, unit_of, usual
 from dashboard_core.phrases import counted, quoted
 from dashboard_core.spec import Outcome
 from dashboard_core.tables.over_time import incidence_table
-from dashboard_core.training.splitting import FEWEST_IN_A_CLASS
 from dashboard_ui import workspace
 from dashboard_ui.design import draft
 from dashboard_ui.design.starting_points import levels
@@ -103,7 +102,7 @@ def summary(outcome: Outcome, target: Target) -> None:
     by_then = (
         f"By {literal(follow_up.words())}, **{follow_up.event.sum():,}** of {counted(rows.size, 'row')} have the event"
     )
-    too_late = too_few_reach(observed.sampling, FEWEST_IN_A_CLASS)
+    too_late = too_few_reach(observed.sampling)
     parts = [by_then + ("." if too_late else f", a risk of **{observed.class_shares[1]:.1%}** allowing for censoring.")]
     if follow_up.competed.any():
         parts.append(f"{follow_up.competed.sum():,} have a competing event first.")
@@ -113,7 +112,7 @@ def summary(outcome: Outcome, target: Target) -> None:
     which = f" (status {literal(quoted(left_over))})" * bool(left_over)
     censored, reached = follow_up.censored_early.sum(), follow_up.reached_horizon.sum()
     parts.append(f"{censored:,} are censored earlier{which}, and {reached:,} reach it event-free.")
-    if missing := np.count_nonzero(draft.cohort().kept) - rows.size:
+    if missing := int(draft.cohort().kept.sum()) - rows.size:
         parts.append(f"{counted(missing, 'row')} without a status or a time will be left out.")
     st.markdown(" ".join(parts))
     if too_late:
