@@ -92,17 +92,13 @@ def odds_ratios(results: Results) -> None:
     show.frame(table[table["class"] == results.event_view.name], "odds_ratios", without=("model",))
 
 
-def by_cause(name: str, results: Results) -> None:
-    table = show.numbers(name, results)
-    show.frame(table, name, without=("model",) if table["cause"].nunique() > 1 else ("model", "cause"))
-
-
 def hazard_ratios(results: Results) -> None:
     results = one_of(results, regressions(results, "hazard_ratios"))
-    if show.numbers("hazard_ratios", results)["cause"].nunique() > 1:
+    table = show.numbers("hazard_ratios", results)
+    if table["cause"].nunique() > 1:
         st.text(CAUSES_READING)
     show.chart("hazard_ratios", results)
-    by_cause("hazard_ratios", results)
+    show.frame(table, "hazard_ratios", without=("model",))
 
 
 def plain_cox(results: Results) -> list[Fit]:
@@ -114,7 +110,7 @@ def proportional_hazards(results: Results) -> None:
     st.subheader("Do the effects stay the same over time?", anchor=False)
     st.caption(HAZARDS_READING)
     with st.spinner("Testing each predictor"):
-        by_cause("proportional_hazards", results)
+        show.frame(show.numbers("proportional_hazards", results), "proportional_hazards", without=("model",))
 
 
 def of_hazards(results: Results) -> list[Fit]:

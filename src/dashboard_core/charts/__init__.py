@@ -213,7 +213,7 @@ CHARTS: dict[str, Chart] = {
     ),
     "risks_over_time": Chart(
         "Predicted risks over time",
-        "What the model predicts for five held-out people, from high risk to low. Other pages judge only the risk at "
+        "What the model predicts for five held-out people, from high risk to low. Calibration is judged only at "
         "the horizon, where the curves end.",
         "risks_over_time",
         risk_curves.risk_curves,

@@ -8,7 +8,7 @@ import pandas as pd
 from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.held_out_people import sample_rows, tested_by
 from dashboard_core.learners.algorithms.cox import finite_cox
-from dashboard_core.learners.hazards import CAUSES, Causes
+from dashboard_core.learners.hazards import Causes, cause_names
 from dashboard_core.learners.model import Model
 from dashboard_core.stats.cox import Drift, RiskSets, proportional_hazards as drifts
 from dashboard_core.study.study import Fit
@@ -31,9 +31,9 @@ def proportional_hazards(results: Results) -> pd.DataFrame:
     rows, lines = results.task.model_rows, []
     for fit in filter(assumes_proportional_hazards, results.fits):
         people = results.study.cohort.frame.take(rows)
-        for cause, risk_sets in zip(CAUSES, Causes(results.task.target.observed(rows)).risk_sets, strict=False):
-            shared = {"model": fit.name, "cause": cause.capitalize()}
-            lines += [shared | line for line in _tests(fit.model, people, risk_sets)]
+        causes = Causes(results.task.target.observed(rows)).risk_sets
+        for name, risk_sets in zip(cause_names(len(causes)), causes, strict=True):
+            lines += [{"model": fit.name, "cause": name, **line} for line in _tests(fit.model, people, risk_sets)]
     table = from_rows(lines, "model cause predictor finding chi_square degrees_of_freedom p_value note")
     return table.astype({"degrees_of_freedom": "Int64"})
 

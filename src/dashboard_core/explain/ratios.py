@@ -15,7 +15,7 @@ import pandas as pd
 from dashboard_core.arrays import Floats
 from dashboard_core.data.groups import AS_HEADINGS, band_names
 from dashboard_core.evaluation.results import Results
-from dashboard_core.learners.hazards import CAUSES
+from dashboard_core.learners.hazards import cause_names
 from dashboard_core.learners.model import Model
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.inputs import Input
@@ -81,10 +81,9 @@ def _by_class(model: Model) -> Iterator[Effects]:
 
 
 def _by_cause(model: Model) -> Iterator[Effects]:
-    covariance = model.parameters.get("covariance")
-    for index, coefficients in enumerate(model.parameters["coefficients"].T):
-        block = None if covariance is None else covariance[index]
-        yield Effects({"cause": CAUSES[index].capitalize()}, coefficients, block)
+    coefficients, covariance = model.parameters["coefficients"], model.parameters.get("covariance")
+    for index, name in enumerate(cause_names(coefficients.shape[1])):
+        yield Effects({"cause": name}, coefficients[:, index], None if covariance is None else covariance[index])
 
 
 def _rows(fit: Fit, key: str, each_effects: Iterable[Effects]) -> Iterator[Row]:

@@ -21,6 +21,11 @@ from dashboard_core.stats.incidence import baseline_hazard, cumulative_incidence
 CAUSES = ("event", "competing event")
 
 
+def cause_names(count: int) -> list[str]:
+    """For a table. A cause alone needs no name."""
+    return [each.capitalize() for each in CAUSES] if count > 1 else [""]
+
+
 class Causes:
     """The risk sets of the event and, if any came by the horizon, of the competing events."""
 
@@ -52,9 +57,9 @@ def on_follow_up(parameters: Parameters, follow_up: FollowUp | None) -> str:
     if follow_up is None:
         return ""
     if "baseline" not in parameters:
-        return ", fitted to the outcomes known at the horizon, weighted by the inverse probability of being uncensored"
+        return ", using the outcomes known at the horizon, weighted by the inverse probability of being uncensored"
     each_cause = ", once for the event and once for the competing event, whose hazards together gave the risk"
-    return f", fitted to follow-up until the horizon{each_cause * (parameters['baseline'].shape[1] > 1)}"
+    return f", using follow-up until the horizon{each_cause * (parameters['baseline'].shape[1] > 1)}"
 
 
 def at_horizon(parameters: Parameters, log_hazards: Floats) -> Floats:
