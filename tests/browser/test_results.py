@@ -18,6 +18,21 @@ def downloaded(visitor, button):
     return download.value.path()
 
 
+def test_predictors_looks_inside_a_cox_model(with_study, cox_study):
+    visitor = with_study(cox_study)
+    visitor.go("Predictors")
+    ratio = table(cox_study, "hazard_ratios").query("predictor == 'smoker'").iloc[0]
+    shown = {
+        "Hazard ratios": f"{ratio.hazard_ratio:.2f}",
+        "Proportional hazards": "All together",
+        "Risks over time": "95th percentile",
+    }
+    for tab, words in shown.items():
+        open_tab(visitor, tab)
+        expect(visitor.main).to_contain_text(words)
+    assert not visitor.faults()
+
+
 def test_overview_shows_the_tables_numbers_and_offers_those_behind_its_charts(with_study, binary_study):
     visitor = with_study(binary_study)
     lasso = table(binary_study, "performance", models="lasso", metrics=["auc"]).iloc[0]

@@ -60,7 +60,7 @@ class Descent(ABC):
         residual, weight = self.derivatives(each)
         change, shift = newton_step(self.x, weight, residual, self.coefficients[each], penalty, self.mix, tolerance)
         moved = self.x @ change + shift
-        damping = min(1.0, LARGEST_TYPICAL_MOVE / (np.sqrt(moved @ moved / len(moved)) + 1e-12))
+        damping = min(1.0, LARGEST_TYPICAL_MOVE / float(np.sqrt(moved @ moved / len(moved)) + 1e-12))
         self.move(each, damping * change, damping * shift, damping * moved)
         return float(weight @ moved**2) / len(moved)
 

@@ -132,7 +132,7 @@ class _Writer:
 
     def total(self, name: str, terms: list[tuple[str, Floats]], weights: Floats) -> list[str]:
         """One linear predictor, which is the classes' or causes' coefficients times these `weights`."""
-        weighted = [(text, values @ weights) for text, values in terms]
+        weighted = [(text, float(values @ weights)) for text, values in terms]
         constant = sum(value for text, value in weighted if not text)
         return [f"{name} = {self.number(constant)}"] + [
             f"    {'-' if value < 0 else '+'} {self.number(abs(value))} * {text}"
