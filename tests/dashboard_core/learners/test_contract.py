@@ -98,8 +98,9 @@ def test_models_that_hold_rows_say_so(study):
     assert not replace(stacking, members=stacking.members[:2]).holds_rows
 
 
-@pytest.mark.parametrize("outcome", ["event", "status"])
-def test_weights_move_the_risks_to_the_weighted_prevalence(outcome, pool):
+# Ignoring the weights would miss by over 0.2. Censoring leaves fewer rows, so a network's mean risk varies more.
+@pytest.mark.parametrize(("outcome", "within"), [("event", 0.04), ("status", 0.08)])
+def test_weights_move_the_risks_to_the_weighted_prevalence(outcome, within, pool):
     frame, spec = split_frame(), design(outcome)
     had_event = frame[outcome].isin([1, "relapse"])
     spec = spec.changed(validation=spec.validation.changed(weight_column="w"))
@@ -107,4 +108,4 @@ def test_weights_move_the_risks_to_the_weighted_prevalence(outcome, pool):
     found = table(study, "calibration").pivot(index="model", columns="metric", values="estimate")
     assert found["observed_share"].max() < had_event.mean() / 3
     expected = dict.fromkeys(spec.model_names, found["observed_share"].max())
-    assert found["mean_risk"].to_dict() == pytest.approx(expected, abs=0.04)
+    assert found["mean_risk"].to_dict() == pytest.approx(expected, abs=within)
