@@ -17,14 +17,13 @@ from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import word
 from dashboard_ui import workspace
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_threshold
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_model, choose_threshold, threshold_chosen
 from dashboard_ui.results.sliding import redrawn_alone
 from dashboard_ui.robustness.background import run_button
 from dashboard_ui.widgets.remembered import remembered, remembered_value
 from dashboard_ui.widgets.text import literal
 
 
-@redrawn_alone
 def subgroups(results: Results) -> None:
     cohort, distinct = results.study.cohort, _distinct_values(results)
     banded = ("number", "date")
@@ -40,17 +39,22 @@ def subgroups(results: Results) -> None:
         model, metric = choose_model(results), _choose_metric("subgroups", MAIN_METRICS)
         bands = choose_bands(by) if cohort.column(by).kind == "number" and distinct[by] > 2 else None
         together = len(results.models) > 1 and remembered_value(st.toggle, "All models", "together", False)
+    chosen, needs_threshold = results if together else results.only(model), metric == "net_benefit"
     left, right = st.columns([5, 4], gap="medium")
-    st.subheader("In numbers", anchor=False)
-    st.caption("Net benefit depends on the threshold below, and grows with a group's share of events.")
-    threshold = choose_threshold(results)
-    chosen = results if together else results.only(model)
-    numbers = show.numbers("subgroups", chosen, by=by, bands=bands, metrics=MAIN_METRICS, thresholds=threshold)
     with left:
-        show.chart("subgroups", chosen, numbers[numbers["metric"] == metric], metric=metric, by=by)
+        at = threshold_chosen(results) if needs_threshold else None
+        show.chart("subgroups", chosen, by=by, bands=bands, metrics=(metric,), thresholds=at, metric=metric)
     with right:
         show.chart("subgroup_calibration", results, by=by, bands=bands, model=model)
-    show.frame(numbers, "subgroups", without=() if together else ("model",), by=by)
+    st.subheader("In numbers", anchor=False)
+    st.caption("Net benefit depends on the threshold below, and grows with a group's share of events.")
+
+    def in_numbers(chosen: Results) -> None:
+        threshold = choose_threshold(chosen)
+        numbers = show.numbers("subgroups", chosen, by=by, bands=bands, metrics=MAIN_METRICS, thresholds=threshold)
+        show.frame(numbers, "subgroups", without=() if together else ("model",), by=by)
+
+    (in_numbers if needs_threshold else redrawn_alone(in_numbers))(chosen)
 
 
 def sites(results: Results) -> None:
