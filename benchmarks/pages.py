@@ -1,6 +1,6 @@
 """The dashboard in a real browser, beside bare Streamlit: first paint, page switches and sliders.
 
-python -m benchmarks.pages [--rows 100000] [--repeats 3]
+python -m benchmarks.pages [--rows 100000] [--repeats 3] [--no-start]
 """
 
 import json
@@ -230,10 +230,12 @@ def report(heading: str, ours: Timings, theirs: Timings) -> None:
 @click.command()
 @click.option("--rows", multiple=True, default=(5_106,), help="Sizes of the simulated vitamin D cohort.")
 @click.option("--repeats", default=3, help="The median of this many is printed.")
-def main(rows: tuple[int, ...], repeats: int) -> None:
+@click.option("--start/--no-start", default=True, help="Whether to time the first paint too.")
+def main(rows: tuple[int, ...], repeats: int, start: bool) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(playwright.chromium))
-        report("Start", first_paint(browser, False, repeats), first_paint(browser, True, repeats))
+        if start:
+            report("Start", first_paint(browser, False, repeats), first_paint(browser, True, repeats))
         for size in rows:
             report(f"Result pages, {size:,} simulated rows", *result_pages(browser, size, repeats))
 
