@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dashboard_core.arrays import Flags
 from dashboard_core.cache import remembered_for
 from dashboard_core.stats.estimate import Influence
 from dashboard_core.stats.held_out import HeldOut, HeldOutClasses, one_class_reason
@@ -56,8 +57,15 @@ def _from_placements(held: HeldOut) -> Influence:
         return Influence(
             of_events.value, note="No interval: it needs at least two people with the outcome and two without."
         )
-    found = Influence(of_events.value, of_events.by_person + of_others.by_person)
+    of_each = _divisor(held, event) * of_events.by_person + _divisor(held, ~event) * of_others.by_person
+    found = Influence(of_events.value, of_each)
     if abs(found.value - 0.5) > 0.5 - 1e-12:
         note = "No interval: the risks separate the outcome perfectly in this sample."
         return replace(found, value=float(round(found.value)), note=note)
     return replace(found, note="No interval: everyone has the same risk.") if events.size == 1 else found
+
+
+def _divisor(held: HeldOut, among: Flags) -> float:
+    """DeLong divides by n - 1 in each class. With censoring it is done once for everyone, as in riskRegression."""
+    everyone, own = held.sampling.people, held.sampling.count(among)
+    return 1.0 if held.sampling.known.all() else math.sqrt((1 - 1 / own) / (1 - 1 / everyone))
