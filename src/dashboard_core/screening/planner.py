@@ -110,7 +110,7 @@ class Planner:
         plan = self.at((self.recommended or 0) if threshold is None else threshold)
         if self.follow_up:
             # Recruitment cannot stop at the target, since the events come later.
-            enrolled = screening.participants_for_chance(self.held.ranking.counts(plan["threshold"]), self.trial)
+            enrolled = screening.participants_for_chance(self.held.ranking, plan["threshold"].item(), self.trial)
             invited = round_up(enrolled / self.trial.uptake)
             plan = plan.assign(
                 participants_for_chance=enrolled,

@@ -11,9 +11,12 @@ from scipy.special import betainc, betaincinv, expit, logit
 
 from dashboard_core.arrays import Flags, Floats
 from dashboard_core.errors import InputError
+from dashboard_core.stats.calibration import has_curve
 from dashboard_core.stats.estimate import Z_95, ratio, wilson
+from dashboard_core.stats.held_out import HeldOut
+from dashboard_core.stats.loess import loess
 from dashboard_core.stats.net_benefit import FEWEST_TRUE_POSITIVES
-from dashboard_core.stats.thresholds import Counts
+from dashboard_core.stats.thresholds import Counts, Ranking
 
 # Round numbers that a protocol can state: zero, two digits from 0.1% to 10%, then every half per cent.
 THRESHOLDS = np.concatenate([[0], np.arange(10, 100) / 1e4, np.arange(10, 100) / 1e3, np.arange(20, 200) / 200])
@@ -140,11 +143,12 @@ def chance_of_target(counts: Counts, trial: Recruitment, chosen: bool = False) -
     return chance
 
 
-def participants_for_chance(counts: Counts, trial: Recruitment) -> float:
+def participants_for_chance(ranking: Ranking, threshold: float, trial: Recruitment) -> float:
     """The fewest people flagged at one threshold who give the target with the chance wanted, or NaN if none would.
 
     Their share with the event is a beta, as precise as the PPV is, so the number of events is beta-binomial.
     """
+    counts = ranking.counts(threshold)
     ppv, lower, upper = (each.item() for each in ppv_in_records(counts, trial))
     if not ppv > 0:
         return math.nan
@@ -153,6 +157,8 @@ def participants_for_chance(counts: Counts, trial: Recruitment) -> float:
         half = max((logit(upper) - logit(lower)) / 2, 1e-4)
         trials = (Z_95 / half) ** 2 / (ppv * (1 - ppv))
 
+    ppv *= _without_luck(ranking.held, threshold)
+
     def is_enough(people: int) -> bool:
         needed = replace(trial, records=people, eligible=1).rates_needed
         return bool(1 - betainc(ppv * trials + 0.5, (1 - ppv) * trials + 0.5, needed).mean() >= trial.chance)
@@ -160,6 +166,16 @@ def participants_for_chance(counts: Counts, trial: Recruitment) -> float:
     sizes = range(int(trial.target), MOST_RECORDS + 1)
     place = bisect_left(sizes, True, key=is_enough)
     return sizes[place] if place < len(sizes) else math.nan
+
+
+def _without_luck(held: HeldOut, threshold: float) -> float:
+    """The threshold with the best PPV is partly a lucky one. This is the share of it that a smooth curve bears out."""
+    flagged = held.risk >= threshold
+    if flagged.all() or not has_curve(held.risk):
+        return 1.0
+    weight = held.sampling.weight[flagged]
+    smooth = weight @ np.clip(loess(held, held.risk[flagged].astype(float)), 0, 1)
+    return min(1.0, float(smooth / (weight @ held.event[flagged])))
 
 
 def well_estimated(counts: Counts) -> Flags:

@@ -73,6 +73,7 @@ def _show(person: Person, view: ClassView, time_unit: str) -> None:
         people = table.set_axis(["time", "This person", "A typical person"], axis=1)
         curves = people.melt("time", var_name="person", value_name="risk").assign(model="", unit=time_unit)
         drawn = risk_curves(curves, Palette()).update_layout(height=300)
+        drawn.update_traces(line_dash="dash", selector=1)
         show.figure(drawn, table, "risk_over_time", "Over time", reading)
     drivers = person.drivers(view)
     show.figure(charts.drivers(drivers), drivers, "drivers", "What drives it", DRIVERS)

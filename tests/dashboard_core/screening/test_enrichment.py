@@ -3,11 +3,17 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import betabinom
+from scipy.stats import betabinom, binom
 
 from dashboard_core import InputError, evaluate, screen
+from dashboard_core.evaluation.risks import EventRisks
 from dashboard_core.screening.answer import plan_in_words
-from dashboard_core.screening.planner import planner_for
+from dashboard_core.screening.planner import Planner, planner_for
+from dashboard_core.stats.censoring import allow_for_censoring
+from dashboard_core.stats.follow_up import FollowUp
+from dashboard_core.stats.held_out import HeldOut
+from dashboard_core.stats.sampling import Sampling
+from dashboard_core.stats.screening import Recruitment
 from dashboard_core.stats.trial_size import Endpoint
 from tests.cohorts import FOLLOW_UP, cohort_from, followed_frame, incidence
 
@@ -58,6 +64,21 @@ def test_the_number_to_enrol_is_beta_binomial_in_the_effective_counts():
     # People who left before any event tell nothing, however many they are.
     assert diluted["participants_for_chance"] == pytest.approx(exact, rel=0.005)
     assert diluted["chance_of_target"] == pytest.approx(whole["chance_of_target"], abs=0.01)
+
+
+def test_the_recommended_plan_gives_its_events_as_often_as_promised():
+    """The best of many thresholds is partly lucky: taken at its word, it would give about 62%."""
+    random, chances = np.random.default_rng(0), []
+    everyone = 1 - np.exp(-0.3 * np.exp(random.normal(0, 0.2, 50_000)))
+    for _ in range(100):
+        risk = random.choice(everyone, 1000)
+        event, leaving = random.exponential(1 / -np.log1p(-risk)), random.exponential(1.6, risk.size)
+        follow_up = FollowUp(np.minimum(event, leaving), 1 * (event <= leaving), 1.0)
+        held = HeldOut(follow_up.event, risk, allow_for_censoring(Sampling.of(risk.size), follow_up))
+        trial = Recruitment(**TRIAL | {"records": 200_000})
+        plan = Planner(EventRisks("true", np.arange(risk.size), (held,)), trial).plan().iloc[0]
+        chances.append(binom.sf(399, plan["participants_for_chance"], everyone[everyone >= plan["threshold"]].mean()))
+    assert np.mean(chances) == pytest.approx(0.8, abs=0.08)
 
 
 def test_designs_take_schoenfelds_events(planner):
