@@ -63,11 +63,11 @@ def problems(orders: list[ReportFile]) -> None:
 
 
 def reproduce(study: Study, choices: Choices, validations: tuple[Study, ...]) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            "**Reproduce in R**  \n:gray[:small[A script that recomputes the headline statistics with pROC, survey and "
-            "survival. Unlike the report, it comes with each patient's outcome and risk, though with no identifier.]]",
-            width="stretch",
+    with st.container(border=True, gap="xsmall"):
+        st.markdown("**Reproduce in R**")
+        st.caption(
+            "A script that recomputes the headline statistics with pROC, survey and survival. Unlike the report, it "
+            "comes with each patient's outcome and risk, though with no identifier."
         )
         download("reproduce_in_r.zip", partial(reproduction_zip, study, choices, validations), "reproduce_in_r.zip")
 

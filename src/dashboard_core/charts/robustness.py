@@ -35,16 +35,15 @@ def sites(table: pd.DataFrame, palette: Palette, model: str | None = None, metri
     own, overall = rows[rows["part"] == "site"], rows[rows["part"] != "site"]
     drawn = own.nlargest(MOST_GROUPS_DRAWN, "n")
 
-    def heading(is_pooled: bool) -> str:
-        shown, count = (int((each["pooled"] == is_pooled).sum()) for each in (drawn, own))
-        return (
-            f"The {shown} largest of " * (shown < count) + f"{counted(count, 'site')} {'not ' * (not is_pooled)}pooled"
-        )
-
+    shown, pooled = int(drawn["pooled"].sum()), int(own["pooled"].sum())
+    headings = {
+        True: f"The {shown} largest of " * (shown < pooled) + f"{counted(pooled, 'site')} pooled",
+        False: "Not pooled",
+    }
     rows = pd.concat([drawn[drawn["pooled"]], overall, drawn[~drawn["pooled"]]])
     is_site = rows["part"] == "site"
     labels = _counted(rows, "site").where(is_site, rows["site"])
-    sections = rows["pooled"].map({each: heading(each) for each in (True, False)}).where(is_site, "Random effects")
+    sections = rows["pooled"].map(headings).where(is_site, "Random effects")
     figure = forest(rows, labels, metric, palette, sections, IDEALS.get(metric, overall["estimate"].iloc[0]))
     shapes = {"site": "circle-open", "pooled": "diamond", "prediction": "diamond-open"}
     symbols = rows["part"].map(shapes).mask(rows["pooled"], "circle").tolist()

@@ -86,5 +86,6 @@ def _sites(report: Report, source: ReportSource, results: Results) -> None:
 
 
 def _instability(report: Report, source: ReportSource, results: Results) -> None:
-    for name in ("instability", "optimism"):
-        report.add_table(name, source.titled(TABLES[name].title, results), source.table(name, results))
+    optimism = "Apparent: in the rows that trained the model. Bootstrap error: the Monte Carlo error of the optimism."
+    for name, note in (("instability", ""), ("optimism", optimism)):
+        report.add_table(name, source.titled(TABLES[name].title, results), source.table(name, results), note=note)

@@ -33,7 +33,13 @@ ITEMS = (
     Item("6a", "Setting", "Describe it, with the centres."),
     Item("6b", "Eligibility", "", ("Data and participants",), "Add the criteria applied before the file was made."),
     Item("6c", "Treatments", "Say which were given and how the analysis dealt with them."),
-    Item("7", "Data preparation", "Describe cleaning and checks.", (PREPARATION,), "Add earlier cleaning and checks."),
+    Item(
+        "7",
+        "Data preparation",
+        "Describe cleaning and checks.",
+        ("Preparing the file", "Checks before training", PREPARATION),
+        "Add earlier cleaning and checks.",
+    ),
     Item(
         "8a",
         "Outcome",

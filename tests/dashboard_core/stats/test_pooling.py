@@ -38,7 +38,7 @@ def test_sites_are_pooled_from_people_as_proc_and_metafor_do(by_site, metric, an
 
 def test_a_site_that_was_not_pooled_is_drawn_apart(by_site):
     lines = " ".join(chart(by_site, "sites").layout.yaxis.ticktext)
-    order = [lines.index(words) for words in ("8 sites pooled", "Pooled", "2 sites not pooled", "Separated")]
+    order = [lines.index(words) for words in ("8 sites pooled", "Pooled", "Not pooled", "Separated")]
     assert order == sorted(order)
 
 

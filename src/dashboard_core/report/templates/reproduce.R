@@ -134,8 +134,7 @@ repeats <- function(line, model) {
 recomputed <- function(line) {
   with_limits <- function(d, other) {
     found <- unname(statistics[[line$metric]](ways[[line$way]], d, other))
-    half <- c(0, -1, 1) * qnorm(0.975) * found[2] * sqrt(line$widening)
-    half[1] <- 0
+    half <- c(0, qnorm(c(0.025, 0.975)) * found[2] * sqrt(line$widening))
     switch(line$metric,
       observed_expected = found[1] * exp(half / found[1]),
       auc = pmin(pmax(found[1] + half, 0), 1),
@@ -149,9 +148,10 @@ recomputed <- function(line) {
 
 theirs <- as.matrix(reported[c("estimate", "lower", "upper")])
 ours <- t(vapply(seq_len(nrow(reported)), function(i) recomputed(reported[i, ]), theirs[1, ]))
+ours[is.na(theirs)] <- NA
 gap <- apply(ifelse(is.na(theirs), 0, abs(ours - theirs)), 1, max)
-names <- Filter(function(column) length(unique(column)) > 1, reported[1:7])
+varying <- Filter(function(column) length(unique(column)) > 1, reported[1:7])
 options(width = 200)
-print(cbind(names, metric = reported$metric, round(ours, 4), gap = signif(gap, 1)), row.names = FALSE, right = FALSE)
+print(cbind(varying, metric = reported$metric, round(ours, 4), gap = signif(gap, 1)), row.names = FALSE, right = FALSE)
 if (!isTRUE(all(gap < 1e-6))) stop("Some results differ from those reported by more than 0.000001.")
 cat("All", length(gap), "results agree with those reported to within 0.000001.\n")
