@@ -38,7 +38,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         )
         yield Finding("late_horizon", time, "warning", message)
     seen = (
-        f"{everyone.censored_early.sum():,} of {task.rows.size:,} rows ({share:.0%}) were censored before "
+        f"{everyone.censored_early.sum():,} of {task.rows.size:,} rows ({share:.1%}) were censored before "
         f"{everyone.words()}. The results assume that their outlook was that of the people who were followed further."
     )
     rows = task.rows[:: 1 + task.rows.size // MOST_ROWS_SCREENED]

@@ -91,8 +91,10 @@ def _about(source: ReportSource) -> Iterator[Paragraph]:
 
 
 def _new_cautions(validation: ReportSource, development: ReportSource) -> list[Paragraph]:
-    """Less what was said of the models already, and what the methods say of a recalibration."""
-    said = {NO_CAUTION, *(each.text for each in (*_cautions(development), *recalibration(validation)))}
+    """Less what was said of the models already, and what the methods say of this cohort."""
+    said = {NO_CAUTION, *(note for fit in development.fits for note in fit.notes)}
+    said |= {note for results in validation.tasks for note in results.task.notes}
+    said |= {each.text for each in recalibration(validation)}
     return [each for each in _cautions(validation) if each.text not in said]
 
 

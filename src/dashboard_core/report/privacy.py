@@ -50,7 +50,7 @@ def _large_sites(table: pd.DataFrame) -> pd.DataFrame:
 def _large_classes(table: pd.DataFrame) -> pd.DataFrame:
     """One small class could be worked out from the others and the total, so then the total stands alone."""
     sizes = table["count"].iloc[: table["group"].nunique()]
-    return table[table["group"] == EVERYONE] if (sizes < FEWEST_PEOPLE_SHOWN).any() else table
+    return table[table["group"] == EVERYONE].assign(smd=np.nan) if (sizes < FEWEST_PEOPLE_SHOWN).any() else table
 
 
 def _markers_of_many(table: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from dashboard_core.report.flow import flow_diagram
 from dashboard_core.report.over_time import add_curves_over_time, add_follow_up
 from dashboard_core.report.source import ReportSource, main_views
 from dashboard_core.stats.metrics import metrics_in
+from dashboard_core.study.disclosure import FEWEST_PEOPLE_SHOWN
 from dashboard_core.tables.readable import readable
 from dashboard_core.tables.rows import COUNTS
 from dashboard_core.tables.tested import event_words, tested_words
@@ -56,7 +57,8 @@ def verdict(source: ReportSource, results: Results) -> list[Paragraph]:
 def who_was_tested(results: Results) -> str:
     task, counts = results.task, results.task.class_counts(results.rows)
     if len(counts) == 2:
-        return f"Among {tested_words(results)}, {event_words(results)} had the outcome."
+        by = f" by {task.target.follow_up.words()}" if task.target.follow_up else ""
+        return f"Among {tested_words(results)}, {event_words(results)} had the outcome{by}."
     classes = listed(f'{count:,} were "{name}"' for name, count in zip(task.target.classes, counts, strict=True))
     return f"Among {tested_words(results)}, {classes}."
 
@@ -77,10 +79,11 @@ def _participants(report: Report, source: ReportSource, results: Results, level:
         _table(report, source, "flow", results)
     add_follow_up(report, source, results)
     if not source.development and (source.in_detail or results is _widest(source, task.key.cohort)):
-        note = (
-            f"Groups are by {task.key.outcome}. Values are counts (percentages of those with a value) unless stated, "
-            "before any imputation. SMD: standardised mean difference."
-        )
+        note = "Values are counts (percentages of those with a value) unless stated, before any imputation. "
+        if source.table("table_one", results)["group"].nunique() > 1:
+            note += f"Groups are by {task.key.outcome}. SMD: standardised mean difference."
+        else:
+            note += f"It is not split by outcome, as a group would have fewer than {FEWEST_PEOPLE_SHOWN} people."
         _table(report, source, "table_one", results, note=note)
 
 
@@ -115,7 +118,7 @@ def _comparisons(report: Report, source: ReportSource, results: Results) -> None
             table = table.assign(**{p: table[p].where(tested) for p in ("p_value", "p_holm")})
             of_the_test = table["convention"].str.replace(r"(; )?Holm p .*", "", regex=True)
             table["convention"] = table["convention"].where(tested, of_the_test).where(table["lower"].notna(), "")
-            if np.allclose(table["p_value"], table["p_holm"], rtol=1e-12, atol=0, equal_nan=True) and tested.sum() == 1:
+            if table["p_value"].count() == 1 and np.isclose(table["p_value"].max(), table["p_holm"].max(), atol=0):
                 table = table.drop(columns="p_holm")
             other = label_of(table[against].iloc[0])
             note = f"Each model less {other}." if against == "reference" else f'Each model less itself with "{other}".'

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from dashboard_core import InputError, StudySpec, leave_sites_out, run_study, simple_spec, table
+from dashboard_core import InputError, StudySpec, evaluate, leave_sites_out, run_study, simple_spec, table
 from dashboard_core.report.choices import Choices, subgroup_columns
 from dashboard_core.report.content import Table
+from dashboard_core.report.outline import describe_study
 from dashboard_core.report.source import ReportSource
 from dashboard_core.sharing.equation import equation
 from tests.cohorts import cohort_from, simulated_frame
@@ -115,3 +116,11 @@ def test_a_penalised_fit_and_the_answers_to_checks_are_described(pool):
     assert 'ridge penalty (a standard normal prior for a scaled term) on the terms of "coma"' in text
     assert "screened the data for" in text
     assert "Confirmed as known at the moment of prediction: coma." in text
+
+
+def test_table_one_has_no_difference_between_groups_that_it_withholds():
+    frame = simulated_frame(100).assign(event=lambda people: (people.index < 3).astype(int))
+    report = describe_study(ReportSource(evaluate(cohort_from(frame), "event", ["age"]), Choices()))
+    (first,) = [each for each in report.blocks if getattr(each, "name", "") == "table_one"]
+    assert "SMD" not in first.cells
+    assert "not split by outcome" in first.notes[0]
