@@ -32,11 +32,12 @@ def test_the_downloaded_report_draws_offline_and_runs_no_ones_text(with_study, p
     expect(page.locator("#figure_2_roc .legendtext")).to_contain_text(TEMPLATE)
     expect(page.locator("#figure_5_importance")).to_contain_text(IMAGE)
     buttons = page.locator("#figure_2_roc .modebar-btn")
-    assert buttons.count() == 3
+    assert buttons.count() == 2
     page.locator("#figure_2_roc").hover()
     with page.expect_download() as image:
         buttons.first.click()
     assert image.value.suggested_filename == "figure_2_roc.svg"
+    assert "@font-face" in image.value.path().read_text()
     assert page.evaluate("window.ran") is None
     assert [url for url in requests if not url.startswith(("blob:", "data:"))] == [path.as_uri()]
     assert complaints == []

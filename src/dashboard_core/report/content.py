@@ -79,6 +79,10 @@ class Figure:
         return f"{self.label.lower().replace(' ', '_')}_{self.name}"
 
     @property
+    def caption(self) -> str:
+        return f"{self.label}. {self.title}"
+
+    @property
     def shrink(self) -> float:
         """The scale at which it fits on a printed page."""
         return min(TALLEST_FIGURE / self.drawn.layout.height, 1.0)

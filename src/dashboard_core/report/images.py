@@ -68,7 +68,7 @@ def draw(figures: Sequence[tuple[go.Figure, str]], kinds: Sequence[str]) -> list
 
 
 def render(figures: Sequence[Figure], kinds: Sequence[str]) -> Images:
-    drawn = draw([(each.drawn, f"{each.label}. {each.title}") for each in figures], kinds)
+    drawn = draw([(each.drawn, each.caption) for each in figures], kinds)
     return {
         f"{figure.file_name}.{kind}": images[kind]
         for figure, images in zip(figures, drawn, strict=True)
@@ -77,7 +77,7 @@ def render(figures: Sequence[Figure], kinds: Sequence[str]) -> Images:
 
 
 def to_zip(figures: Sequence[Figure], images: Images) -> bytes:
-    captions = "\n\n".join(f"{each.label}. {each.title}. {each.reading}".strip() for each in figures)
+    captions = "\n\n".join(f"{each.caption}. {each.reading}".strip() for each in figures)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("captions.txt", printable(captions) + "\n")

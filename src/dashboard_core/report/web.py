@@ -2,10 +2,11 @@
 
 import base64
 import hashlib
-import json
 from pathlib import Path
 
+from dashboard_core.charts.lettering import font_css
 from dashboard_core.report.content import LEFT_TO_AUTHOR, Report, unbroken
+from dashboard_core.report.images import IMAGE_SCRIPT, order_for
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -18,11 +19,14 @@ def to_html(report: Report) -> bytes:
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters |= {"kind": lambda block: type(block).__name__, "unbroken": unbroken}
-    scripts = [get_plotlyjs(), (TEMPLATES / "draw.js").read_text(encoding="utf-8")]
+    scripts = [get_plotlyjs(), IMAGE_SCRIPT, (TEMPLATES / "draw.js").read_text(encoding="utf-8")]
     page = environment.get_template("report.html").render(
         report=report,
         left_to_author=LEFT_TO_AUTHOR,
-        charts={figure.file_name: json.loads(figure.drawn.to_json()) for figure in report.figures},
+        fonts=font_css(),
+        charts={
+            figure.file_name: {**order_for(figure.drawn, figure.caption), "fonts": ""} for figure in report.figures
+        },
         scripts=scripts,
         policy=_policy(scripts),
     )
@@ -34,6 +38,6 @@ def _policy(scripts: list[str]) -> str:
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
     return (
-        f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:; "
+        f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:; font-src data:; "
         "base-uri 'none'; form-action 'none'"
     )

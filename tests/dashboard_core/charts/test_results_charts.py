@@ -3,13 +3,14 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from dashboard_core import CHARTS, InputError, chart, leave_sites_out, rebuild, run_study, simple_spec, table, validate
+from dashboard_core import CHARTS, InputError, chart, printed, run_study, simple_spec, table
 from dashboard_core.charts.forest import forest
+from dashboard_core.charts.lettering import plain
 from dashboard_core.charts.theme import Palette
 from dashboard_core.learners import all_learners
-from dashboard_core.spec import StudySpec
 from tests.cohorts import cohort_from, simulated_frame
 from tests.dashboard_core.tables.given import study_of, true_odds
+from tests.every_chart import example_of
 
 OF_RISKS = (
     "roc",
@@ -89,47 +90,11 @@ def test_a_chart_of_one_class_asks_which(graded_study):
         chart(graded_study, "roc")
 
 
-@pytest.fixture(scope="module")
-def with_everything(pool):
-    """A weighted study of repeated rows on which every analysis has been run, and its external validation."""
-    frame = simulated_frame(500).assign(
-        person=np.arange(500) * 4 // 5, w=[1, 2, 3, 5] * 125, month=np.arange(500) % 12 + 1
-    )
-    spec = StudySpec(
-        outcomes=[{"name": "Low", "column": "marker", "below": 45, "season_column": "month"}],
-        predictor_sets=[{"name": "Few", "columns": ["age"]}, {"name": "More", "columns": ["age", "bmi", "smoker"]}],
-        candidates=[
-            {"algorithm": "logistic", "recipe": {"select": "boruta", "boruta_rounds": 10}},
-            {"algorithm": "elastic_net", "tuner": {"method": "genetic", "population": 4, "generations": 1}},
-        ],
-        validation={"method": "holdout", "tuning_folds": 2, "id_column": "person", "weight_column": "w"},
-    )
-    study = run_study(cohort_from(frame), spec, pool=pool)
-    study = rebuild(
-        leave_sites_out(study, "site", pool=pool, predictor_set="More"), rebuilds=10, pool=pool, predictor_set="More"
-    )
-    return study, validate(study, frame.to_csv(index=False).encode())
-
-
-OF_TIME_TO_EVENT = (
-    "hazard_ratios",
-    "risks_over_time",
-    "cumulative_incidence",
-    "risk_groups_over_time",
-    "auc_over_time",
-)
-
-
-@pytest.mark.parametrize("name", [name for name in CHARTS if name not in OF_TIME_TO_EVENT])
-def test_every_chart_draws_numbers(with_everything, name):
-    options = (
-        {"by": "smoker"}
-        if name.startswith("subgroup")
-        else {"model": "elastic_net"}
-        if name == "trial_settings"
-        else {}
-    )
-    drawn = chart(with_everything[name == "external"], name, predictor_set="More", **options)
+@pytest.mark.parametrize("name", CHARTS)
+def test_every_chart_draws_numbers_and_keeps_its_words_in_print(crowded_studies, name):
+    drawn = example_of(name, crowded_studies)
+    on_paper = " ".join(words_of(printed(drawn))).replace(" ", "").lower()
+    assert [words for words in words_of(drawn) if words.replace(" ", "").lower() not in on_paper] == []
     numbers = [
         np.asarray(trace[part])
         for trace in drawn.data
@@ -137,3 +102,12 @@ def test_every_chart_draws_numbers(with_everything, name):
         if part in trace and trace[part] is not None
     ]
     assert sum(np.isfinite(each).sum() for each in numbers if each.dtype.kind == "f") > 0
+
+
+def words_of(figure):
+    """Of its axes, notes and legend, less those that were shortened for the screen."""
+    axes = [*figure.select_xaxes(), *figure.select_yaxes()]
+    words = [each for axis in axes for each in (axis.title.text, *(axis.ticktext or ()))]
+    words += [each.text for each in figure.layout.annotations] + [figure.layout.title.text]
+    words += [trace.meta or trace.name for trace in figure.data]
+    return [plain(each) for each in words if each and "…" not in each]

@@ -48,7 +48,7 @@ def place_panels(sheet: Sheet, panels: list[Panel], opposite: Spec, top: float, 
     y_title, left = sheet.block(""), 0.0
     for _ in range(3):
         y_axis = first.y if rows else with_ticks(first.y, everything, "y", TALLEST_PLOT, sheet.size)
-        labels = rows.labels if rows else sheet.blocks(y_axis["ticktext"] if first.y.get("visible", True) else [])
+        labels = rows.labels if rows else sheet.blocks(y_axis["ticktext"])
         gutter = max([0.0, *(label.width + GAP for label in labels if not is_bold(label.markup))]) + GAP * (not rows)
         left = max(left, EDGE + y_title.height + GAP * bool(y_title.height) + gutter)
         across, wide = _across(sheet, panels, right - left, bool(rows))

@@ -18,6 +18,8 @@ LEAST_GAP = {"x": 1.0, "y": 1.2}
 
 def with_ticks(axis: Spec, traces: Sequence[Spec], letter: str, pixels: float, size: float) -> Spec:
     """`axis` with its range, and with the closest round ticks whose labels stand apart in `pixels`."""
+    if not axis.get("visible", True):
+        return {**axis, "ticktext": []}
     is_log = axis.get("type") == "log"
     low, high = axis.get("range") or _extent(traces, letter, is_log, axis.get("rangemode") == "tozero")
     for ticks, labels in _ratios(low, high) if is_log else _round_numbers(low, high, axis):

@@ -1,11 +1,22 @@
-// A printed figure as an image. The dashboard runs this in the visitor's browser, and reports in one of their own.
-window.printedImage = async ({ figure, fonts, caption, dpi }, kind) => {
-  const { width, height } = figure.layout;
-  // Plotly measures text in the page, so the page needs the font too.
+// Printed figures as images. The dashboard runs this in the visitor's browser, and reports in one of their own.
+
+// Plotly measures text in the page, so the page needs the font too.
+window.loadPrintFonts = async (fonts) => {
   if (!document.getElementById("print-fonts")) {
     document.head.append(Object.assign(document.createElement("style"), { id: "print-fonts", textContent: fonts }));
   }
   await Promise.all(["400", "700"].map((weight) => document.fonts.load(`${weight} 10px Arimo`)));
+};
+
+window.saveImage = (image, download) => {
+  const href = URL.createObjectURL(image);
+  Object.assign(document.createElement("a"), { href, download }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+};
+
+window.printedImage = async ({ figure, fonts, caption, dpi }, kind) => {
+  const { width, height } = figure.layout;
+  await loadPrintFonts(fonts);
   const drawn = await Plotly.toImage({ ...figure, config: { typesetMath: false } }, { format: "svg", width, height, imageDataOnly: true });
   const svg = new DOMParser().parseFromString(drawn, "image/svg+xml").documentElement;
   for (const [tag, textContent] of [["style", fonts], ["title", caption]]) {
