@@ -1,8 +1,12 @@
 """Simulated studies that give every chart something to draw, with long names and fourteen models."""
 
 import numpy as np
+import pandas as pd
 
-from dashboard_core import chart, leave_sites_out, rebuild, run_study, validate
+from dashboard_core import chart, leave_sites_out, planner_for, rebuild, run_study, validate
+from dashboard_core.charts import screening
+from dashboard_core.charts.theme import Palette
+from dashboard_core.report.flow import flow_diagram
 from dashboard_core.spec import StudySpec
 from tests.cohorts import FOLLOW_UP, GRADES, cohort_from, followed_frame, simulated_frame
 
@@ -55,6 +59,24 @@ def crowded_studies(pool):
     )
     others = (run_study(cohort_from(followed), each, pool=pool) for each in (timed, graded))
     return study, validate(study, frame.to_csv(index=False).encode()), *others
+
+
+def outside_the_catalogue(studies):
+    """The figures of trial plans, of one person, and of the report's flow."""
+    trial = {"records": 200_000, "target": 400, "uptake": 0.25, "invite_cost": 2, "test_cost": 4000}
+    planner, model = planner_for(studies[0], NAMES[0], predictor_set=MORE, **trial), NAMES[0]
+    marks = {"Your threshold": planner.plan(0.3).iloc[0]}
+    person = pd.DataFrame({"risk": [0.1, 0.2, 0.7], "typical": 0.3, "typical_risk": 0.3, "time": [0, 900, 1800]})
+    person = person.assign(predictor=[AGE, BMI, SMOKER], value=LEVELS["Yes"], change=[0.1, -0.02, 0.001])
+    return [
+        screening.cost(planner.curve, Palette(), model, marks),
+        screening.chance(planner.curve, Palette(), model, marks, 0.8),
+        screening.fates(planner.fates(0.3)),
+        screening.class_risks(person.assign(**{"class": [LEVELS[grade] for grade in GRADES]})),
+        screening.risk_over_time(person, "days"),
+        screening.drivers(person),
+        flow_diagram(studies[-1].tasks[0]),
+    ]
 
 
 def example_of(name, studies):

@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs
 from dashboard_core import CHARTS, printed, save_study
 from dashboard_core.charts.printed import WIDTHS
 from dashboard_core.report.images import IMAGE_SCRIPT, order_for
-from tests.every_chart import example_of
+from tests.every_chart import example_of, outside_the_catalogue
 
 # Each line of text in the SVG file, with its box.
 LINES = """async (order) => {
@@ -74,6 +74,11 @@ def test_no_text_is_clipped_or_overlaps(page, crowded_studies, name):
     drawn = example_of(name, crowded_studies)
     for width in WIDTHS:
         assert faults_of(page, printed(drawn, width)) == [], width
+
+
+def test_nor_in_the_figures_outside_the_catalogue(page, crowded_studies):
+    for drawn in outside_the_catalogue(crowded_studies):
+        assert [fault for width in WIDTHS for fault in faults_of(page, printed(drawn, width))] == []
 
 
 def test_the_measuring_finds_faults_in_a_chart_that_is_only_made_narrow(page, crowded_studies):

@@ -12,7 +12,7 @@ from dashboard_core.charts.lettering import bold, text
 from dashboard_core.charts.theme import COLOURS, Palette, Style
 from dashboard_core.errors import one_of
 from dashboard_core.stats.metrics import METRICS
-from dashboard_core.tables.readable import TASK_COLUMNS, varying_task_columns
+from dashboard_core.tables.readable import ALL_CLASSES, TASK_COLUMNS, varying_task_columns
 from dashboard_core.wording.words import interval_text, label_of, word
 
 LINE_PIXELS = 23
@@ -114,7 +114,9 @@ def _task_names(table: pd.DataFrame) -> pd.Series | None:
     varying = varying_task_columns(table)
     if not varying:
         return None
-    return table[varying].agg(lambda parts: " · ".join(filter(None, parts)) or "All classes", axis=1)
+    return (
+        table[varying].replace({"class": {"": ALL_CLASSES}}).agg(lambda parts: " · ".join(filter(None, parts)), axis=1)
+    )
 
 
 def _dots(rows: pd.DataFrame, style: Style) -> theme.Spec:

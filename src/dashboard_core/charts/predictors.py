@@ -19,7 +19,7 @@ DECISIONS = {"confirmed": COLOURS[2], "tentative": COLOURS[1], "rejected": COLOU
 LEVEL = COLOURS[6]
 MISSING = {"color": COLOURS[2], "symbol": "circle-open", "size": 8, "line": {"width": 1.5}}
 SWARM_BINS = 60
-MOST_LEVELS_IN_A_SWARM, MOST_LEVELS_ALONE = 5, 15
+MOST_LEVELS_IN_A_SWARM, MOST_LEVELS_ALONE = 8, 15
 
 
 def importance(table: pd.DataFrame, palette: Palette, most: int = 15) -> go.Figure:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count, product
+from itertools import count, product, starmap
 
 import pandas as pd
 
 from dashboard_core.tables.tuning import SETTING
+from dashboard_core.wording.captions import names_its_class
 from dashboard_core.wording.words import interval_text, label_of, number_words, word
 
 TASK_COLUMNS = ("outcome", "predictor_set", "cohort", "class")
@@ -16,7 +17,7 @@ KEY_COLUMNS = ("metric", "method", "tuner", "tuned_on", "decision", "topic", "pa
 PER_METRIC = ("metric", "estimate", "lower", "upper", "p_value", "p_holm", "convention", "note")
 MOST_METRICS_SIDE_BY_SIDE = 8
 MARKERS, MARKER_GAP = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", "\u202f"
-NO_VALUE = "—"
+NO_VALUE, ALL_CLASSES = "—", "All classes"
 _ONLY_NUMBERS = re.compile(r"(?:[-\d.,%()\[\]e ]|to)+")
 _SIGN = re.compile(r"(?<![^ (\[])-(?=\d)")
 
@@ -146,9 +147,11 @@ def _weighting_notes(table: pd.DataFrame) -> list[str]:
 
 
 def varying_task_columns(table: pd.DataFrame) -> list[str]:
-    """Those that a reader needs. Where each outcome has one class, the class adds nothing."""
+    """Those that a reader needs. A class adds nothing to an outcome that is named for it."""
     varying = [name for name in TASK_COLUMNS if name in table and table[name].nunique(dropna=False) > 1]
-    if {"outcome", "class"} <= set(varying) and table.groupby("outcome")["class"].nunique().max() == 1:
+    if {"outcome", "class"} <= set(varying) and all(
+        starmap(names_its_class, table[["outcome", "class"]].drop_duplicates().to_numpy())
+    ):
         varying.remove("class")
     return varying
 
@@ -203,6 +206,8 @@ def _column_text(name: str, column: pd.Series) -> list[str]:
     if pd.api.types.is_float_dtype(column):
         return [number_words(name, number) for number, _ in cells]
     texts = column.astype("str").fillna("").tolist()
+    if name == "class":
+        return texts.replace("", ALL_CLASSES)
     if name in MODEL_COLUMNS:
         return list(map(label_of, texts))
     return [word(key).label for key in texts] if name in KEY_COLUMNS else texts

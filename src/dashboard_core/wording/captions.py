@@ -45,7 +45,7 @@ class Caption:
 
     def file_name(self, ending: str, form: str = "") -> str:
         """The longest names give way first, so that every part is there in a name that any system accepts."""
-        names = [name for label, name in self.task if label != PARTS["class"] or name not in self.task[0][1]]
+        names = [name for _, name in self.task]
         parts = [part for part in map(_in_a_file_name, [self.title, self.study, *names, form]) if part]
         while len("_".join(parts).encode()) > MOST_NAME_BYTES:
             longest = max(range(len(parts)), key=lambda at: len(parts[at]))
@@ -61,7 +61,16 @@ def caption_of(title: str, table: pd.DataFrame, study: str = "", **chosen: Any) 
     for column, names in shared.items():
         if len(names) == 1 and names[0] not in GO_WITHOUT_SAYING and names[0] not in dict(task).values():
             task.append(((PARTS | SETTINGS | CHOICES)[column], _in_words(column, names[0])))
+    named = dict(task)
+    if names_its_class(named.get(PARTS["outcome"], ""), named.get(PARTS["class"], "")):
+        task.remove((PARTS["class"], named[PARTS["class"]]))
     return Caption(title, study, tuple(task))
+
+
+def names_its_class(outcome: str, name: str) -> bool:
+    """As "Vitamin D < 50 nmol/L" does "below 50". A single word, such as "1", must end the name."""
+    whole, part = f"-{_in_a_file_name(outcome)}-", f"-{_in_a_file_name(name)}-"
+    return part != "--" and (whole.endswith(part) or (" " in name and part in whole))
 
 
 def _in_words(column: str, value: Any) -> str:

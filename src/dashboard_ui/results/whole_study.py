@@ -1,5 +1,6 @@
 """Every model on every task, with a choice of rows."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -10,17 +11,17 @@ from dashboard_core.stats.metrics import METRICS, metrics_in
 from dashboard_core.wording.words import word
 from dashboard_ui import workspace
 from dashboard_ui.results import show
-from dashboard_ui.results.choosers import CHOOSER_WIDTH
 from dashboard_ui.widgets.remembered import remembered, remembered_several
 
 PARTS = {"outcome": "Outcomes", "predictor_set": "Predictor sets", "cohort": "Cohorts"}
+WIDTH = 200
 
 
 def whole_study(results: Results) -> None:
     study, memo = results.study, workspace.current().memo
     metrics = [key for key in metrics_in() if METRICS[key].needs != "nothing"]
     with st.container(horizontal=True):
-        look = {"format_func": lambda key: word(key).label, "width": CHOOSER_WIDTH}
+        look = {"format_func": lambda key: word(key).label, "width": WIDTH}
         metric = remembered(st.selectbox, "Measure", "forest", metrics, "auc", **look)
         forest = memo(("forest", metric), lambda: api.table(study, "performance", metrics=[metric]))
         wanted = {part: _some(label, part, forest[part], "All of them") for part, label in PARTS.items()}
@@ -34,13 +35,19 @@ def whole_study(results: Results) -> None:
         return of_classes(table, classes)
 
     show.chart("forest", results, chosen(forest), metric=metric, classes=tuple(classes))
-    show.frame(chosen(memo("every AUC", lambda: api.table(study, "auc"))), "auc", "AUC of every model and task")
+    show.frame(chosen(memo("every AUC", lambda: _areas(study))), "auc", "AUC of every model and task")
+
+
+def _areas(study: api.Study) -> pd.DataFrame:
+    """Each task's classes, after all of them together."""
+    together = api.table(study, "performance", metrics=["auc"]).query("`class` == ''")
+    table = pd.concat([api.table(study, "auc"), together], ignore_index=True)
+    task = table.groupby(list(PARTS), sort=False).ngroup()
+    return table.iloc[np.lexsort((table["class"] != "", task))]
 
 
 def _some(label: str, part: str, values: pd.Series, otherwise: str) -> list[str]:
     """None means that nothing is narrowed."""
     if len(names := values.unique().tolist()) < 2:
         return []
-    return remembered_several(
-        st.multiselect, label, f"forest.{part}", names, placeholder=otherwise, width=CHOOSER_WIDTH
-    )
+    return remembered_several(st.multiselect, label, f"forest.{part}", names, placeholder=otherwise, width=WIDTH)

@@ -83,3 +83,10 @@ def test_the_command_prints_and_writes_a_table_as_shown(binary_study, tmp_path):
     assert (tmp_path / "long.csv").read_text() == run().stdout
     refused = run("--out", tmp_path / "a.txt")
     assert refused.exit_code == 2 and ".csv, .docx or .xlsx" in refused.stderr
+
+
+def test_one_class_of_several_is_named_beside_another_outcome():
+    long = LONG.assign(outcome=["Vitamin D < 50", "HbA1c grade"], **{"class": ["below 50", "1"]})
+    assert as_shown(long).plain["Class"].tolist() == ["below 50", "1"]
+    assert as_shown(long.replace({"class": {"1": ""}})).plain["Class"].tolist() == ["below 50", "All classes"]
+    assert ["Class" in caption_of("T", long[place : place + 1]).text for place in (0, 1)] == [False, True]

@@ -95,7 +95,10 @@ def _panel_gap(sheet: Sheet, has_rows: bool) -> float:
 def _across(sheet: Sheet, panels: list[Panel], room: float, has_rows: bool) -> tuple[int, float]:
     """How many panels go in a line, and how wide each is."""
     gap = _panel_gap(sheet, has_rows)
-    least = max(NARROWEST_PLOT if has_rows else NARROWEST_PANEL, 3 * sheet.size * len(panels[0].x.get("ticktext", ())))
+    least = max(
+        NARROWEST_PLOT if has_rows else max(NARROWEST_PANEL, sheet.width / 4),
+        3 * sheet.size * len(panels[0].x.get("ticktext", ())),
+    )
     room -= 1.4 * sheet.size  # The last tick's label hangs over the end.
     down = math.ceil(len(panels) / max((room + gap) // (least + gap), 1))
     across = math.ceil(len(panels) / down)

@@ -31,8 +31,9 @@ def rows_of(sheet: Sheet, names: list[str], traces: list[Spec], numbers: list[Bl
     room = room / 1.6 if is_table else room
     pairs = zip(sheet.blocks(names, room), sheet.blocks(names, sheet.width - 2 * EDGE), strict=True)
     labels = [heading if is_bold(label.markup) else label for label, heading in pairs]
+    least = sheet.size * (2 if any(trace["type"] == "box" for trace in traces) else LINE_SPACING)
     is_wrapped = any("<br>" in label.markup for label in labels)
-    heights = np.array([max(label.height, sheet.size * LINE_SPACING) for label in labels]) + sheet.size * (
+    heights = np.array([max(label.height, least) for label in labels]) + sheet.size * (
         0.4 if numbers and not is_wrapped else 0.8
     )
     return Rows(labels, numbers, np.full_like(heights, max(heights.max(), 2.6 * sheet.size)) if is_table else heights)
