@@ -27,6 +27,8 @@ def table_file(shown: Shown, caption: Caption, kind: str) -> bytes:
     if kind == "csv":
         return to_csv(shown.flat).encode("utf-8-sig")
     _require_room(shown.plain, kind)
+    if shown.plain.empty and kind == "docx":
+        raise InputError("This table has no rows for this study, so there is nothing to put in a Word file.")
     if kind == "xlsx":
         return workbook_bytes({"Table": shown.cells}, caption.text, shown.notes)
     from dashboard_core.report.word import to_word

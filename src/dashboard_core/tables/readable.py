@@ -207,7 +207,7 @@ def _column_text(name: str, column: pd.Series) -> list[str]:
         return [number_words(name, number) for number, _ in cells]
     texts = column.astype("str").fillna("").tolist()
     if name == "class":
-        return texts.replace("", ALL_CLASSES)
+        return [each or ALL_CLASSES for each in texts]
     if name in MODEL_COLUMNS:
         return list(map(label_of, texts))
     return [word(key).label for key in texts] if name in KEY_COLUMNS else texts

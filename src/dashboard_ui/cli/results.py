@@ -72,7 +72,14 @@ def table(study: Path, name: str, as_shown: bool, out: Path | None, **typed: Any
 @click.option("--out", type=FILE, required=True, help="A .png, .svg or .pdf file.")
 def chart(study: Path, name: str, width: str, out: Path, **typed: Any) -> None:
     """Write a chart of STUDY for print, such as roc, calibration or decision_curves."""
+    import pandas as pd
+
+    from dashboard_core.wording.captions import caption_of
+
     check_output(out, study)
-    drawn = api.chart(api.open_study(study), name, **given(typed))
-    api.write_figure(drawn, out, width, api.CHARTS[name].title)
+    opened, chosen = api.open_study(study), given(typed)
+    drawn = api.chart(opened, name, **chosen)
+    tasks = opened.find_tasks(typed["outcome"], typed["predictor_set"], typed["cohort"])
+    keys = pd.DataFrame([task.key.model_dump() for task in tasks]).assign(**{"class": typed["class_name"]})
+    api.write_figure(drawn, out, width, caption_of(api.CHARTS[name].title, keys, **chosen).text)
     note(f"Saved {out}.")

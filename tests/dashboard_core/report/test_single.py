@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from dashboard_core import InputError, as_shown, save_study, table, table_file, write_table
+from dashboard_core import TABLES, InputError, as_shown, save_study, table, table_file, write_table
 from dashboard_core.wording.captions import Caption, caption_of
 from dashboard_ui.cli import main
+from tests.every_chart import NAMES
 
 FORMULA = '=HYPERLINK("x","<b>y</b>")'
 LONG = pd.DataFrame(
@@ -64,9 +65,11 @@ def test_a_wide_table_goes_on_in_parts_in_word(binary_study, tmp_path):
     assert [title for each in headers for title in each[1:]] == list(as_shown(long).cells)[1:]
 
 
-def test_a_table_too_long_for_word_is_refused(tmp_path):
+def test_a_table_too_long_or_empty_for_word_is_refused(tmp_path):
     with pytest.raises(InputError, match="Take it as CSV"):
         write_table(pd.DataFrame({"row": range(30_000)}), tmp_path / "a.docx")
+    with pytest.raises(InputError, match="no rows"):
+        write_table(LONG[:0], tmp_path / "a.docx")
 
 
 def test_the_command_prints_and_writes_a_table_as_shown(binary_study, tmp_path):
@@ -90,3 +93,13 @@ def test_one_class_of_several_is_named_beside_another_outcome():
     assert as_shown(long).plain["Class"].tolist() == ["below 50", "1"]
     assert as_shown(long.replace({"class": {"1": ""}})).plain["Class"].tolist() == ["below 50", "All classes"]
     assert ["Class" in caption_of("T", long[place : place + 1]).text for place in (0, 1)] == [False, True]
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_table_can_be_shown_and_loses_no_note(crowded_studies, name):
+    options = {"by": "site"} if name.startswith("subgroup") else {}
+    for study in crowded_studies[2:]:
+        long = table(study, name, models=NAMES[2:3], **options)
+        shown = as_shown(long)
+        assert shown.cells.empty == long.empty
+        assert all(note in " ".join(shown.notes) for note in long.get("note", pd.Series()).dropna())
