@@ -66,14 +66,13 @@ def outside_the_catalogue(studies):
     trial = {"records": 200_000, "target": 400, "uptake": 0.25, "invite_cost": 2, "test_cost": 4000}
     planner, model = planner_for(studies[0], NAMES[0], predictor_set=MORE, **trial), NAMES[0]
     marks = {"Your threshold": planner.plan(0.3).iloc[0]}
-    person = pd.DataFrame({"risk": [0.1, 0.2, 0.7], "typical": 0.3, "typical_risk": 0.3, "time": [0, 900, 1800]})
+    person = pd.DataFrame({"risk": [0.1, 0.2, 0.7], "typical": 0.3})
     person = person.assign(predictor=[AGE, BMI, SMOKER], value=LEVELS["Yes"], change=[0.1, -0.02, 0.001])
     return [
         screening.cost(planner.curve, Palette(), model, marks),
         screening.chance(planner.curve, Palette(), model, marks, 0.8),
         screening.fates(planner.fates(0.3)),
         screening.class_risks(person.assign(**{"class": [LEVELS[grade] for grade in GRADES]})),
-        screening.risk_over_time(person, "days"),
         screening.drivers(person),
         flow_diagram(studies[-1].tasks[0]),
     ]

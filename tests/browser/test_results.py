@@ -63,6 +63,11 @@ def test_overview_shows_the_tables_numbers_and_offers_those_behind_its_charts(wi
 def test_the_class_and_models_chosen_follow_the_visitor_from_page_to_page(with_study, graded_study):
     visitor = with_study(graded_study)
     visitor.choose("Class", "Moderate or worse")
+    open_tab(visitor, "Whole study")
+    overall = table(graded_study, "performance", metrics=["auc"]).iloc[0]
+    for part in (visitor.main.get_by_test_id("stPlotlyChart"), visitor.main.get_by_role("table")):
+        expect(part).to_contain_text(interval_text("auc", *overall[["estimate", "lower", "upper"]]))
+    expect(visitor.main.get_by_role("row")).to_have_count(1 + len(graded_study.model_names))
     visitor.click("Random forest")
     visitor.go("Predictors")
     expect(visitor.main).to_contain_text("event: Severe")

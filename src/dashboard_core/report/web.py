@@ -19,7 +19,7 @@ def to_html(report: Report) -> bytes:
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters |= {"kind": lambda block: type(block).__name__, "unbroken": unbroken}
-    scripts = [get_plotlyjs(), IMAGE_SCRIPT, (TEMPLATES / "draw.js").read_text(encoding="utf-8")]
+    scripts = [get_plotlyjs(), IMAGE_SCRIPT + (TEMPLATES / "draw.js").read_text(encoding="utf-8")]
     page = environment.get_template("report.html").render(
         report=report,
         left_to_author=LEFT_TO_AUTHOR,
