@@ -138,7 +138,7 @@ def percent_axis(title: str, top: float, bottom: float = 0.0, **more: Any) -> Sp
 
 def label_axis(labels: Sequence[str], longest: int = LONGEST_LABEL, **more: Any) -> Spec:
     """Labels, already made safe, from the top down at 0, 1, 2... Equal or number-like labels so keep their places."""
-    ticks = {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": list(labels)}
+    ticks: Spec = {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": list(labels)}
     ticks["labelalias"] = _short_forms(labels, longest)
     return axis(**{**ticks, "range": [len(labels) - 0.4, -0.6], "showgrid": False, **more})
 
