@@ -35,10 +35,10 @@ def sites(table: pd.DataFrame, palette: Palette, model: str | None = None, metri
     own, overall = rows[rows["part"] == "site"], rows[rows["part"] != "site"]
     drawn = own.nlargest(MOST_GROUPS_DRAWN, "n")
 
-    shown, pooled = int(drawn["pooled"].sum()), int(own["pooled"].sum())
+    shown, pooled, others = int(drawn["pooled"].sum()), int(own["pooled"].sum()), len(own) - len(drawn)
     headings = {
         True: f"The {shown} largest of " * (shown < pooled) + f"{counted(pooled, 'site')} pooled",
-        False: "Not pooled",
+        False: "Not pooled" + " (the largest)" * (others > pooled - shown),
     }
     rows = pd.concat([drawn[drawn["pooled"]], overall, drawn[~drawn["pooled"]]])
     is_site = rows["part"] == "site"

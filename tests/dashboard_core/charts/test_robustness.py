@@ -26,11 +26,14 @@ def test_a_group_is_never_taken_for_a_strategy(study):
     assert len(names) == 4 and any(name.startswith("all (n = ") for name in names)
 
 
-def test_many_sites_are_cut_to_the_largest_and_end_with_the_prediction_interval(study, pool):
+def test_many_sites_are_cut_to_the_largest_and_the_prediction_interval_follows_those_pooled(study, pool):
     checked = leave_sites_out(study, "clinic", pool=pool)
-    figure, last = chart(checked, "sites"), table(checked, "sites", metrics=["auc"]).iloc[-1]
-    assert "40 largest of 45" in figure.layout.yaxis.ticktext[0]
-    assert figure.data[0].x[-1] + figure.data[0].error_x.array[-1] == pytest.approx(last["upper"])
+    figure, rows = chart(checked, "sites"), table(checked, "sites", metrics=["auc"])
+    symbols, dots = list(figure.data[0].marker.symbol), figure.data[0]
+    assert len(symbols) == 40 + 2
+    assert f"{rows['pooled'].sum()} sites pooled" in figure.layout.yaxis.ticktext[0]
+    assert (at := symbols.index("diamond-open")) == symbols.count("circle") + 1
+    assert dots.x[at] + dots.error_x.array[at] == pytest.approx(rows["upper"].iloc[-1])
 
 
 def test_decisions_change_most_at_the_threshold(binary_study, pool):
