@@ -70,7 +70,7 @@ def cards(lines: pd.DataFrame) -> None:
 
 def larger_sets(results: Results) -> list[Results]:
     """Those of this outcome and cohort that have a smaller one to be compared with, whichever is on show."""
-    study, key, event = results.study, results.task.key, results.view and results.view.name
+    study, key, event = results.study, results.task.key, results.view.name if results.view else None
     every = [Results.of(study, task, class_name=event) for task in study.find_tasks(key.outcome, None, key.cohort)]
     return [each for each in every if each.models and smaller_task(each)]
 

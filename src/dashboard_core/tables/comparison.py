@@ -75,7 +75,8 @@ def family(results: Results, metric: Metric) -> dict[frozenset[str], float]:
 
     def adjust() -> dict[frozenset[str], float]:
         pairs = list(combinations(dict.fromkeys(stand_ins(results, metric).values()), 2))
-        adjusted = holm([_difference(metric, *map(results.in_view, pair)).p_value for pair in pairs])
+        tests = [_difference(metric, results.in_view(one), results.in_view(other)) for one, other in pairs]
+        adjusted = holm([test.p_value for test in tests])
         return {frozenset(pair): p for pair, p in zip(pairs, adjusted.tolist(), strict=True) if not math.isnan(p)}
 
     return remembered_for(results.study, ("family", results.task.key, results.view, metric.key), adjust)
@@ -148,8 +149,8 @@ def _difference(metric: Metric, model: Repeats[Any], reference: Repeats[Any], se
 def _rank_alike(results: Results, one: str, other: str) -> bool:
     first, second = results.held_out(one), results.held_out(other)
     return abs(first.measure(METRICS["auc"]).value - second.measure(METRICS["auc"]).value) < 1e-12 and all(
-        np.array_equal(*(np.unique(risk, return_inverse=True)[1] for risk in pair))
-        for pair in paired(first.risks, second.risks)
+        np.array_equal(np.unique_inverse(ours).inverse_indices, np.unique_inverse(theirs).inverse_indices)
+        for ours, theirs in paired(first.risks, second.risks)
     )
 
 
