@@ -26,7 +26,7 @@ from dashboard_core.wording.words import label_of, number_words
 Item = TypeVar("Item")
 
 AT_A_THRESHOLD = ("sensitivity", "specificity", "ppv", "npv")
-CELLS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+CELLS = ("true_positives", "false_positives", "false_negatives", "true_negatives", "censored")
 LINES_IN_A_FOREST = 36
 PANELS_ACROSS = 3
 

@@ -15,7 +15,7 @@ def definition(outcome: Outcome, follow_up: FollowUp, cohort: Cohort) -> str:
     if outcome.column:
         seen = as_levels(cohort.frame[outcome.column])[follow_up.cause == EVENT]
         event = f'{outcome.column} recorded as "{outcome.event or next(iter(seen), "1")}"'
-    time = f"ran from {outcome.start} to {outcome.time}" if outcome.start else f"was given by {outcome.time}"
+    time = f"ran from {outcome.start} to {outcome.time}" if outcome.start else f'was in the column "{outcome.time}"'
     words = f"The outcome was an event by {follow_up.words()}, the horizon. The event was {event}. Follow-up {time}."
     if outcome.competing:
         words += f" A status of {quoted(outcome.competing)} was a competing event, after which it could not happen."
@@ -60,9 +60,10 @@ def measures(source: ReportSource) -> Paragraphs:
     competes = any(each.competed.any() for each in followed)
     words = (
         "For time to an event, these measures are at the horizon, with the censoring weights: the AUC sets those with "
-        "the event by then against all others (cumulative cases, dynamic controls). Their variances came from each "
-        "person's influence on the estimate, including that through the curve of censoring. Harrell's C used follow-up "
-        "up to the horizon" + ", keeping those with a competing event at risk (Wolbers et al. 2009)" * competes + "."
+        "the event by then against all others (cumulative cases, dynamic controls). Their variances, DeLong's among "
+        "them, came from each person's influence on the estimate, including that through the curve of censoring. "
+        "Intervals at a threshold and bands on curves took that curve as known. Harrell's C used follow-up up to the "
+        "horizon" + ", keeping those with a competing event at risk (Wolbers et al. 2009)" * competes + "."
     )
     words += " The scaled Brier score is the share saved against giving everyone the observed risk." * source.has_risks
     if source.in_detail:
