@@ -3,6 +3,7 @@
 Each test's `visitor` has a workspace of their own."""
 
 import os
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -12,15 +13,21 @@ from benchmarks.dashboard import PATIENCE_MS, Visitor, find_chromium, running_se
 expect.set_options(timeout=PATIENCE_MS / 2)
 
 
-@pytest.fixture(scope="package")
-def browser():
+@contextmanager
+def chromium():
     with sync_playwright() as playwright:
-        chromium = find_chromium(playwright.chromium)
-        if chromium is None:
+        path = find_chromium(playwright.chromium)
+        if path is None:
             give_up = pytest.fail if os.environ.get("CI") else pytest.skip
             give_up("There is no Chromium. Install it with: playwright install chromium")
-        with playwright.chromium.launch(executable_path=chromium) as launched:
+        with playwright.chromium.launch(executable_path=path) as launched:
             yield launched
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture(scope="package")
