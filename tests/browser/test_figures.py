@@ -12,7 +12,7 @@ from plotly.offline import get_plotlyjs
 
 from dashboard_core import CHARTS, printed, save_study
 from dashboard_core.charts.printed import WIDTHS
-from dashboard_core.report.images import IMAGE_SCRIPT, order_for
+from dashboard_core.charts.printed.image import IMAGE_SCRIPT, order_for
 from tests.every_chart import example_of, outside_the_catalogue
 
 # Each line of text in the SVG file, with its box.

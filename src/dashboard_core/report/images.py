@@ -7,17 +7,16 @@ import json
 import zipfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import plotly.graph_objects as go
 
-from dashboard_core.charts.lettering import font_css
+from dashboard_core.charts.printed.image import IMAGE_SCRIPT, order_for
 from dashboard_core.errors import InputError
 from dashboard_core.report.content import Figure
 from dashboard_core.wording.export import printable
 
-DPI, SCREEN_DPI = 300, 96
+SCREEN_DPI = 96
 KINDS = ("svg", "pdf", "png")
 SECONDS_FOR_A_FIGURE = 180
 NO_BROWSER = (
@@ -26,7 +25,6 @@ NO_BROWSER = (
     "save each as SVG or PNG."
 )
 BROWSER_FAILED = "The browser that draws figures as images stopped or would not start. The HTML report has them all."
-IMAGE_SCRIPT = (Path(__file__).with_name("templates") / "image.js").read_text(encoding="utf-8")
 AS_BASE64 = """(image) => new Promise((done) => {
   const reader = Object.assign(new FileReader(), { onload: () => done(reader.result.split(",")[1]) });
   reader.readAsDataURL(image);
@@ -42,11 +40,6 @@ AS_PAGE = """async (image) => {
 Images = dict[str, bytes]
 # One browser at a time, however many visitors ask. A notebook's own thread already runs an event loop.
 _drawing = ThreadPoolExecutor(1, "figures")
-
-
-def order_for(drawn: go.Figure, caption: str) -> dict[str, Any]:
-    """All that `IMAGE_SCRIPT` needs to draw a printed figure, ready for JSON."""
-    return {"figure": json.loads(drawn.to_json()), "fonts": font_css(), "caption": printable(caption), "dpi": DPI}
 
 
 def draw(figures: Sequence[tuple[go.Figure, str]], kinds: Sequence[str]) -> list[dict[str, bytes]]:

@@ -5,8 +5,8 @@ import hashlib
 from pathlib import Path
 
 from dashboard_core.charts.lettering import font_css
+from dashboard_core.charts.printed.image import IMAGE_SCRIPT, order_for
 from dashboard_core.report.content import LEFT_TO_AUTHOR, Report, unbroken
-from dashboard_core.report.images import IMAGE_SCRIPT, order_for
 
 TEMPLATES = Path(__file__).with_name("templates")
 

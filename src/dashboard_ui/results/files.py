@@ -12,7 +12,7 @@ import streamlit as st
 
 from dashboard_core import api
 from dashboard_core.charts.printed import WIDTHS
-from dashboard_core.report.images import IMAGE_SCRIPT, order_for
+from dashboard_core.charts.printed.image import IMAGE_SCRIPT, order_for
 from dashboard_core.wording.captions import Caption
 from dashboard_core.wording.export import to_csv
 from dashboard_ui.server.downloads import address_of
