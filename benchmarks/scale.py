@@ -1,20 +1,32 @@
 """Ten times the rows; every ready study; and all 14 algorithms on a wide file and on a long one.
 
-python -m benchmarks.scale [rows] [ready] [wide] [long]
+python -m benchmarks.scale [rows] [ready] [wide] [long] [widest] [million]
+
+`widest` needs an Rscript with glmnet on the path.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from benchmarks.click import click
-from benchmarks.process import SHARED
+from benchmarks.process import SHARED, measure
 from dashboard_core import read_cohort, simple_spec
 from dashboard_core.learners import algorithms_for
 from dashboard_core.samples.catalogue import all_samples
 from tests.acceptance.cohorts import GUSTO
+
+GLMNET = """
+suppressMessages(library(glmnet)); d <- read.csv(commandArgs(TRUE)); train <- d$split == "train"; set.seed(1)
+x <- as.matrix(d[1:(ncol(d) - 2)])
+seconds <- system.time(fit <- cv.glmnet(x[train, ], d$y[train], family = "binomial", nfolds = 5))[3]
+risk <- predict(fit, x[!train, ], s = "lambda.min", type = "response")
+cat(seconds, -mean(dbinom(d$y[!train], 1, risk, log = TRUE)))
+"""
 
 
 def rows(folder: Path) -> None:
@@ -60,8 +72,35 @@ def long(folder: Path) -> None:
     everything(folder, "diabetes130.csv.gz", "readmitted", left_out, event="<30", id_column="patient_nbr")
 
 
+def _simulated(folder: Path, rows: int, columns: int) -> Path:
+    random = np.random.default_rng(1)
+    x = random.normal(size=(rows, columns)).round(3)
+    y = random.random(rows) < expit(x[:, :5] @ [1, -1, 0.8, 0.6, -0.5] + 0.5 * x[:, 0] * x[:, 1] - 0.5)
+    split = np.where(random.random(rows) < 0.65, "train", "test")
+    frame = pd.DataFrame(x).add_prefix("x").assign(y=y.astype(int), split=split)
+    frame.to_csv(folder / "simulated.csv", index=False)
+    return folder / "simulated.csv"
+
+
+def widest(folder: Path) -> None:
+    path = _simulated(folder, 300, 15_000)
+    run = click(path, simple_spec("y", algorithms=["lasso"], split_column="split"), folder)
+    print(f"Lasso on 300 by 15,000: {run['seconds']:.1f} s, peak {run['peak_gb']:.1f} GB, {run['log_loss']}")
+    print("cv.glmnet's seconds and log loss:", measure(["Rscript", "-e", GLMNET, path]).output, flush=True)
+    run = click(path, simple_spec("y", split_column="split"), folder)
+    print(f"Six models: {run['seconds']:.0f} s (estimated {run['estimate']:.0f} s), peak {run['peak_gb']:.1f} GB")
+    print(run["work"], run["failures"])
+
+
+def million(folder: Path) -> None:
+    spec = simple_spec("y", algorithms=["logistic", "lasso", "boosting"], split_column="split")
+    run = click(_simulated(folder, 1_000_000, 30), spec, folder)
+    print(f"A million by 30: {run['seconds']:.0f} s (estimated {run['estimate']:.0f} s), peak {run['peak_gb']:.1f} GB")
+    print(run["work"], run["failures"])
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rows, ready, wide, long)}
+    parts = {part.__name__: part for part in (rows, ready, wide, long, widest, million)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Ints, derive_seed
+from dashboard_core.arrays import Floats, Ints, derive_seed
 from dashboard_core.evaluation.results import Results
 from dashboard_core.learners.model import Model
 from dashboard_core.study.study import Fit
@@ -33,6 +34,27 @@ def tested_by(results: Results, fit: Fit, rows: Ints) -> list[Tested]:
     return [part for part in parts if part.rows.size]
 
 
-def mixed_people(frame: pd.DataFrame, donors: Mapping[str, Ints]) -> pd.DataFrame:
-    """Made-up people, whose value in each column comes from that column's donor rows."""
-    return pd.DataFrame({name: frame[name].array.take(rows) for name, rows in donors.items()}, copy=False)
+class Mixer:
+    """Predicts for made-up people, each of whose values is one of these people's, as the model has prepared it."""
+
+    def __init__(self, model: Model, people: pd.DataFrame) -> None:
+        self._model, self._members = model, [Mixer(member, people) for member in model.members]
+        self._matrix = np.ascontiguousarray(model.matrix(people))
+        self._columns: dict[str, list[int]] = {}
+        # A model of hazards measures its columns for the event alone, and a competing event may use others.
+        sizes = None if model.has_hazards else model.learner.column_importance
+        for column in np.flatnonzero(sizes(model.parameters)) if sizes else range(len(model.terms)):
+            self._columns.setdefault(model.terms[column].predictor, []).append(column)
+
+    @cached_property
+    def used(self) -> set[str]:
+        return set(self._columns).union(*(member.used for member in self._members))
+
+    def predict(self, own: Ints, donors: Mapping[str, Ints]) -> Floats:
+        """For the people at `own`, with each of these predictors taken from its donors."""
+        if self._members:
+            return self._model.predict_from(np.hstack([member.predict(own, donors) for member in self._members]))
+        mixed = self._matrix[own]
+        for name in donors.keys() & self._columns.keys():
+            mixed[:, self._columns[name]] = self._matrix[np.ix_(donors[name], self._columns[name])]
+        return self._model.predict_from(mixed)

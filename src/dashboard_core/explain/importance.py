@@ -11,7 +11,7 @@ from dashboard_core.errors import some_of
 from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.held_out_people import sample_rows
 from dashboard_core.explain.permutation import MOST_PEOPLE, permutation_importance
-from dashboard_core.explain.shap_values import closed_form, explain, ownership
+from dashboard_core.explain.shap_values import by_predictor, can_explain, closed_form, explain
 from dashboard_core.stats.estimate import Estimate
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.rows import cells, from_rows
@@ -19,19 +19,19 @@ from dashboard_core.tables.rows import cells, from_rows
 
 @dataclass(frozen=True)
 class Method:
-    """`family` limits it to one family of learners. A `slow` one makes many new predictions.
+    """It `applies` to some models only. A `slow` one makes many new predictions.
 
     `scale` names a model's own scale, where the models do not share one.
     """
 
     measure: Callable[[Results, Fit], dict[str, Estimate]]
     unit: str
-    family: str | None = None
+    applies: Callable[[Fit], bool] = lambda fit: True
     slow: bool = False
     scale: Callable[[Results, Fit], str] = lambda results, fit: ""
 
     def suits(self, fit: Fit) -> bool:
-        return fit.uses_predictor_set and self.family in (None, fit.model.learner.family)
+        return fit.uses_predictor_set and self.applies(fit)
 
 
 def _named(results: Results, values: Floats, note: str = "") -> dict[str, Estimate]:
@@ -49,7 +49,7 @@ def _coefficients(results: Results, fit: Fit) -> dict[str, Estimate]:
 def _gain(results: Results, fit: Fit) -> dict[str, Estimate]:
     by_column = fit.model.learner.column_importance
     assert by_column is not None
-    gain = by_column(fit.model.parameters) @ ownership(fit.model, results.task.predictors)
+    gain = by_predictor(by_column(fit.model.parameters), fit.model, results.task.predictors)
     return _named(results, gain / (gain.sum() or 1))
 
 
@@ -60,12 +60,22 @@ def _shap(results: Results, fit: Fit) -> dict[str, Estimate]:
     return _named(results, sampling.average(np.abs(explained.values).mean(axis=1)), note)
 
 
+def _of_family(family: str) -> Callable[[Fit], bool]:
+    return lambda fit: fit.model.learner.family == family
+
+
 METHODS = {
     "permutation": Method(permutation_importance, "Rise in held-out log loss when shuffled", slow=True),
-    "coefficient": Method(_coefficients, "Standardised size of effect on the log odds or log hazard", "regression"),
-    "gain": Method(_gain, "Share of the trees' total gain", "trees"),
+    "coefficient": Method(
+        _coefficients, "Standardised size of effect on the log odds or log hazard", _of_family("regression")
+    ),
+    "gain": Method(_gain, "Share of the trees' total gain", _of_family("trees")),
     "shap": Method(
-        _shap, "Mean absolute SHAP value", slow=True, scale=lambda results, fit: explain(results, fit).scale
+        _shap,
+        "Mean absolute SHAP value",
+        can_explain,
+        slow=True,
+        scale=lambda results, fit: explain(results, fit).scale,
     ),
 }
 

@@ -1,24 +1,26 @@
 """How much worse do held-out predictions get when one predictor is shuffled?"""
 
+import math
+
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Floats, Ints, derive_seed
+from dashboard_core.arrays import Ints, derive_seed
 from dashboard_core.evaluation.results import Results
-from dashboard_core.explain.held_out_people import Tested, mixed_people, sample_rows, tested_by
-from dashboard_core.learners.model import ROWS_AT_ONCE
+from dashboard_core.explain.held_out_people import Mixer, Tested, sample_rows, tested_by
+from dashboard_core.learners.base import VERY_WIDE
 from dashboard_core.stats.classes import log_losses
 from dashboard_core.stats.estimate import Estimate
 from dashboard_core.study.study import Fit
 
 MOST_PEOPLE = 5_000
-MOST_SHUFFLES = 5
+ENOUGH_PREDICTIONS, MOST_SHUFFLES = 2_500, 5
 
 
 def permutation_importance(results: Results, fit: Fit) -> dict[str, Estimate]:
     """The rise in log loss for each original predictor. Small test sets are shuffled more often."""
     rows, predictors = sample_rows(results, MOST_PEOPLE), results.task.predictors
-    shuffles = min(MOST_PEOPLE // rows.size, MOST_SHUFFLES)
+    shuffles = min(math.ceil(ENOUGH_PREDICTIONS / rows.size), MOST_SHUFFLES, math.ceil(VERY_WIDE / len(predictors)))
     random = np.random.default_rng(derive_seed(results.study.spec.seed, "permutation"))
     frame, labels = results.study.cohort.frame, results.task.target.labels
     parts = tested_by(results, fit, rows)
@@ -40,14 +42,13 @@ def _donors(results: Results, rows: Ints, shuffles: int, random: np.random.Gener
 
 
 def _rises(part: Tested, frame: pd.DataFrame, labels: Ints, shuffled: Ints) -> pd.DataFrame:
-    """People by predictors. Several predictors' shuffles go through the model in one batch."""
-    names, own = [each.name for each in part.model.inputs], np.resize(part.rows, shuffled.size)
-    before = log_losses(labels[part.rows], part.model.predict(frame.iloc[part.rows]))
-    step = max(ROWS_AT_ONCE // shuffled.size, 1)
-    after: list[Floats] = []
-    for start in range(0, len(names), step):
-        batch = names[start : start + step]
-        donors = {name: np.concatenate([shuffled if name == each else own for each in batch]) for name in names}
-        losses = log_losses(np.tile(labels[own], len(batch)), part.model.predict(mixed_people(frame, donors)))
-        after.extend((losses.reshape(len(batch), -1, part.rows.size) - before).mean(axis=1))
-    return pd.DataFrame(np.transpose(after), columns=names)
+    """People by the predictors that the model uses. Someone who is dealt their own value needs no new prediction."""
+    people, labels, donors = frame.iloc[part.rows], labels[part.rows], part.rows.searchsorted(shuffled)
+    mixer, own = Mixer(part.model, people), np.arange(shuffled.size) % part.rows.size
+    before, rises = log_losses(labels, mixer.predict(own[: part.rows.size], {})), {}
+    for name in mixer.used:
+        values = pd.factorize(people[name])[0]
+        if (changed := np.flatnonzero(values[own] != values[donors])).size:
+            after = log_losses(labels[own[changed]], mixer.predict(own[changed], {name: donors[changed]}))
+            rises[name] = np.bincount(own[changed], after - before[own[changed]], part.rows.size)
+    return pd.DataFrame(rises, index=part.rows) * part.rows.size / shuffled.size

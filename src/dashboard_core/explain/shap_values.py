@@ -10,7 +10,8 @@ from dashboard_core.cache import remembered_for
 from dashboard_core.data.cohort import as_levels
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.views import class_views
-from dashboard_core.explain.held_out_people import Tested, mixed_people, sample_rows, tested_by
+from dashboard_core.explain.held_out_people import Mixer, Tested, sample_rows, tested_by
+from dashboard_core.learners.base import VERY_WIDE
 from dashboard_core.learners.model import Model
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.rows import Row, from_blocks
@@ -21,6 +22,8 @@ BACKGROUND_PEOPLE = 12
 SPARE_COALITIONS = 128
 # Sampling makes thousands of predictions for each person, and more for each predictor.
 MOST_PREDICTIONS = 180_000
+# TreeSHAP walks every tree whole for each person.
+MOST_BYTES_READ = 600_000_000
 FEWEST_PEOPLE = 15
 
 
@@ -33,6 +36,11 @@ class Explanation:
     scale: str
 
 
+def can_explain(fit: Fit) -> bool:
+    """The cost of sampling grows with the square of the predictors."""
+    return fit.uses_predictor_set and (bool(fit.model.learner.contributions) or len(fit.model.inputs) <= VERY_WIDE)
+
+
 def explain(results: Results, fit: Fit) -> Explanation:
     """SHAP values for a sample of held-out people, measured from that sample's average prediction."""
     return remembered_for(fit, "shap", lambda: _explain(results, fit))
@@ -43,7 +51,11 @@ def _explain(results: Results, fit: Fit) -> Explanation:
     exact = algorithm.contributions is not None
     frame, predictors = results.study.cohort.frame, results.task.predictors
     affordable = max(MOST_PREDICTIONS // (_coalitions(predictors) * BACKGROUND_PEOPLE), FEWEST_PEOPLE)
-    people = PEOPLE_IN_CLOSED_FORM if exact else min(affordable, PEOPLE_BY_SAMPLING)
+    if exact:
+        affordable = max(
+            MOST_BYTES_READ // sum(each.nbytes for each in fit.model.parameters.values()), PEOPLE_BY_SAMPLING
+        )
+    people = min(affordable, PEOPLE_IN_CLOSED_FORM if exact else PEOPLE_BY_SAMPLING)
     parts = tested_by(results, fit, sample_rows(results, people))
     values = np.concatenate(
         [
@@ -63,7 +75,7 @@ def shap_values(results: Results) -> pd.DataFrame:
     """`value` is the person's own, as text; `number` repeats it if it is one; `standing` ranks it from 0 to 1."""
     blocks = []
     for fit in results.fits:
-        if not fit.uses_predictor_set:
+        if not can_explain(fit):
             continue
         explained = explain(results, fit)
         people = results.study.cohort.frame.iloc[explained.rows]
@@ -80,12 +92,15 @@ def closed_form(model: Model, people: pd.DataFrame, predictors: tuple[str, ...])
     """The learner's contribution of each column, summed over each predictor's columns."""
     contributions = model.learner.contributions
     assert contributions is not None
-    return contributions(model.parameters, model.matrix(people)) @ ownership(model, predictors)
+    return by_predictor(contributions(model.parameters, model.matrix(people)), model, predictors)
 
 
-def ownership(model: Model, predictors: tuple[str, ...]) -> Floats:
-    """The model's columns by predictors: 1 where the column comes from the predictor."""
-    return np.eye(len(predictors))[[predictors.index(term.predictor) for term in model.terms]]
+def by_predictor(by_column: Floats, model: Model, predictors: tuple[str, ...]) -> Floats:
+    """The last axis, which is the model's columns, summed over each predictor's."""
+    places = {name: place for place, name in enumerate(predictors)}
+    sums = np.zeros((*by_column.shape[:-1], len(predictors)))
+    np.add.at(sums.T, [places[term.predictor] for term in model.terms], by_column.T)
+    return sums
 
 
 def _by_sampling(results: Results, part: Tested) -> Floats:
@@ -96,10 +111,11 @@ def _by_sampling(results: Results, part: Tested) -> Floats:
     background = np.random.default_rng(derive_seed(seed, "background")).permutation(results.task.rows)
     pool = np.concatenate([part.rows, background[:BACKGROUND_PEOPLE]])
     places = np.arange(pool.size, dtype=float)[:, None].repeat(len(predictors), axis=1)
+    mixer = Mixer(part.model, frame.iloc[pool])
 
     def predict(chosen: Floats) -> Floats:
-        donors = dict(zip(predictors, pool[chosen.astype(int)].T, strict=True))
-        return part.model.predict(mixed_people(frame, donors))
+        donors = chosen.astype(int).T
+        return mixer.predict(donors[0], dict(zip(predictors, donors, strict=True)))
 
     np.random.seed(derive_seed(seed, "coalitions"))  # The library draws from NumPy's global generator.
     explainer = shap.KernelExplainer(predict, places[part.rows.size :])

@@ -10,6 +10,10 @@ from dashboard_core.outcomes.observed import Observed
 from dashboard_core.spec import Setting
 
 Parameters = dict[str, Array]
+# Below this many training rows, searches start from gentler settings, since fits are cheap and scores are noisy.
+SMALL_COHORT = 1_000
+# Past this many columns, nothing may be done whose time or memory grows with their square.
+VERY_WIDE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,10 @@ class Shape:
     columns: int
     optional_curves: int = 0
 
+    @property
+    def cells(self) -> int:
+        return self.rows * self.columns
+
 
 @dataclass(frozen=True)
 class Ladder:
@@ -98,7 +106,8 @@ class Learner:
 
     `description` is a phrase for a methods section. A `regression` learner gets the recipe's curvature terms. An
     `ensemble` learner's columns are its members' probabilities. With `platt`, `predict` gives uncalibrated values,
-    which are then calibrated on out-of-fold predictions. `cost` is rough seconds for one fit of 100,000 cells.
+    which are then calibrated on out-of-fold predictions. `cost` is rough seconds for one binary fit; its
+    settings lack the path's, unless the design gives it. `too_wide` gives the reason where it makes no sense.
     `draft` gives cheaper settings under which the others are compared; the best is then tried as it will be used.
     `column_importance` and `contributions` (SHAP values: rows by classes by columns, binary outcomes having one
     class) are for the families that have them in closed form, on the scale that `contribution_scale` names.
@@ -114,10 +123,11 @@ class Learner:
     family: Literal["regression", "trees", "network", "kernel", "ensemble"]
     fit: Callable[[Training, Settings], Learned]
     predict: Callable[[Parameters, Floats], Floats]
-    cost: float
+    cost: Callable[[Shape, Settings], float] = lambda shape, settings: 1e-7 * shape.cells
     hyperparameters: Mapping[str, Hyperparameter] = field(default_factory=dict)
     ladders: Callable[[Shape], dict[str, Ladder]] = lambda shape: {}
     draft: Callable[[Settings], Settings] = lambda settings: {}
+    too_wide: Callable[[Shape], str] = lambda shape: ""
     path: SettingPath | None = None
     platt: bool = False
     has_out_of_bag: bool = False

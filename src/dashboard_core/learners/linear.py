@@ -12,9 +12,7 @@ ROWS_FOR_A_CURVE = 250
 
 
 def curve_ladders(shape: Shape) -> dict[str, Ladder]:
-    """A cohort that cannot afford needless curves is asked whether it needs them. A very wide one cannot tell."""
-    if shape.optional_curves > shape.rows:
-        return {"curves": Ladder((0,), 0)}
+    """A cohort that cannot afford needless curves is asked whether it needs them."""
     return {"curves": Ladder((0, 1), 1)} if shape.optional_curves * ROWS_FOR_A_CURVE > shape.rows else {}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.recipes.fitted import FittedRecipe, Input, Term
 from dashboard_core.stats.incidence import cumulative_incidence, steps_to
 
-ROWS_AT_ONCE = 20_000
+ROWS_AT_ONCE, CELLS_AT_ONCE = 20_000, 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,7 @@ class Model:
             return self.recipe.inputs
         return tuple({each.name: each for member in self.members for each in member.inputs}.values())
 
-    @property
+    @cached_property
     def terms(self) -> tuple[Term, ...]:
         return tuple(self.recipe.terms[column] for column in self.columns) if self.recipe else ()
 
@@ -86,11 +87,15 @@ class Model:
 
     def predict(self, frame: pd.DataFrame) -> Floats:
         """People by classes. Only the columns named by `inputs` are read."""
+        at_once = min(ROWS_AT_ONCE, CELLS_AT_ONCE // len(self.inputs))
         parts = [
-            self.learner.predict(self.parameters, self.matrix(frame.iloc[start : start + ROWS_AT_ONCE]))
-            for start in range(0, len(frame), ROWS_AT_ONCE)
+            self.predict_from(self.matrix(frame.iloc[start : start + at_once]))
+            for start in range(0, len(frame), at_once)
         ]
-        probabilities = np.vstack([np.empty((0, len(self.classes))), *parts])
+        return np.vstack([np.empty((0, len(self.classes))), *parts])
+
+    def predict_from(self, matrix: Floats) -> Floats:
+        probabilities = self.learner.predict(self.parameters, matrix)
         for adjustment in self.adjustments:
             probabilities = adjustment.apply(probabilities)
         return probabilities

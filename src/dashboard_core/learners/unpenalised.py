@@ -7,8 +7,9 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from dashboard_core.arrays import Flags, Floats
-from dashboard_core.learners.base import Training
+from dashboard_core.learners.base import VERY_WIDE, Shape, Training
 from dashboard_core.learners.linear import independent_columns
+from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.phrases import quoted
 from dashboard_core.stats.regression import RUNAWAY_ERROR
 
@@ -69,3 +70,16 @@ def fit_finite(
             break
         held_back[used] |= runaway
     return Finite(estimates, used, held_back, too_wide)
+
+
+def newton_cost(shape: Shape, settings: Settings) -> float:
+    return 0.001 + shape.cells * (4e-8 + 4e-10 * shape.columns) + 1e-9 * shape.columns**3
+
+
+def too_wide(shape: Shape) -> str:
+    if shape.columns <= max(shape.rows, VERY_WIDE):
+        return ""
+    return (
+        f"With {shape.columns:,} terms and {shape.rows:,} training rows, an unpenalised regression has no estimate. "
+        "Lasso, elastic net and ridge are made for such data."
+    )

@@ -11,7 +11,7 @@ from dashboard_core.outcomes.observed import Observed
 from dashboard_core.recipes import categories
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.fitted import FittedRecipe
-from dashboard_core.recipes.impute import MODELLED_IMPUTATION, impute
+from dashboard_core.recipes.impute import MODELLED_IMPUTATION, MOST_PREDICTORS, impute
 from dashboard_core.recipes.inputs import Input, describe_input, read_inputs
 from dashboard_core.recipes.numbers import code_number
 from dashboard_core.recipes.select import boruta
@@ -27,6 +27,11 @@ def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: in
     inputs = tuple(describe_input(str(name), values, everyone) for name, values in frame.items())
     raw = _training_values(recipe, inputs, frame)
     fit_imputers = MODELLED_IMPUTATION.get(recipe.impute)
+    if fit_imputers and len(inputs) > MOST_PREDICTORS:
+        raise InputError(
+            f"Filling each predictor's gaps from all the others needs at most {MOST_PREDICTORS:,} predictors, "
+            f"and there are {len(inputs):,}. Fill gaps with the median, or choose fewer predictors."
+        )
     imputers = fit_imputers(inputs, raw, everyone.weight, seed) if fit_imputers else ()
     values = impute(inputs, imputers, raw)
     constant = {each.name for each, column in zip(inputs, values.T, strict=True) if column.min() == column.max()}
@@ -37,6 +42,9 @@ def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: in
         rows, known = observed.where_known()
         selection = boruta(inputs, values[rows], known, recipe.boruta_rounds, seed)
     kept = ({each.name for each in inputs} - constant) & (selection.kept if selection else set(frame.columns))
+    if recipe.curvature == "auto" and not recipe.curved and sum(not each.is_category for each in inputs) > len(frame):
+        # Too few people to tell which of so many numbers bend.
+        recipe = recipe.changed(curvature="none")
     codings = tuple(
         _coding(each, source, values[:, source], observed, recipe) if each.name in kept else Coding()
         for source, each in enumerate(inputs)

@@ -37,18 +37,18 @@ def to_array(booster: Booster) -> Array:
 
 
 def from_array(saved: Array) -> Booster:
-    """Parsed once, and kept for as long as the array lives."""
+    """Parsed once, and kept for as long as the array lives. It predicts on every core, or on one in a worker."""
     import xgboost
 
     if id(saved) not in _loaded:
-        _loaded[id(saved)] = xgboost.Booster({"nthread": 1}, model_file=bytearray(saved.data))
+        _loaded[id(saved)] = xgboost.Booster(model_file=bytearray(saved.data))
         weakref.finalize(saved, _loaded.pop, id(saved), None)
     return _loaded[id(saved)]
 
 
 def predict_trees(booster: Booster, x: Floats) -> Floats:
     """Rows by outputs, before any link function."""
-    margins = booster.inplace_predict(x.astype(np.float32, order="C"), predict_type="margin")
+    margins = booster.inplace_predict(np.ascontiguousarray(x, dtype=np.float32), predict_type="margin")
     return np.asarray(margins, dtype=np.float64).reshape(len(x), -1)
 
 

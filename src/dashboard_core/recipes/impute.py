@@ -12,6 +12,8 @@ from dashboard_core.recipes.inputs import Input
 ROUNDS = 10
 BAGGED_TREES = 25
 MOST_LEVELS = 12
+# These imputers' time and memory grow with the square of the predictors.
+MOST_PREDICTORS = 2_000
 
 
 @dataclass(frozen=True, eq=False)

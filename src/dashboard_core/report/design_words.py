@@ -112,7 +112,7 @@ def models(source: ReportSource) -> Paragraphs:
     study, fits = source.study, [fit for fit in source.fits if not fit.recalibrates]
     for name in dict.fromkeys(fit.name for fit in fits):
         own = [fit for fit in fits if fit.name == name]
-        yield Paragraph(model_words.model_sentence(own, study.spec), model_label(name), "bullet")
+        yield Paragraph(model_words.model_sentence(own, study), model_label(name), "bullet")
     absent = [name for task in source.chosen for name in study.spec.model_names if not _has(source, task, name)]
     if absent:
         where = " for at least one outcome, predictor set or cohort" * (len(source.chosen) > 1)

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from dashboard_core.data.cohort import number_text
 from dashboard_core.learners import learner, model_label
-from dashboard_core.learners.candidates import is_ensemble, members_of, points_candidate
+from dashboard_core.learners.candidates import is_ensemble, points_candidate
 from dashboard_core.phrases import counted, listed
 from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
-from dashboard_core.spec import Candidate, Recipe, StudySpec, Validation
+from dashboard_core.spec import Candidate, Recipe, Validation
 from dashboard_core.stats.metrics import METRICS
-from dashboard_core.study.study import Fit
+from dashboard_core.study.study import Fit, Study
 from dashboard_core.wording.words import in_a_sentence
 
 IMPUTATION = {
@@ -68,7 +68,7 @@ def _steps(recipe: Recipe, fits: Sequence[Fit]) -> Iterator[str]:
         )
 
 
-def model_sentence(fits: Sequence[Fit], spec: StudySpec) -> str:
+def model_sentence(fits: Sequence[Fit], study: Study) -> str:
     """One model, from its fits on each task."""
     candidate = fits[0].candidate
     if candidate is None:
@@ -82,10 +82,10 @@ def model_sentence(fits: Sequence[Fit], spec: StudySpec) -> str:
         if any(fit.held_out[0].probabilities.shape[1] > 2 for fit in fits):
             sentences.append("With more than two classes it was multinomial, and ignored any order among them.")
     elif is_ensemble(candidate):
-        members = [model_label(each.name) for each in members_of(candidate, spec.candidates)]
+        members = [model_label(each.name) for each in study.members_of(fits[0])]
         sentences.append(f"Its members were {listed(members)}.")
     if developed := [fit for fit in fits if fit.developments]:
-        sentences += _tuning(candidate, developed, spec.validation)
+        sentences += _tuning(candidate, developed, study.spec.validation)
     return " ".join(sentences)
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from dashboard_core.arrays import Floats, derive_seed
 from dashboard_core.learners import learner
-from dashboard_core.learners.candidates import is_ensemble, members_of
+from dashboard_core.learners.candidates import is_ensemble
 from dashboard_core.learners.tuning.folds import Attempt
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.outcomes.task import Split, Task
@@ -101,7 +101,7 @@ class RefittingJob(DevelopingJob):
 
     async def develop_in_full(self, candidate: Candidate, split: Split, name: Hashable) -> Floats:
         """Tune and fit as training did. Folds are dealt by person, so a row drawn twice stays on one side of them."""
-        members = members_of(candidate, self.spec.candidates) if is_ensemble(candidate) else ()
+        members = self.study.members_of(self.study.fit(self.task, candidate.name)) if is_ensemble(candidate) else ()
         request = Request(self.task, candidate, split, name)
         parts = await self.all_of(self.develop(replace(request, candidate=each)) for each in members)
         by_name = {each.name: part for each, part in zip(members, parts, strict=True)}

@@ -21,7 +21,7 @@ RECORDS = {
     "season": "level sine cosine",
     "split": "train test repeat",
     "flow_step": "reason excluded remaining",
-    "failure": "task name reason",
+    "failure": "task name reason is_left_out",
     "fit": "task name held_out:predictions candidate developments:development notes seconds key sites:sites "
     "instability:instability recalibrates training_noise",
     "predictions": "rows labels probabilities is_risk",

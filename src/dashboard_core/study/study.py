@@ -7,6 +7,7 @@ from pydantic import JsonValue
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
+from dashboard_core.learners.candidates import members_of
 from dashboard_core.learners.model import Model
 from dashboard_core.learners.tuning.trial import Trial
 from dashboard_core.outcomes.task import Task
@@ -94,9 +95,12 @@ class Fit:
 
 @dataclass(frozen=True)
 class Failure:
+    """A model that `is_left_out` makes no sense for its task, so training again would not bring it."""
+
     task: Combination
     name: str
     reason: str
+    is_left_out: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +145,16 @@ class Study:
             if len(set(names)) > 1:
                 raise InputError(f"The study has more than one {part.replace('_', ' ')}. Choose from {_listed(names)}.")
         return tasks[0]
+
+    @property
+    def lost(self) -> tuple[Failure, ...]:
+        return tuple(each for each in self.failures if not each.is_left_out)
+
+    def members_of(self, fit: Fit) -> tuple[Candidate, ...]:
+        """Those that an ensemble was built from."""
+        assert fit.candidate is not None
+        left_out = {each.name for each in self.failures if each.is_left_out and each.task == fit.task}
+        return tuple(each for each in members_of(fit.candidate, self.spec.candidates) if each.name not in left_out)
 
     def fits_of(self, task: Task) -> tuple[Fit, ...]:
         return tuple(fit for fit in self.fits if fit.task == task.key)

@@ -22,7 +22,13 @@ ENOUGH_EVENTS = 100
 def cautions(results: Results) -> pd.DataFrame:
     """`level` is `warning` where the results may mislead, and `note` for the rest. Warnings come first."""
     study, task = results.study, results.task
-    rows = [("warning", each.name, f"Did not train. {each.reason}") for each in study.failures if each.task == task.key]
+    rows = [
+        ("note", each.name, each.reason)
+        if each.is_left_out
+        else ("warning", each.name, f"Did not train. {each.reason}")
+        for each in study.failures
+        if each.task == task.key
+    ]
     rows += [("warning", "", doubt.message)] if (doubt := open_doubt(results)) else []
     warnings = (*task.warnings, sample_size_warning(study, task), *_about_counts(results))
     rows += [("warning", "", text) for text in warnings if text]

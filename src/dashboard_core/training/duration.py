@@ -1,56 +1,88 @@
-"""How long a study will take, roughly."""
+"""How long a study will take, roughly: each learner's cost for its settings, at this machine's pace."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+from platformdirs import user_cache_path
 
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.learners import learner
-from dashboard_core.learners.base import Learner
-from dashboard_core.learners.tuning.space import planned_trials
+from dashboard_core.learners.base import Shape
+from dashboard_core.learners.tuning.space import ladders, planned_trials, search_space
+from dashboard_core.outcomes.splits import tuning_fold_count
 from dashboard_core.outcomes.task import Task
 from dashboard_core.recipes.categories import MOST_LEVELS
-from dashboard_core.spec import Recipe, StudySpec
+from dashboard_core.spec import Candidate, Recipe, StudySpec
 
-CELLS = 100_000
-# Even a tiny fit costs about as much as one of this many cells.
-OVERHEAD_CELLS = 30_000
-# The final fit is longer than a tuning fit, and predicts the test rows too.
-FINAL_FIT = 4
-SMALL_FOR_A_NETWORK = 2_000
+# Shorter work is mostly the loading of libraries, and says little of the machine.
+SECONDS_TO_LEARN_FROM = 3.0
+SLOWEST_PACE, FASTEST_PACE = 8.0, 0.25
 
 
 def estimate_seconds(cohort: Cohort, spec: StudySpec, tasks: Sequence[Task], workers: int) -> float:
-    """From each learner's cost on a recent core."""
-    folds = 1 if spec.validation.tuning_share else spec.validation.folds_dealt_for_tuning
-    recipes = {each.recipe.model_dump_json(): each.recipe for each in spec.candidates}.values()
-    preparing = sum(map(_recipe_cost, recipes)) * (folds + 1)
     total = 0.0
-    for task in tasks:
-        columns = sum(_columns(cohort, name) for name in task.predictors)
-        for rows in task.training_sets:
-            total += preparing * _size(len(rows), columns)
-            for candidate in spec.candidates:
-                fits = planned_trials(candidate) * folds + FINAL_FIT
-                total += fits * _fit_cost(learner(candidate.algorithm), task, len(rows), columns)
-    return total / workers
+    for task in tasks if spec.candidates else ():
+        recipes = {each.recipe.model_dump_json(): each for each in spec.candidates}.values()
+        preparing = sum(_recipe_cost(each.recipe, rough_shape(cohort, task, each)) for each in recipes)
+        total += preparing * len(task.training_sets) * (_folds(spec, task) + 1)
+        total += sum(fit_cost(cohort, spec, task, each) for each in spec.candidates)
+    return pace() * total / workers
 
 
-def _size(rows: int, columns: int) -> float:
-    return (rows * columns + OVERHEAD_CELLS) / CELLS
-
-
-def _fit_cost(algorithm: Learner, task: Task, rows: int, columns: int) -> float:
-    if algorithm.family == "network":
-        # Its steps are about as many on a small cohort as on a middling one, and levels and classes add little.
-        return algorithm.cost * _size(max(rows, SMALL_FOR_A_NETWORK), len(task.predictors) * 3 // 2)
+def fit_cost(cohort: Cohort, spec: StudySpec, task: Task, candidate: Candidate) -> float:
+    """One worker's seconds for one model of one task, on a recent core."""
+    algorithm, shape = learner(candidate.algorithm), rough_shape(cohort, task, candidate)
+    if algorithm.family == "ensemble":
+        shape = replace(shape, columns=len(spec.candidates))
+    if algorithm.too_wide(shape):
+        return 0.0
+    settings = {name: fmean(values) for name, values in search_space(candidate, shape).items()}
+    settings |= {name: ladder.start for name, ladder in ladders(candidate, shape).items()}
+    fits = planned_trials(candidate, shape) * (1 if algorithm.has_out_of_bag else _folds(spec, task))
+    seconds = fits * algorithm.cost(shape, settings | algorithm.draft(settings)) + algorithm.cost(shape, settings)
     classes = len(task.target.classes)
-    return algorithm.cost * _size(rows, columns) * (1 if classes == 2 else 0.75 * classes)
+    return seconds * len(task.training_sets) * (1 if classes == 2 or algorithm.family == "network" else 0.75 * classes)
 
 
-def _columns(cohort: Cohort, name: str) -> int:
-    is_category = cohort.column(name).kind == "category"
-    return min(len(cohort.frame[name].cat.categories) - 1, MOST_LEVELS) if is_category else 1
+def rough_shape(cohort: Cohort, task: Task, candidate: Candidate) -> Shape:
+    """Of the rows that the model kept for scoring is trained on, before any recipe has been fitted."""
+    names = task.predictors_for(candidate)
+    categories = [name for name in names if cohort.column(name).kind == "category"]
+    extra = sum(min(len(cohort.frame[name].cat.categories) - 1, MOST_LEVELS) - 1 for name in categories)
+    return Shape(len(task.training_sets[-1]), max(len(names) + extra, 1))
 
 
-def _recipe_cost(recipe: Recipe) -> float:
-    imputing = {"bagged_trees": 0.25, "iterative": 0.03}.get(recipe.impute, 0)
-    return 0.015 + imputing + 0.04 * recipe.yeo_johnson + 0.02 * recipe.boruta_rounds * (recipe.select == "boruta")
+def pace() -> float:
+    """Seconds here for each second of estimate."""
+    with suppress(OSError, ValueError):
+        if FASTEST_PACE <= (kept := float(_pace_file().read_text())) <= SLOWEST_PACE:
+            return kept
+    return 1.0
+
+
+def learn_pace(estimated: float, taken: float) -> None:
+    """Halfway to what this run showed, since its cohort may have been unusual."""
+    if min(estimated, taken) >= SECONDS_TO_LEARN_FROM:
+        with suppress(OSError):
+            _pace_file().parent.mkdir(parents=True, exist_ok=True)
+            _pace_file().write_text(str(min(max(math.sqrt(pace() * taken / estimated), FASTEST_PACE), SLOWEST_PACE)))
+
+
+def _pace_file() -> Path:
+    return user_cache_path("cohortbench") / "pace"
+
+
+def _folds(spec: StudySpec, task: Task) -> int:
+    return tuning_fold_count(spec.validation, task.target.observed(task.training_sets[-1]))
+
+
+def _recipe_cost(recipe: Recipe, shape: Shape) -> float:
+    imputing = {"bagged_trees": 0.25, "iterative": 0.03}.get(recipe.impute, 0) * max(shape.columns / 30, 1)
+    selecting = 0.05 * recipe.boruta_rounds * (recipe.select == "boruta")
+    return 1e-4 * shape.columns + (shape.cells + 30_000) / 1e5 * (
+        0.01 + imputing + 0.04 * recipe.yeo_johnson + selecting
+    )

@@ -21,6 +21,7 @@ from dashboard_core.spec import Candidate, StudySpec
 from dashboard_core.stats.cross_validation import PEOPLE_SCORED_BY_EVERY_FOLD, training_noise
 from dashboard_core.study.study import Failure, Fit, Predictions, Study
 from dashboard_core.training.developing import Developed, DevelopingJob, Request, pooled
+from dashboard_core.training.duration import fit_cost, learn_pace, rough_shape
 from dashboard_core.training.plan import plan_study
 from dashboard_core.training.reuse import FinishedFits, FitName, fit_keys
 from dashboard_core.workers.job import explain
@@ -58,6 +59,10 @@ class TrainingJob(DevelopingJob):
             for place, candidate in enumerate(spec.candidates)
         }
         self._planned_trials = {candidate.name: planned_trials(candidate) for candidate in spec.candidates}
+        self._costs = {
+            name: fit_cost(planned.cohort, spec, requests[0].task, requests[0].candidate)
+            for name, requests in self._requests.items()
+        }
 
     @property
     def trials(self) -> dict[FitName, tuple[Trial, ...]]:
@@ -68,11 +73,11 @@ class TrainingJob(DevelopingJob):
     def progress(self) -> float:
         done = total = 0.0
         for name, requests in self._requests.items():
-            steps, cost = self._planned_trials[name[1]] + 1, learner(requests[0].candidate.algorithm).cost
+            steps, cost = self._planned_trials[name[1]] + 1, self._costs[name] / len(requests)
             for request in requests:
                 tried = len(request.search.trials) if request.search else 0
-                done += cost * (steps if request.finished or name in self._outcomes else tried)
-                total += cost * steps
+                done += cost * (1 if request.finished or name in self._outcomes else min(tried, steps - 1) / steps)
+                total += cost
         return 1.0 if self.done else done / (total or 1)
 
     async def work(self) -> Study:
@@ -80,8 +85,16 @@ class TrainingJob(DevelopingJob):
             for column in self.spec.risk_columns:
                 self._record(given_fit(self.study.cohort, task, column))
         for name, key in fit_keys(self.study).items():
-            self._running[name] = asyncio.create_task(self._fit(self._requests[name], key))
+            task, candidate = self._requests[name][0].task, self._requests[name][0].candidate
+            algorithm = learner(candidate.algorithm)
+            if reason := algorithm.too_wide(rough_shape(self.study.cohort, task, candidate)):
+                self._record(Failure(*name, f"It was left out. {reason}", is_left_out=True))
+            else:
+                self._running[name] = asyncio.create_task(self._fit(self._requests[name], key))
         await asyncio.gather(*(self._watch(name) for name in self._running))
+        trained = {name: each for name, each in self._requests.items() if all(request.finished for request in each)}
+        taken = sum(request.seconds for requests in trained.values() for request in requests)
+        learn_pace(sum(self._costs[name] for name in trained), taken)
         return self.study
 
     def _on_cancel(self) -> None:
@@ -143,7 +156,10 @@ class TrainingJob(DevelopingJob):
         return await asyncio.to_thread(self._finished_fits.keep, replace(fit, key=key))
 
     async def _members(self, task: Task, ensemble: Candidate) -> list[Fit]:
-        running = {each.name: self._running[task.key, each.name] for each in members_of(ensemble, self.spec.candidates)}
+        names = [each.name for each in members_of(ensemble, self.spec.candidates)]
+        running = {name: self._running[task.key, name] for name in names if (task.key, name) in self._running}
+        if len(running) < 2:
+            raise InputError("Fewer than two of its members suit so many predictors. Add other algorithms.")
         await asyncio.wait(running.values())
         for name, each in running.items():
             if each.cancelled() or each.exception():

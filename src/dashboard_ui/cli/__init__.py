@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from dashboard_core.errors import InputError
-from dashboard_ui.cli import evidence, reading, report, results, training, use
+from dashboard_ui.cli import evidence, progress, reading, report, results, training, use
 
 FAILED, BAD_INPUT = 1, 2
 
@@ -42,6 +42,8 @@ def main(context: click.Context, port: int | None, no_browser: bool) -> None:
         from dashboard_ui.server.launch import serve
 
         serve(port, not no_browser)
+    else:
+        context.with_resource(progress.signs_of_life(context))
 
 
 for command in (

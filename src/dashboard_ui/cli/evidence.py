@@ -11,11 +11,12 @@ import click
 
 from dashboard_core import api
 from dashboard_ui.cli.matching import matched_file, matching_options, repeats_option
+from dashboard_ui.cli.progress import follow
 from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, note, show, task_options
 from dashboard_ui.cli.training import out_option, people_options
 
 if TYPE_CHECKING:
-    from dashboard_core.api import RefittingJob, Study
+    from dashboard_core.api import Study
 
 models_option = click.option("--models", type=Listed(), help="The reference model by default.")
 keep_option = click.option("--out", type=FILE, help="Save the study with these findings. It may be STUDY itself.")
@@ -108,18 +109,8 @@ def _refit(
     if out:
         check_output(out)
     with api.open_pool(workers, scheduler) as pool:
-        checked = check(api.open_study(study), pool=pool, on_progress=_Progress(), **options)
+        checked = check(api.open_study(study), pool=pool, on_progress=follow, **options)
     _finish(checked, out, table, **{name: options[name] for name in ("outcome", "predictor_set", "cohort", "models")})
-
-
-class _Progress:
-    def __init__(self) -> None:
-        self._tenths = 0
-
-    def __call__(self, job: RefittingJob) -> None:
-        if (tenths := 10 * job.steps_done // job.steps) > self._tenths:
-            self._tenths = tenths
-            note(f"[{job.steps_done:,}/{job.steps:,}] refits")
 
 
 def _finish(study: Study, out: Path | None, table: str, **which: Any) -> None:

@@ -22,6 +22,7 @@ from dashboard_ui.cli.design import (
     outcome_options,
     people_options,
 )
+from dashboard_ui.cli.progress import follow
 from dashboard_ui.cli.reading import READING, read, reading_options
 from dashboard_ui.cli.shared import FILE, check_output, execution_options, given, note, show
 
@@ -99,6 +100,7 @@ class _Progress:
         self._told: set[object] = set()
 
     def __call__(self, job: TrainingJob) -> None:
+        follow(job)
         study = job.study
         for fit in study.fits:
             if (fit.task, fit.name) not in self._told:
@@ -119,16 +121,16 @@ def _save(study: Study, out: Path) -> None:
         if step.excluded
     ]
     notes += [f"{fit.name}: {each}" for fit in study.fits for each in fit.notes]
-    notes += [f"{failure.name} failed. {failure.reason}" for failure in study.failures]
+    notes += [f"{each.name}{':' if each.is_left_out else ' failed.'} {each.reason}" for each in study.failures]
     for each in dict.fromkeys(notes):
         note(each)
-    if study.failures and _may_be_fuller(out, study):
+    if study.lost and _may_be_fuller(out, study):
         note(f"{out} is left as it was, since this run lost models and that file may hold more.")
         out = out.with_suffix(f".incomplete{out.suffix}")
     api.save_study(study, out)
     note(f"Saved {out}. It holds patient data.")
-    if study.failures:
-        planned = len(study.fits) + len(study.failures)
+    if study.lost:
+        planned = len(study.fits) + len(study.lost)
         note(f"It has only {len(study.fits):,} of {planned:,} models. Mend the cause, and run the command again.")
         sys.exit(LOST_A_MODEL)
 

@@ -53,7 +53,7 @@ def _progress(job: TrainingJob, study: Study) -> None:
 
 
 def _planned(study: Study) -> int:
-    return len(study.tasks) * len(study.spec.model_names)
+    return len(study.tasks) * len(study.spec.model_names) - sum(each.is_left_out for each in study.failures)
 
 
 def _cancel() -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import (
+    SMALL_COHORT,
     Hyperparameter,
     Ladder,
     Learned,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 ROUNDS = Hyperparameter("Rounds", 200, 1, 3_000)
 CHECKS = range(10, int(ROUNDS.high) + 1, 10)
 BINS = 256
+FEW_COLUMNS = 15
 
 
 def _start(training: Training, settings: Settings, objective: dict[str, Any]) -> tuple[Booster, DMatrix]:
@@ -89,13 +91,20 @@ def predict(parameters: Parameters, x: Floats) -> Floats:
     return _probabilities(forest.predict_trees(forest.from_array(parameters["trees"]), x))
 
 
+def cost(shape: Shape, settings: Settings) -> float:
+    depth, rounds = settings["depth"], settings.get("rounds", min(20 / settings["shrinkage"], ROUNDS.high))
+    leaves = min(2**depth, shape.rows / 20)
+    return rounds * (1e-4 + depth * shape.rows * 8e-10 * (8 + shape.columns) + leaves * 6e-7 * (4 + shape.columns))
+
+
 def ladders(shape: Shape) -> dict[str, Ladder]:
+    is_small = shape.rows < SMALL_COHORT
     return {
+        "child_weight": Ladder((1.0, 10.0), 1.0, later=True),
+        "column_share": Ladder((0.5, 1.0), 0.5, later=True) if shape.columns > FEW_COLUMNS else Ladder((1.0,), 1.0),
+        "row_share": Ladder((0.7, 1.0), 0.7 if is_small else 1.0, later=True),
         "depth": Ladder((1, 2, 4, 6, 10), 2),
-        "child_weight": Ladder((0.1, 1.0, 10.0), 1.0, later=True),
-        "column_share": Ladder((0.5, 1.0), 0.5, later=True),
-        "row_share": Ladder((0.6, 1.0), 1.0, later=True),
-        "shrinkage": Ladder((0.07, 0.2), 0.2, later=True),
+        "shrinkage": Ladder((0.07, 0.2), 0.07 if is_small else 0.2, later=True),
     }
 
 
@@ -107,7 +116,7 @@ _BOOSTING = Learner(
     family="trees",
     fit=fit,
     predict=predict,
-    cost=0.018,
+    cost=cost,
     hyperparameters={
         "depth": Hyperparameter("Tree depth", 2, 1, 16, (1, 2, 4), (1, 2, 4, 6)),
         "shrinkage": Hyperparameter("Shrinkage", 0.2, 0.001, 1.0, thorough=(0.05, 0.2)),

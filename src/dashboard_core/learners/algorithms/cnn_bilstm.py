@@ -1,6 +1,8 @@
 """The CNN-BiLSTM, and its two ablations."""
 
-from dashboard_core.learners.base import Hyperparameter, Learner
+from functools import partial
+
+from dashboard_core.learners.base import VERY_WIDE, Hyperparameter, Learner, Shape
 from dashboard_core.learners.networks import sequence
 from dashboard_core.learners.networks.architecture import Architecture
 from dashboard_core.learners.networks.learner import (
@@ -8,8 +10,10 @@ from dashboard_core.learners.networks.learner import (
     dropout_setting,
     rate_setting,
     ridge_setting,
+    training_cost,
     training_hyperparameters,
 )
+from dashboard_core.learners.tuning.trial import Settings
 
 NETWORK = Network(Architecture(sequence.start, sequence.room, sequence.forward))
 FILTERS = {"filters": Hyperparameter("Convolution filters", 16, 1, 256, thorough=(4, 8, 16))}
@@ -21,9 +25,18 @@ TRAINING = training_hyperparameters(
 )
 
 
-def _learner(
-    name: str, label: str, order: int, layers: str, hyperparameters: dict[str, Hyperparameter], cost: float
-) -> Learner:
+def _multiplications(shape: Shape, settings: Settings) -> float:
+    """In effect: a sequence's small steps are far slower than their arithmetic."""
+    filters, units = settings.get("filters", 0), settings.get("units", 0)
+    return shape.columns * (100 * filters + units * (400 + 16 * units + 8 * filters))
+
+
+def _too_wide(shape: Shape) -> str:
+    reason = f"It reads the {shape.columns:,} terms as one sequence, and cannot follow more than {VERY_WIDE:,}."
+    return reason if shape.columns > VERY_WIDE else ""
+
+
+def _learner(name: str, label: str, order: int, layers: str, hyperparameters: dict[str, Hyperparameter]) -> Learner:
     return Learner(
         name=name,
         label=label,
@@ -32,14 +45,15 @@ def _learner(
         family="network",
         fit=NETWORK.fit,
         predict=NETWORK.predict,
-        cost=cost,
+        cost=partial(training_cost, _multiplications),
+        too_wide=_too_wide,
         hyperparameters=hyperparameters | TRAINING,
         path=NETWORK.path,
     )
 
 
 LEARNERS = [
-    _learner("cnn", "CNN", 120, "convolution and max pooling", FILTERS, 0.2),
-    _learner("bilstm", "BiLSTM", 130, "a bidirectional LSTM", UNITS, 0.5),
-    _learner("cnn_bilstm", "CNN-BiLSTM", 140, "convolution, max pooling, a bidirectional LSTM", FILTERS | UNITS, 0.5),
+    _learner("cnn", "CNN", 120, "convolution and max pooling", FILTERS),
+    _learner("bilstm", "BiLSTM", 130, "a bidirectional LSTM", UNITS),
+    _learner("cnn_bilstm", "CNN-BiLSTM", 140, "convolution, max pooling, a bidirectional LSTM", FILTERS | UNITS),
 ]

@@ -7,7 +7,7 @@ from dashboard_core.learners.base import Learned, Learner, Training
 from dashboard_core.learners.hazards import CAUSES, Causes, linear_hazard_contributions, linear_log_hazards, predictor
 from dashboard_core.learners.linear import CURVES, curve_ladders
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.learners.unpenalised import TOLERANCE, Finite, fit_finite
+from dashboard_core.learners.unpenalised import TOLERANCE, Finite, fit_finite, newton_cost, too_wide
 from dashboard_core.stats.cox import CoxRegression, RiskSets, fit_cox
 
 
@@ -47,7 +47,8 @@ LEARNERS = [
         family="regression",
         fit=fit,
         predict=predictor(linear_log_hazards),
-        cost=0.008,
+        cost=newton_cost,
+        too_wide=too_wide,
         hyperparameters={"curves": CURVES},
         ladders=curve_ladders,
         contributions=linear_hazard_contributions,

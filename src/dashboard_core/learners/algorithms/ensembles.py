@@ -1,5 +1,7 @@
 """Models of other models' probabilities, which arrive side by side: the first member's classes, then the next's."""
 
+from functools import partial
+
 import numpy as np
 
 from dashboard_core.arrays import Floats
@@ -11,6 +13,7 @@ from dashboard_core.learners.networks.learner import (
     dropout_setting,
     rate_setting,
     ridge_setting,
+    training_cost,
     training_hyperparameters,
 )
 from dashboard_core.learners.probabilities import log_probabilities
@@ -38,7 +41,6 @@ LEARNERS = [
         family="ensemble",
         fit=lambda training, settings: Learned({"averaging": _averaging(training)}),
         predict=lambda parameters, x: x @ parameters["averaging"],
-        cost=0.0,
     ),
     Learner(
         name="stacking",
@@ -48,7 +50,7 @@ LEARNERS = [
         family="ensemble",
         fit=STACKER.fit,
         predict=STACKER.predict,
-        cost=0.01,
+        cost=partial(training_cost, lambda shape, settings: 100 * settings["width"]),
         hyperparameters={
             "width": Hyperparameter("Hidden units", 8, 2, 512, thorough=(4, 8, 16)),
             **training_hyperparameters(

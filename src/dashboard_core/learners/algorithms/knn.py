@@ -9,7 +9,7 @@ from dashboard_core.learners.base import Hyperparameter, Learned, Learner, Param
 from dashboard_core.learners.tuning.trial import Settings
 
 NEIGHBOURS = Hyperparameter("Neighbours", 25, 1, 2_000)
-NEIGHBOUR_COUNTS = (5, 9, 15, 25, 40, 65, 100, 160)
+NEIGHBOUR_COUNTS = (1, 3, 5, 9, 15, 25, 40, 65, 100, 160, 260, 420)
 STEPS_A_UNIT = 256
 
 
@@ -68,7 +68,7 @@ LEARNERS = [
         family="kernel",
         fit=fit,
         predict=predict,
-        cost=0.02,
+        cost=lambda shape, settings: 0.005 + shape.rows**2 * (3e-9 + 2e-11 * shape.columns),
         path=SettingPath("neighbours", NEIGHBOURS, walk, patience=len(NEIGHBOUR_COUNTS)),
         holds_rows=True,
     )

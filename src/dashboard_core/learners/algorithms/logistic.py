@@ -12,7 +12,7 @@ from dashboard_core.learners.linear import (
     predict_linear,
 )
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.learners.unpenalised import TOLERANCE, fit_finite
+from dashboard_core.learners.unpenalised import TOLERANCE, fit_finite, newton_cost, too_wide
 from dashboard_core.stats.regression import Regression, fit_regression, with_intercept
 
 
@@ -46,7 +46,8 @@ LEARNERS = [
         family="regression",
         fit=fit,
         predict=predict_linear,
-        cost=0.005,
+        cost=newton_cost,
+        too_wide=too_wide,
         hyperparameters={"curves": CURVES},
         ladders=curve_ladders,
         column_importance=coefficient_sizes,

@@ -10,8 +10,10 @@ from dashboard_core.learners.networks.learner import (
     dropout_setting,
     rate_setting,
     ridge_setting,
+    training_cost,
     training_hyperparameters,
 )
+from dashboard_core.learners.tuning.trial import Settings
 
 HIDDEN_LAYERS = 5
 NETWORK = Network(Architecture(partial(dense.start, HIDDEN_LAYERS), dense.room, dense.forward))
@@ -19,11 +21,14 @@ NETWORK = Network(Architecture(partial(dense.start, HIDDEN_LAYERS), dense.room, 
 
 def ladders(shape: Shape) -> dict[str, Ladder]:
     return {
-        "ridge": Ladder((0.3, 2.0, 10.0, 40.0, 160.0), 40.0),
-        "width": Ladder((16, 64), 16, later=True),
         "dropout": Ladder((0.0, 0.2), 0.2, later=True),
-        "decay": Ladder((0.1, 0.5), 0.5, later=True),
+        "width": Ladder((8, 16, 48), 16, later=True),
+        "ridge": Ladder((0.3, 2.0, 10.0, 40.0, 120.0, 360.0), 40.0),
     }
+
+
+def _parameter_count(shape: Shape, settings: Settings) -> float:
+    return (shape.columns + (HIDDEN_LAYERS - 1) * settings["width"]) * settings["width"]
 
 
 LEARNERS = [
@@ -38,7 +43,7 @@ LEARNERS = [
         family="network",
         fit=NETWORK.fit,
         predict=NETWORK.predict,
-        cost=0.025,
+        cost=partial(training_cost, _parameter_count),
         hyperparameters={
             "width": Hyperparameter("Units in a layer", 16, 2, 512, (8, 16), (8, 16, 32)),
             **training_hyperparameters(

@@ -91,7 +91,7 @@ def _penalised(name: str, label: str, order: int, mix: float, hyperparameters: d
         order=order,
         family="regression",
         predict=predict_linear,
-        cost=0.009,
+        cost=lambda shape, settings: 0.005 + shape.cells * (6e-8 + 1e-10 * min(shape.rows, shape.columns)),
         hyperparameters={**hyperparameters, "curves": CURVES},
         ladders=partial(_ladders, hyperparameters),
         column_importance=coefficient_sizes,

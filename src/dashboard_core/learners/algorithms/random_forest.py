@@ -5,7 +5,16 @@ import math
 import numpy as np
 
 from dashboard_core.arrays import Floats
-from dashboard_core.learners.base import Hyperparameter, Ladder, Learned, Learner, Parameters, Shape, Training
+from dashboard_core.learners.base import (
+    SMALL_COHORT,
+    Hyperparameter,
+    Ladder,
+    Learned,
+    Learner,
+    Parameters,
+    Shape,
+    Training,
+)
 from dashboard_core.learners.hazard_forms.trees import with_hazard_forest
 from dashboard_core.learners.probabilities import from_shares
 from dashboard_core.learners.tuning.trial import Settings
@@ -13,7 +22,7 @@ from dashboard_core.recipes import forest
 
 LEAF_SIZES = (1, 3, 10, 25, 60, 150, 400, 1_000)
 # Past this a forest outgrows memory, so the search keeps leaves large enough.
-MOST_LEAVES = 10_000
+MOST_LEAVES = 25_000
 BINS, DEEPEST = 64, 40
 
 
@@ -66,20 +75,30 @@ def predict(parameters: Parameters, x: Floats) -> Floats:
 
 
 def ladders(shape: Shape) -> dict[str, Ladder]:
+    """Small samples with more predictors a split are as good as the usual forest on a noisy outcome, and quicker."""
     root = math.sqrt(shape.columns)
     tried = sorted({min(max(round(root * 2.0**step), 1), shape.columns) for step in range(-1, 6)})
     leaves = tuple(size for size in LEAF_SIZES if shape.rows / size <= MOST_LEAVES or size == LEAF_SIZES[-1])
-    start = min(leaves, key=lambda size: abs(math.log(size / max(10, math.sqrt(shape.rows) / 5))))
+    start = min(leaves, key=lambda size: abs(math.log(size / max(10, math.sqrt(shape.rows) / 7))))
+    is_small = shape.rows < SMALL_COHORT
     return {
         "leaf_size": Ladder(leaves, start),
-        "predictors_per_split": Ladder(tuple(tried), round(root)),
-        "sample_share": Ladder((0.4, 0.632, 0.8), 0.632, later=True),
+        "predictors_per_split": Ladder(tuple(tried), min(round(root * (1 if is_small else 2)), shape.columns)),
+        "sample_share": Ladder((0.3, 0.632), 0.632 if is_small else 0.3, later=True),
     }
+
+
+def cost(shape: Shape, settings: Settings) -> float:
+    leaves = shape.rows * settings["sample_share"] / settings["leaf_size"]
+    return settings["trees"] * (
+        1e-4 + shape.rows * (9e-8 + 1.2e-9 * shape.columns) + leaves * 8e-8 * (20 + shape.columns)
+    )
 
 
 def draft(settings: Settings) -> Settings:
     """Small leaves are noisier, so they get more trees, and having too few handicaps every setting alike."""
-    return {"trees": min(settings["trees"], max(24, round(240 * settings["leaf_size"] ** -0.6)))}
+    unseen = max(1 - settings["sample_share"], 0.3)
+    return {"trees": min(settings["trees"], round(max(16, 64 * settings["leaf_size"] ** -0.6) / unseen))}
 
 
 _FOREST = Learner(
@@ -90,7 +109,7 @@ _FOREST = Learner(
     family="trees",
     fit=fit,
     predict=predict,
-    cost=0.022,
+    cost=cost,
     hyperparameters={
         "predictors_per_split": Hyperparameter(
             "Predictors tried at each split", 6, 1, 50_000, (3, 6, 12), (2, 3, 6, 12, 24)

@@ -99,7 +99,7 @@ LEARNERS = [
         family="kernel",
         fit=fit,
         predict=predict,
-        cost=0.025,
+        cost=lambda shape, settings: 0.01 + shape.rows * (1e-5 + 2e-8 * shape.columns),
         hyperparameters={
             "kernel_width": Hyperparameter(
                 "Kernel gamma, relative to total variance",

@@ -7,7 +7,7 @@ import numpy as np
 
 from dashboard_core.arrays import Floats
 from dashboard_core.errors import InputError
-from dashboard_core.learners.base import Hyperparameter, Learned, Parameters, SettingPath, Training
+from dashboard_core.learners.base import Hyperparameter, Learned, Parameters, SettingPath, Shape, Training
 from dashboard_core.learners.networks.architecture import Architecture
 from dashboard_core.learners.tuning.trial import Settings
 
@@ -40,6 +40,13 @@ def dropout_setting(default: float, thorough: tuple[float, ...] = ()) -> Hyperpa
 
 def ridge_setting(default: float, standard: tuple[float, ...] = (), thorough: tuple[float, ...] = ()) -> Hyperparameter:
     return Hyperparameter("Ridge penalty", default, 0.0, 10_000.0, standard, thorough)
+
+
+def training_cost(multiplications: Callable[[Shape, Settings], float], shape: Shape, settings: Settings) -> float:
+    """`multiplications` are those that one person's prediction takes."""
+    batch = settings["batch_size"]
+    rows_seen = settings["epochs"] * shape.rows if "epochs" in settings else max(12 * shape.rows, 200 * batch)
+    return rows_seen * (6e-5 / batch + 2e-10 * multiplications(shape, settings))
 
 
 @dataclass(frozen=True)

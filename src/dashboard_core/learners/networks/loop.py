@@ -27,7 +27,7 @@ from dashboard_core.learners.tuning.trial import Settings
 
 jax.config.update("jax_cpu_enable_async_dispatch", False)
 
-STEPS_A_CALL = 24
+MOST_STEPS_A_CALL, MOST_CELLS_A_CALL = 24, 2_000_000
 FEWEST_STEPS_BETWEEN_CHECKS = 20
 NOISE_VALUES = 1 << 16
 NOT_LEARNED = ("_mean", "_variance", "_fixed")
@@ -121,14 +121,15 @@ def train(architecture: Architecture, training: Training, settings: Settings) ->
     vector = _pack(first, shapes)
     state = (vector, vector, optax.ScaleByAdamState(np.int32(0), np.zeros_like(vector), np.zeros_like(vector)))
     steps, epochs = ceil(rows / batch), 0
+    a_call = min(MOST_STEPS_A_CALL, ceil(MOST_CELLS_A_CALL / (batch * x.shape[1])))
     while True:
         rate = settings["learning_rate"] / (1 + settings["decay"] * epochs * steps / 100)
         rates = np.array([rate, settings["dropout"], max(steps, FEWEST_STEPS_BETWEEN_CHECKS)], dtype=np.float32)
         order = random.permutation(rows)
-        for done in range(0, steps, STEPS_A_CALL):
-            chosen = order.take(np.arange(done * batch, (done + STEPS_A_CALL) * batch), mode="wrap").reshape(-1, batch)
-            offsets = random.integers(NOISE_VALUES, size=STEPS_A_CALL, dtype=np.int32)
-            state = advance(state, fixed, x[chosen], truth[chosen], offsets, min(STEPS_A_CALL, steps - done), rates)
+        for done in range(0, steps, a_call):
+            chosen = order.take(np.arange(done * batch, (done + a_call) * batch), mode="wrap").reshape(-1, batch)
+            offsets = random.integers(NOISE_VALUES, size=a_call, dtype=np.int32)
+            state = advance(state, fixed, x[chosen], truth[chosen], offsets, min(a_call, steps - done), rates)
         epochs += 1
         averaged = _unpack(np.asarray(state[1], dtype=np.float64), shapes)
         yield epochs, {name: averaged[name][tuple(map(slice, each.shape))] for name, each in first.items()}

@@ -1,43 +1,54 @@
 """The adaptive tuner: start cheap, and step along one setting at a time for as long as each step pays."""
 
+from collections.abc import Iterable
 from itertools import product
+from math import isfinite
 
 from dashboard_core.learners.tuning.search import Search
 from dashboard_core.learners.tuning.space import ladders
 
-# Gains in the tuner's metric. Each also has a floor in log likelihood, since a small cohort's gains are mostly luck.
-WORTH_A_STEP, WORTH_A_STEP_IN_ALL = 0.001, 0.5
-WORTH_TUNING, WORTH_TUNING_IN_ALL = 0.005, 4.0
-MOST_PASSES = 2
+# Gains, as shares of the score. Each has a floor in log likelihood too, since a small cohort's gains are mostly luck.
+WORTH_A_STEP, WORTH_A_STEP_IN_ALL = 0.002, 0.5
+WORTH_A_PASS, WORTH_A_PASS_IN_ALL = 0.015, 4.0
+SPREAD_FOR_A_GAIN = 5
+FURTHER_PASSES = 2
 
 
 async def adaptive_search(search: Search) -> None:
     """Every combination of the values that the design gives is tried, with the other settings where they start."""
     open_to_it = ladders(search.candidate, search.shape)
-    places = {name: place for place, name in enumerate(search.space)}
     starts = {name: [ladder.values.index(ladder.start)] for name, ladder in open_to_it.items()}
     await search.try_all(product(*(starts.get(name, range(len(values))) for name, values in search.space.items())))
     if search.best is None:
         return
-    is_thorough, rows = search.candidate.tuner.effort == "thorough", search.shape.rows
-    step = 0.0 if is_thorough else max(WORTH_A_STEP, WORTH_A_STEP_IN_ALL / rows)
-    climbing = [places[name] for name, ladder in open_to_it.items() if not ladder.later]
-    for done in range(MOST_PASSES + 1):
-        gain = sum([await _climb(search, place, step) for place in climbing])
-        if gain <= max(WORTH_TUNING, WORTH_TUNING_IN_ALL / rows) and not (is_thorough and (gain or not done)):
-            return
-        climbing = [places[name] for name, ladder in sorted(open_to_it.items(), key=lambda each: not each[1].later)]
+    score, rows = abs(search.best[0].score), search.shape.rows
+    step, worth_a_pass = (
+        max(WORTH_A_STEP * score, WORTH_A_STEP_IN_ALL / rows),
+        max(WORTH_A_PASS * score, WORTH_A_PASS_IN_ALL / rows),
+    )
+    if search.candidate.tuner.effort == "thorough":
+        step, worth_a_pass, gain = 0.0, 0.0, 1.0
+    else:
+        gain = await _pass(search, [name for name, ladder in open_to_it.items() if not ladder.later], step, True)
+        # Where the start happened to be best, a neighbour that is far worse still shows that settings matter.
+        worst = max(trial.loss for trial in search.trials if isfinite(trial.loss))
+        gain = max(gain, (worst - search.trial(search.best_genes).loss) / SPREAD_FOR_A_GAIN)
+    for _ in range(FURTHER_PASSES):
+        if gain > worth_a_pass:
+            gain = await _pass(search, open_to_it, step, False)
 
 
-async def _climb(search: Search, place: int, worth_a_step: float) -> float:
-    """Up the ladder, or else down it. Gives the gain."""
-    at_first = search.trial(search.best_genes).loss
-    for direction in (1, -1):
-        gain = float("inf")
-        while gain > worth_a_step and 0 <= (rung := search.best_genes[place] + direction) < search.sizes[place]:
-            best = search.best_genes
-            await search.try_all([tried := (*best[:place], rung, *best[place + 1 :])], is_racing=True)
-            gain = search.trial(best).loss - search.trial(tried).loss
-        if search.trial(search.best_genes).loss < at_first:
-            break
-    return at_first - search.trial(search.best_genes).loss
+async def _pass(search: Search, settings: Iterable[str], step: float, is_racing: bool) -> float:
+    """Up each setting's ladder, or else down it. Gives the gain."""
+    before = search.trial(search.best_genes).loss
+    for place in map(list(search.space).index, settings):
+        start = search.best_genes
+        for direction in (1, -1):
+            best = None
+            while best != search.best_genes:
+                best = search.best_genes
+                if 0 <= (rung := best[place] + direction) < search.sizes[place]:
+                    await search.challenge((*best[:place], rung, *best[place + 1 :]), step, is_racing)
+            if best != start:
+                break
+    return before - search.trial(search.best_genes).loss

@@ -55,13 +55,17 @@ class Search:
     def random_genes(self) -> Genes:
         return tuple(self.random.integers(self.sizes).tolist()) if self.sizes else ()
 
-    async def try_all(self, points: Iterable[Genes], generation: int = 0, is_racing: bool = False) -> None:
-        """Side by side, and none twice. In a race, one that is not on course to beat the best is given up."""
+    async def try_all(self, points: Iterable[Genes], generation: int = 0) -> None:
+        """Side by side, and none twice."""
         new = [genes for genes in dict.fromkeys(points) if self.results.get(genes) is None]
         first = len(self.results)
         self.results |= dict.fromkeys(new)
-        to_beat = self._best_rank[0] if is_racing else np.inf
-        await asyncio.gather(*(self._try(genes, generation, first + index, to_beat) for index, genes in enumerate(new)))
+        await asyncio.gather(*(self._try(genes, generation, first + index) for index, genes in enumerate(new)))
+
+    async def challenge(self, genes: Genes, margin: float, is_racing: bool) -> None:
+        """It must beat the best by `margin` to take its place. In a race, it is given up once not on course to."""
+        if self.results.get(genes) is None:
+            await self._try(genes, 0, len(self.results), self._best_rank[0] - margin, is_racing)
 
     def mark_last_alive(self, members: Iterable[Genes], generation: int) -> None:
         for genes in members:
@@ -88,13 +92,16 @@ class Search:
         loss = METRICS[self.candidate.tuner.metric].as_loss(result.score)
         return Trial(result.settings, result.score, loss, seconds, generation, generation, attempt.left_out), result
 
-    async def _try(self, genes: Genes, generation: int, turn: int, to_beat: float) -> None:
+    async def _try(
+        self, genes: Genes, generation: int, turn: int, to_beat: float = np.inf, is_racing: bool = False
+    ) -> None:
         left_out = tuple(name for name, gene in zip(self.switchable, genes[len(self.space) :], strict=True) if not gene)
-        attempt = Attempt(self._draft(self._settings(genes)), left_out, to_beat, max(self.sizes, default=1) == 1)
+        settings, is_only = self._draft(self._settings(genes)), max(self.sizes, default=1) == 1
+        attempt = Attempt(settings, left_out, to_beat if is_racing else np.inf, is_only)
         trial, result = await self._evaluate(attempt, generation)
         self.results[genes] = trial
         # Ties go to the earlier proposal, not to whichever worker was quicker.
-        if (trial.loss, turn) < self._best_rank:
+        if (trial.loss, turn) < self._best_rank and trial.loss < to_beat:
             self.best, self.best_genes, self._best_rank = (trial, result), genes, (trial.loss, turn)
 
 

@@ -1,5 +1,6 @@
 """The values that a tuner may try."""
 
+from dataclasses import replace
 from math import prod
 
 from dashboard_core.errors import InputError
@@ -48,7 +49,8 @@ def ladders(candidate: Candidate, shape: Shape) -> dict[str, Ladder]:
     if tuner.effort == "thorough":
         for name, setting in algorithm.hyperparameters.items():
             if values := setting.thorough or setting.standard:
-                found.setdefault(name, Ladder(tuple(sorted({*values, setting.default})), setting.default, later=True))
+                ladder = found.get(name, Ladder((setting.default,), setting.default, later=True))
+                found[name] = replace(ladder, values=tuple(sorted({*ladder.values, *values})))
     return {name: ladder for name, ladder in found.items() if name not in candidate.settings}
 
 
