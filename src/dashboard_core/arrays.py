@@ -30,7 +30,9 @@ Ints = Annotated[NDArray[np.integer[Any]], _KeptBesideJson]
 Flags = Annotated[NDArray[np.bool_], _KeptBesideJson]
 
 
-def cross_products(x: Floats, weight: Floats, centre: Floats | float = 0.0, precision: type = np.float64) -> Floats:
+def cross_products(
+    x: Floats, weight: Floats, centre: Floats | float = 0.0, precision: type[np.floating] = np.float64
+) -> Floats:
     """Weighted sums of squares and products about `centre`, a block of rows at a time so that `x` is never copied."""
     total, root = np.zeros((x.shape[1], x.shape[1])), np.sqrt(weight).astype(precision)
     step = max(CELLS_AT_ONCE // max(x.shape[1], 1), x.shape[1])

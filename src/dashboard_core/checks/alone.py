@@ -1,5 +1,7 @@
 """How much each column says of the outcome by itself."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
@@ -45,9 +47,23 @@ class Screen:
         ]
         return max((_strength(event, score) for event, score in scores), default=0.5)
 
+    def _suspects(self, names: list[str]) -> list[str]:
+        """Without the complete measurements whose classes plainly overlap, which may be thousands."""
+        numbers = [name for name in names if self.cohort.column(name).kind == "number"]
+        x = self.cohort.frame[numbers].take(self.rows).to_numpy(dtype=float)
+        is_cleared = ~np.isnan(x).any(axis=0) & ((np.diff(np.sort(x, axis=0), axis=0) > 0).sum(axis=0) > 1)
+        for event in self.events:
+            # Where the middle halves overlap, a sixteenth of the pairs run each way.
+            (low, high), (other_low, other_high) = (
+                np.quantile(x[each], [0.25, 0.75], axis=0) for each in (event, ~event)
+            )
+            is_cleared &= (low < other_high) & (other_low < high)
+        cleared = set(compress(numbers, is_cleared))
+        return [name for name in names if name not in cleared]
+
     def giveaways(self, outcome: Outcome, names: list[str]) -> dict[str, str]:
         """Those of the columns that reveal the outcome, and how."""
-        found = {name: reason for name in names if (reason := _reveals(self.values(name), self.events))}
+        found = {name: reason for name in self._suspects(names) if (reason := _reveals(self.values(name), self.events))}
         for source in [name for name in [*found, *outcome.columns] if self.cohort.column(name).kind == "number"]:
             measurement = self.values(source).to_numpy()
             if pd.unique(measurement).size <= 2 * MAX_CLASSES:

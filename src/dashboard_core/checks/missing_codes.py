@@ -24,6 +24,7 @@ _LONG_CODES += [10**length - less for length in range(2, 9) for less in range(2,
     9999.9,
 ]
 CODES = np.array([*range(-9, 0), 7, 8, 9, *_LONG_CODES, *np.negative(_LONG_CODES)], dtype=float)
+_CODE_SET = frozenset(CODES.tolist())
 LONGEST_SCALE = 10
 FEWEST_IN_A_HEAP = 3
 
@@ -34,7 +35,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def missing_codes(cohort: Cohort, answers: Collection[Answer], names: Collection[str]) -> Iterator[Finding]:
     """It looks at the file's own columns, since a formula or a change of units would disguise a code."""
-    read = cohort.as_read
+    read, names = cohort.as_read, set(names)
     for name in (each.name for each in read.columns if each.kind == "number" and each.name in names):
         values = read.frame[name].to_numpy()
         gone = {code for step in cohort.steps if step.name == name for code in step.missing}
@@ -58,7 +59,10 @@ def missing_codes(cohort: Cohort, answers: Collection[Answer], names: Collection
 
 def suspect_codes(values: Floats) -> tuple[float, ...]:
     """The usual codes for "not known" that stand apart from the column's other values."""
-    counts = pd.Series(values[np.isfinite(values)]).value_counts().sort_index()
+    known = values[np.isfinite(values)]
+    if not known.size or _CODE_SET.isdisjoint((known.min(), known.max())):
+        return ()
+    counts = pd.Series(known).value_counts().sort_index()
     return (*_apart(counts.iloc[::-1]), *_apart(counts))
 
 

@@ -70,7 +70,9 @@ def taken_as_identifier(column: str) -> str:
 def is_record_number(cohort: Cohort, name: str) -> bool:
     """Whole numbers that never repeat, and either lie so close that measurements would or are named as one."""
     values = cohort.frame[name]
-    if cohort.column(name).kind != "number" or not values.head(MOST_PAIRS_COMPARED).dropna().is_unique:
+    if cohort.column(name).kind != "number" or np.any(values.to_numpy()[:MOST_PAIRS_COMPARED] % 1 > 0):
+        return False
+    if not values.head(MOST_PAIRS_COMPARED).dropna().is_unique:
         return False
     numbers = np.sort(values.dropna().to_numpy())
     if numbers.size <= MOST_LEVELS_NAMED or np.any(numbers % 1) or not (gaps := np.diff(numbers)).all():

@@ -9,7 +9,7 @@ from dashboard_core.arrays import Flags, Floats
 from dashboard_core.evaluation.results import Results
 from dashboard_core.learners.linear import independent_columns
 from dashboard_core.recipes.impute import PlainDesign
-from dashboard_core.recipes.inputs import describe_input, read_inputs
+from dashboard_core.recipes.inputs import describe_inputs, read_inputs
 from dashboard_core.stats.estimate import Estimate
 from dashboard_core.stats.held_out import one_class_reason
 from dashboard_core.stats.linearity import box_tidwell as box_tidwell_term, positive_shift
@@ -27,8 +27,8 @@ def box_tidwell(results: Results) -> pd.DataFrame:
     rows, observed = task.model_rows, task.target.observed(task.model_rows)
     event, sampling = results.event_view.event(observed.labels), observed.sampling
     frame = results.study.cohort.frame[list(task.predictors)].take(rows)
-    inputs = [describe_input(name, frame[name], sampling) for name in task.predictors]
-    design = PlainDesign(inputs, read_inputs(inputs, frame).reshape(len(rows), len(inputs)))
+    inputs = describe_inputs(frame[list(task.predictors)], sampling)
+    design = PlainDesign(inputs, read_inputs(inputs, frame))
     informative, start = _informative(event, design), None
     for index, each in enumerate(inputs):
         known = ~design.missing[:, index]

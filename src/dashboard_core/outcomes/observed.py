@@ -86,17 +86,19 @@ class Observed:
             return ()
         return follow_up.time, follow_up.cause, np.full(self.labels.size, follow_up.horizon)
 
+    def distinct_rows(self, predictors: pd.DataFrame) -> Ints:
+        """Each row's place among those that `without_copies` keeps."""
+        if not self.sampling.has_repeats:
+            return np.arange(self.labels.size)
+        values = pd.util.hash_pandas_object(predictors, index=False).to_numpy()
+        alike = [self.sampling.person, self.labels, values, *self._follow_up_columns]
+        return pd.Series(values).groupby(alike, sort=False).ngroup().to_numpy()
+
     def without_copies(self, predictors: pd.DataFrame) -> tuple[pd.DataFrame, Self]:
         """A person's identical rows say no more than one of them that has all their weight."""
         if not self.sampling.has_repeats:
             return predictors, self
-        person, values = self.sampling.person, pd.util.hash_pandas_object(predictors, index=False).to_numpy()
-        same = (
-            pd.Series(values)
-            .groupby([person, self.labels, values, *self._follow_up_columns], sort=False)
-            .ngroup()
-            .to_numpy()
-        )
+        person, same = self.sampling.person, self.distinct_rows(predictors)
         first = np.unique(same, return_index=True)[1]
         sampling = Sampling.of(
             first.size, np.bincount(same, self.sampling.enrolled.weight).astype(float), person[first]

@@ -12,7 +12,7 @@ from dashboard_core.recipes import categories
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.fitted import FittedRecipe
 from dashboard_core.recipes.impute import MODELLED_IMPUTATION, MOST_PREDICTORS, impute
-from dashboard_core.recipes.inputs import Input, describe_input, read_inputs
+from dashboard_core.recipes.inputs import Input, describe_inputs, read_inputs
 from dashboard_core.recipes.numbers import code_number
 from dashboard_core.recipes.select import boruta
 from dashboard_core.spec import Recipe
@@ -24,17 +24,17 @@ SMALLEST_INDICATOR_SPREAD = 0.25
 
 def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: int) -> FittedRecipe:
     everyone = observed.sampling.enrolled
-    inputs = tuple(describe_input(str(name), values, everyone) for name, values in frame.items())
-    raw = _training_values(recipe, inputs, frame)
+    inputs = describe_inputs(frame, everyone)
+    values = _training_values(recipe, inputs, frame)
     fit_imputers = MODELLED_IMPUTATION.get(recipe.impute)
     if fit_imputers and len(inputs) > MOST_PREDICTORS:
         raise InputError(
             f"Filling each predictor's gaps from all the others needs at most {MOST_PREDICTORS:,} predictors, "
             f"and there are {len(inputs):,}. Fill gaps with the median, or choose fewer predictors."
         )
-    imputers = fit_imputers(inputs, raw, everyone.weight, seed) if fit_imputers else ()
-    values = impute(inputs, imputers, raw)
-    constant = {each.name for each, column in zip(inputs, values.T, strict=True) if column.min() == column.max()}
+    imputers = fit_imputers(inputs, values, everyone.weight, seed) if fit_imputers else ()
+    values = impute(inputs, imputers, values)
+    constant = {inputs[place].name for place in np.flatnonzero(np.ptp(values, axis=0) == 0)}
     if len(constant) == len(inputs):
         raise InputError("Every predictor is empty or the same for everyone in the training rows.")
     selection = None

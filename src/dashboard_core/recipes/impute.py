@@ -37,7 +37,7 @@ class PlainDesign:
     def __init__(self, inputs: Sequence[Input], values: Floats) -> None:
         self.inputs = inputs
         self.missing = np.isnan(values)
-        self.values = _fill(inputs, values)
+        self.values = _fill(inputs, values).copy()
         blocks = [self._block(index, column) for index, column in enumerate(self.values.T)]
         self.sources: Ints = np.repeat(np.arange(-1, len(inputs)), [1, *(block.shape[1] for block in blocks)])
         self.matrix: Floats = np.hstack([np.ones((len(values), 1)), *blocks])
@@ -70,8 +70,7 @@ class PlainDesign:
 
 def impute(inputs: Sequence[Input], imputers: Sequence[Imputer], values: Floats) -> Floats:
     filled = _fill(inputs, values)
-    if imputers:
-        gaps = np.isnan(values).any(axis=1)
+    if imputers and (gaps := np.isnan(values).any(axis=1)).any():
         design = PlainDesign(inputs, values[gaps])
         for imputer in imputers:
             design.fill(imputer)
@@ -109,7 +108,8 @@ MODELLED_IMPUTATION = {"bagged_trees": fit_bagged_trees, "iterative": fit_iterat
 
 
 def _fill(inputs: Sequence[Input], values: Floats) -> Floats:
-    return np.where(np.isnan(values), [each.fill for each in inputs], values)
+    gaps = np.isnan(values)
+    return np.where(gaps, [each.fill for each in inputs], values) if gaps.any() else values
 
 
 def _incomplete(inputs: Sequence[Input]) -> list[int]:

@@ -122,7 +122,7 @@ def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -
         )
         metric = in_a_sentence(METRICS[tuner.metric].label)
         yield f"It was tuned on {metric} {judged} within the training rows, by {listed(searches)}."
-    elif algorithm.all_hyperparameters:
+    elif any(fit.model.settings for fit in fits):
         yield "Its settings were fixed in advance, not tuned."
     if len(fits) == 1 and (settings := fits[0].model.settings):
         labels = {name: hyperparameter.label.lower() for name, hyperparameter in algorithm.all_hyperparameters.items()}

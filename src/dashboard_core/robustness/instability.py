@@ -10,7 +10,7 @@ import numpy as np
 from dashboard_core.arrays import Floats, Ints, derive_seed
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.views import class_views
-from dashboard_core.learners import learner
+from dashboard_core.learners.base import Shape
 from dashboard_core.learners.model import Model
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.outcomes.observed import Observed
@@ -125,7 +125,7 @@ class InstabilityJob(RefittingJob):
         switched_off = {term.predictor for term in model.recipe.terms} - {term.predictor for term in model.terms}
         predictors = tuple(name for name in self.task.predictors_for(candidate) if name not in switched_off)
         fold = self.fold(candidate, Split(plan.rows[:0], plan.rows[:0]), "rebuild", predictors)
-        seconds = learner(candidate.algorithm).cost * plan.rows.size * len(model.terms) / 100_000
+        seconds = model.learner.cost(Shape(plan.rows.size, len(model.terms)), model.settings)
         size = min(math.ceil(SECONDS_A_UNIT / seconds), MOST_IN_A_UNIT)
 
         async def batch(numbers: range) -> list[Rebuild]:

@@ -114,12 +114,20 @@ class Sampling:
         return self.average((values - self.average(values)) ** 2)
 
     def quantiles(self, values: Floats, shares: ArrayLike) -> Floats:
-        """With weights, the lowest value that has that share of the weight at or below it."""
-        at = np.asarray(shares, dtype=np.float64)
+        """Of one column or of several, gaps aside. With weights, the lowest value with that share at or below it."""
+        at, columns = np.asarray(shares, dtype=np.float64), values.reshape(len(values), -1)
         if self.is_weighted:
-            return np.quantile(values, at, weights=self.weight, method="inverted_cdf")
-        # As NumPy's default, and several times quicker.
-        return np.interp(at * (values.size - 1), np.arange(values.size), np.sort(values))
+            by_column = [
+                np.quantile(each[known], at.ravel(), weights=self.weight[known], method="inverted_cdf")
+                for each, known in zip(columns.T, ~np.isnan(columns.T), strict=True)
+            ]
+            found = np.transpose(by_column)
+        else:
+            # As NumPy's default, and several times quicker.
+            ordered, places = np.sort(columns, axis=0), at.reshape(-1, 1) * ((~np.isnan(columns)).sum(axis=0) - 1)
+            low, high = (np.take_along_axis(ordered, to(places).astype(int), axis=0) for to in (np.floor, np.ceil))
+            found = low + (high - low) * (places % 1)
+        return found.reshape(at.shape + values.shape[1:])
 
     def mean(self, values: Array, among: Flags | None = None) -> Influence:
         weight, people = (self.weight, self.people) if among is None else (self.weight * among, self.count(among))

@@ -7,7 +7,7 @@ from dashboard_core.cache import remembered_for
 from dashboard_core.data.cohort import Cohort, as_levels
 from dashboard_core.data.prepare import inputs
 from dashboard_core.outcomes.task import Task
-from dashboard_core.recipes.inputs import Input, describe_input
+from dashboard_core.recipes.inputs import Input, describe_inputs
 from dashboard_core.spec import Kind, Step
 from dashboard_core.stats.sampling import Sampling
 from dashboard_core.study.study import Study
@@ -67,7 +67,7 @@ def _summary(cohort: Cohort, name: str) -> Input:
     values, kind = cohort.frame[name], cohort.column(name).kind
     if kind not in ("number", "category"):
         return Input(name, False, 0.0, 1.0)
-    summary = describe_input(name, values, Sampling.of(len(values)))
+    summary = describe_inputs(values.to_frame(name), Sampling.of(len(values)))[0]
     if kind == "number" and (not _spans_codes(summary) or values.nunique() > MOST_CODES or (values % 1).any()):
         return summary
     shares = values.pipe(as_levels).value_counts() / max(values.count(), 1)

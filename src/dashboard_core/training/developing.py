@@ -77,7 +77,7 @@ class DevelopingJob(Job):
         if is_out_of_bag:
             trying = (units.try_out_of_bag, candidate, whole, np.concatenate([split.test for split in splits]))
         switchable = task.predictors_for(candidate) if candidate.tuner.select_predictors else ()
-        trial, best = await self._search(request, trying, whole.shape, switchable)
+        trial, best = await self._search(request, trying, whole.shape(task.target), switchable)
         chosen = Attempt(best.settings, trial.left_out)
         model, tested = await self._unit(
             request, units.fit_model, candidate, whole, chosen, best.adjustments, best.learned
@@ -99,7 +99,9 @@ class DevelopingJob(Job):
             ),
         )
         _, best = await self._search(
-            request, (units.try_stack, request.candidate, stack), Shape(*stack.probabilities.shape)
+            request,
+            (units.try_stack, request.candidate, stack),
+            Shape(request.task.target.observed(rows).sampling.people, stack.probabilities.shape[1]),
         )
         from_members = np.hstack([member.tested for member in members.values()])
         model, tested = await self._unit(
@@ -174,14 +176,12 @@ class DevelopingJob(Job):
 
 
 def _can_judge_out_of_bag(request: Request) -> bool:
-    """Only where nothing but the trees has seen a row's outcome, and each row is a person of its own."""
-    rows, recipe = request.split.train, request.candidate.recipe
+    """Only where nothing but the trees has seen a row's outcome, and they learn from every row."""
+    candidate, recipe, target = request.candidate, request.candidate.recipe, request.task.target
     is_blind = recipe.select == recipe.balance == "none" and recipe.encode not in ("target", "leave_one_out")
-    people = request.task.target.everyone.sampling.person[rows]
-    is_plain = np.unique(people).size == rows.size and bool((np.diff(rows) > 0).all())
-    is_plain &= request.task.target.follow_up is None or units.models_hazards(request.candidate, request.task.target)
-    leaves_some_out = max(request.candidate.settings.get("sample_share", (0,))) <= 0.85
-    return learner(request.candidate.algorithm).has_out_of_bag and is_blind and is_plain and leaves_some_out
+    has_every_row = target.follow_up is None or units.models_hazards(candidate, target)
+    leaves_some_out = max(candidate.settings.get("sample_share", (0,))) <= 0.85
+    return learner(candidate.algorithm).has_out_of_bag and is_blind and has_every_row and leaves_some_out
 
 
 def pooled(task: Task, row_sets: Sequence[Ints], probabilities: Floats) -> Predictions:

@@ -11,7 +11,7 @@ import pandas as pd
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.cache import Cache
 from dashboard_core.learners import learner
-from dashboard_core.learners.base import Learned, Learner, Shape, Training
+from dashboard_core.learners.base import VERY_WIDE, Learned, Learner, Shape, Training
 from dashboard_core.learners.hazards import on_follow_up
 from dashboard_core.learners.model import Adjustment, Model
 from dashboard_core.learners.tuning.folds import Attempt, FoldResult, try_on_folds
@@ -37,6 +37,9 @@ class WorkerData:
         return WorkerData, (self.frame, self.targets)
 
     def __post_init__(self) -> None:
+        if self.frame.shape[1] > VERY_WIDE:
+            # A copy has its numbers in one block, so that taking rows is one operation rather than thousands.
+            self.frame = self.frame.copy()
         self.matrices = Cache(CACHED_BYTES, lambda pair: min(pair[0].x.nbytes + pair[1].nbytes, CACHED_BYTES))
 
 
@@ -52,12 +55,14 @@ class Fold:
     seed: int
     fitted: FittedRecipe | None = None
 
-    @property
-    def shape(self) -> Shape:
+    def shape(self, target: Target) -> Shape:
+        """Its rows are counted as people, since more rows of the same people afford no more tuning."""
         assert self.fitted is not None
         curves = sum(term.curved for term in self.fitted.terms)
         are_optional = self.recipe.curvature == "auto" and not self.recipe.curved
-        return Shape(len(self.split.train), len(self.fitted.terms) - curves, curves * are_optional)
+        return Shape(
+            target.observed(self.split.train).sampling.people, len(self.fitted.terms) - curves, curves * are_optional
+        )
 
     def columns(self, candidate: Candidate, attempt: Attempt) -> Ints:
         assert self.fitted is not None
@@ -155,7 +160,12 @@ def try_out_of_bag(data: WorkerData, candidate: Candidate, whole: Fold, rows: In
         whole.matrices(data, candidate, whole.columns(candidate, attempt))[0], attempt.settings
     )
     assert learned.out_of_bag is not None
-    probabilities = learned.out_of_bag[np.searchsorted(whole.split.train, rows)]
+    train = whole.split.train
+    places = np.empty(len(data.frame), dtype=int)
+    places[train] = (
+        data.targets[whole.outcome].observed(train).distinct_rows(data.frame[list(whole.predictors)].take(train))
+    )
+    probabilities = learned.out_of_bag[places[rows]]
     held_out = data.targets[whole.outcome].observed(rows).beside(probabilities)
     score = METRICS[candidate.tuner.metric].influence(held_out).value
     return FoldResult(attempt.settings, score, probabilities, (), learned if attempt.is_final else None)

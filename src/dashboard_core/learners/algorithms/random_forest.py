@@ -31,7 +31,8 @@ def grow(training: Training, target: Floats, settings: Settings) -> tuple[Parame
     import xgboost
 
     (rows, columns), trees, share = training.x.shape, int(settings["trees"]), settings["sample_share"]
-    weight, mean = training.observed.weight[:, None], training.observed.sampling.average(target)
+    sampling = training.observed.sampling
+    weight, mean = training.observed.weight[:, None], sampling.average(target)
     if "forest" not in training.reusable:
         training.reusable["forest"] = forest.binned(training.x, target, np.ones(rows), BINS)
     data = training.reusable["forest"]
@@ -54,8 +55,8 @@ def grow(training: Training, target: Floats, settings: Settings) -> tuple[Parame
     curvature = np.broadcast_to(weight, target.shape).astype(np.float32)
     so_far, unseen_sum, unseen_count = mean.astype(np.float32), np.zeros_like(gradient), np.zeros((rows, 1))
     for tree in range(trees):
-        # Every round fits the same residuals, on rows of its own, which makes boosting a forest.
-        is_seen = random.random((rows, 1), dtype=np.float32) < share
+        # Every round fits the same residuals, on people of its own, which makes boosting a forest.
+        is_seen = (random.random(sampling.people, dtype=np.float32) < share)[sampling.person, None]
         booster.boost(data, tree, grad=gradient * is_seen, hess=curvature * is_seen)
         total = booster.predict(data, output_margin=True, validate_features=False).reshape(rows, -1)
         is_unseen = ~is_seen
