@@ -22,6 +22,8 @@ def check_design(cohort: Cohort, spec: StudySpec) -> None:
         elif candidate.members:
             raise InputError(f'"{candidate.name}" has members, but only an ensemble can.')
         recipe, wanted_by = candidate.recipe, f'The recipe of "{candidate.name}"'
-        for name in (*recipe.ordinal, *recipe.curved, *recipe.bands):
+        for name in sum(recipe.interactions, ()):
+            cohort.column(name, wanted_by)
+        for name in (*recipe.ordinal, *recipe.curved, *recipe.bands, *recipe.knots):
             if cohort.column(name, wanted_by).kind != "number" and name not in recipe.ordinal:
                 raise InputError(f'{wanted_by} curves or bands "{name}", which is not a number.')

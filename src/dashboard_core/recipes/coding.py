@@ -10,13 +10,31 @@ from dashboard_core.arrays import Floats
 
 @dataclass(frozen=True)
 class Term:
-    """One column of the matrix. `source` is its predictor's place among the recipe's inputs."""
+    """One column of the matrix. `source` is its predictor's place among the recipe's inputs.
+
+    A column of an interaction also has a `partner`, which is the second predictor.
+    """
 
     name: str
     predictor: str
     source: int
     curved: bool = False
     is_indicator: bool = False
+    partner: str = ""
+
+    @property
+    def predictors(self) -> tuple[str, ...]:
+        return (self.predictor, self.partner) if self.partner else (self.predictor,)
+
+
+@dataclass(frozen=True)
+class Product:
+    """A column of an interaction: two coded columns, before scaling and each less its centre, multiplied."""
+
+    first: int
+    second: int
+    first_centre: float = 0.0
+    second_centre: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +42,8 @@ class Coding:
     """A level, or a number's band between `cuts`, looks up its row of `table`.
 
     Any other number gives z, which is itself or its Yeo-Johnson transform with `power`. One knot adds the column
-    (z - knot)^2 - tilt z, and three add a restricted cubic spline less tilt z. The tilt makes that column
-    uncorrelated with z in the training rows, so that a penalty can drop the bend and keep the line.
+    (z - knot)^2 - tilt z, and k knots add the k - 2 columns of a restricted cubic spline, each less its tilt z. The
+    tilt makes a column uncorrelated with z in the training rows, so that a penalty can drop the bend and keep the line.
     """
 
     terms: tuple[Term, ...] = ()
@@ -34,6 +52,12 @@ class Coding:
     power: float | None = None
     knots: tuple[float, ...] = ()
     tilt: float = 0.0
+    later_tilts: tuple[float, ...] = ()
+
+    @property
+    def tilts(self) -> Floats:
+        """One for each column after the line."""
+        return np.array([self.tilt, *self.later_tilts] if self.knots else [])
 
     def apply(self, values: Floats) -> Floats:
         if self.table is not None:
@@ -41,7 +65,7 @@ class Coding:
         line = values if self.power is None else yeo_johnson(values, self.power)
         if not self.knots:
             return line[:, None]
-        return np.array([line, bend(line, self.knots) - self.tilt * line]).T
+        return np.vstack([line, bends(line, self.knots) - self.tilts[:, None] * line]).T
 
 
 def yeo_johnson(values: Floats, power: float) -> Floats:
@@ -49,11 +73,16 @@ def yeo_johnson(values: Floats, power: float) -> Floats:
     return np.where(values >= 0, boxcox1p(size, power), -boxcox1p(size, 2 - power))
 
 
-def bend(values: Floats, knots: tuple[float, ...]) -> Floats:
-    """A square about one knot, or Harrell's restricted cubic spline, which is straight beyond its outer knots."""
+def bends(values: Floats, knots: tuple[float, ...]) -> Floats:
+    """Columns by people: a square about one knot, or a restricted cubic spline."""
     if len(knots) == 1:
-        return (values - knots[0]) ** 2
-    first, middle, last = knots
+        return (values[None] - knots[0]) ** 2
     past = np.maximum(values - np.array(knots)[:, None], 0)
-    weights = np.array([1, -(last - first) / (last - middle), (middle - first) / (last - middle)])
-    return weights @ (past * past * past) / (last - first) ** 2
+    return spline_weights(knots) @ (past * past * past)
+
+
+def spline_weights(knots: tuple[float, ...]) -> Floats:
+    """Columns by knots: how much of max(z - knot, 0)^3 is in each column of Harrell's spline, straight at its ends."""
+    early, (before_last, last) = np.array(knots[:-2]), knots[-2:]
+    tails = np.array([early - last, before_last - early]).T / (last - before_last)
+    return np.hstack([np.eye(early.size), tails]) / (last - knots[0]) ** 2

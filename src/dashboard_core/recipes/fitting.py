@@ -13,6 +13,7 @@ from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.fitted import FittedRecipe
 from dashboard_core.recipes.impute import MODELLED_IMPUTATION, MOST_PREDICTORS, impute
 from dashboard_core.recipes.inputs import Input, describe_inputs, read_inputs
+from dashboard_core.recipes.interactions import products_for
 from dashboard_core.recipes.numbers import code_number
 from dashboard_core.recipes.select import boruta
 from dashboard_core.spec import Recipe
@@ -61,6 +62,8 @@ def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: in
     if selection and set(selection.decisions) == {"rejected"}:
         notes.append("Boruta rejected every predictor, so the model uses only the one that came closest.")
     unscaled = FittedRecipe(inputs, imputers, codings, np.zeros(1), np.ones(1), selection, tuple(notes))
+    if recipe.interactions:
+        unscaled = replace(unscaled, products=products_for(recipe, unscaled.terms, unscaled.code(values), everyone))
     return _scaled(unscaled, unscaled.code(values), everyone, recipe)
 
 

@@ -5,13 +5,14 @@ import numpy as np
 from dashboard_core.arrays import Floats
 from dashboard_core.data.groups import band_names
 from dashboard_core.recipes.categories import indicator_table
-from dashboard_core.recipes.coding import Coding, Term, bend, yeo_johnson
+from dashboard_core.recipes.coding import Coding, Term, bends, yeo_johnson
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.spec import Recipe
 from dashboard_core.stats.sampling import Sampling
 
 FEWEST_VALUES_TO_CURVE = 11
-KNOT_SHARES = (0.1, 0.5, 0.9)
+# Harrell's places for each number of knots.
+KNOT_SHARES = {3: (0.1, 0.5, 0.9), 4: (0.05, 0.35, 0.65, 0.95), 5: (0.05, 0.275, 0.5, 0.725, 0.95)}
 STRONGEST_POWER = 3
 SMALLEST_SQUEEZE = 1e-6
 
@@ -33,12 +34,17 @@ def code_number(number: Input, source: int, values: Floats, sampling: Sampling, 
     if not (knots := _knots(number.name, values, sampling, recipe)):
         return Coding((line,), power=power)
     centred = values - sampling.average(values)
-    tilt = float(sampling.average(centred * bend(values, knots)) / sampling.variance(values))
-    curve = Term(f"{number.name} ({'square' if len(knots) == 1 else 'spline'})", number.name, source, curved=True)
-    return Coding((line, curve), power=power, knots=knots, tilt=tilt)
+    tilt, *later = (
+        float(sampling.average(centred * each) / sampling.variance(values)) for each in bends(values, knots)
+    )
+    kinds = ["square" if len(knots) == 1 else "spline", *(f"spline {place + 2}" for place in range(len(later)))]
+    curves = [Term(f"{number.name} ({kind})", number.name, source, curved=True) for kind in kinds]
+    return Coding((line, *curves), power=power, knots=knots, tilt=tilt, later_tilts=tuple(later))
 
 
 def _knots(name: str, values: Floats, sampling: Sampling, recipe: Recipe) -> tuple[float, ...]:
+    if name in recipe.knots:
+        return _placed(recipe.knots[name], values, np.unique(values), sampling)
     if recipe.curvature == "none" or name in recipe.ordinal or (recipe.curved and name not in recipe.curved):
         return ()
     distinct = np.unique(values)
@@ -46,9 +52,16 @@ def _knots(name: str, values: Floats, sampling: Sampling, recipe: Recipe) -> tup
         return ()
     if recipe.curvature == "squares":
         return (float(sampling.average(values)),)
-    knots = sampling.quantiles(values, KNOT_SHARES)
+    return _placed(3, values, distinct, sampling)
+
+
+def _placed(count: int, values: Floats, distinct: Floats, sampling: Sampling) -> tuple[float, ...]:
+    """No more knots than there are values. Where ties put two together, each value counts once."""
+    if not (shares := KNOT_SHARES.get(min(count, distinct.size))):
+        return ()
+    knots = sampling.quantiles(values, shares)
     if np.any(np.diff(knots) == 0):
-        knots = np.quantile(distinct, KNOT_SHARES)
+        knots = np.quantile(distinct, shares)
     return tuple(knots.tolist())
 
 

@@ -14,7 +14,7 @@ from dashboard_core.data.prepare import in_words, needed
 from dashboard_core.errors import InputError
 from dashboard_core.learners import model_label
 from dashboard_core.learners.model import Model
-from dashboard_core.recipes.coding import Coding
+from dashboard_core.recipes.coding import Coding, spline_weights
 from dashboard_core.recipes.fitted import FittedRecipe
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.choosing import Models, choose_model, opened
@@ -92,9 +92,10 @@ class _Writer:
 
     def used(self, coefficients: Floats) -> Iterator[tuple[str, Input, Coding, Floats]]:
         """Each predictor with an effect: its symbol, and its own rows of the coefficients."""
-        sources = np.array([term.source for term in self.recipe.terms])
+        sources = np.array([-1 if term.partner else term.source for term in self.recipe.terms])
+        multiplied = {name for term in self.recipe.terms if term.partner for name in term.predictors}
         for source, (predictor, coding) in enumerate(zip(self.recipe.inputs, self.recipe.codings, strict=True)):
-            if (own := coefficients[sources == source]).any():
+            if (own := coefficients[sources == source]).any() or predictor.name in multiplied:
                 yield _symbol(predictor) if coding.power is None else f"z{source + 1}", predictor, coding, own
 
     def transforms(self, coefficients: Floats) -> list[str]:
@@ -111,24 +112,33 @@ class _Writer:
 
     def terms(self, coefficients: Floats, intercept: Floats) -> Terms:
         yield "", intercept
+        columns: dict[int, list[tuple[str, Floats]]] = {}
         for symbol, predictor, coding, own in self.used(coefficients):
-            if coding.table is None:
-                yield from self.curve(symbol, coding, own)
-                continue
+            yield from self.effect(symbol, predictor, coding, own)
+            for term, unit in zip(coding.terms, np.eye(len(own)), strict=True):
+                columns[self.recipe.terms.index(term)] = list(self.effect(symbol, predictor, coding, unit[:, None]))
+        for each, own in zip(self.recipe.products[::-1], coefficients[::-1], strict=False):
+            first = self.factor(columns[each.first], each.first_centre)
+            yield f"{first} * {self.factor(columns[each.second], each.second_centre)}", own
+
+    def factor(self, parts: list[tuple[str, Floats]], centre: float) -> str:
+        constant = sum(value.item() for text, value in parts if not text) - centre
+        rest = [f"{self.number(value.item())} * {text}" for text, value in parts if text and value.item()]
+        return f"({' + '.join([*rest, self.number(constant)])})"
+
+    def effect(self, symbol: str, predictor: Input, coding: Coding, own: Floats) -> Terms:
+        if coding.table is not None:
             effects = coding.table @ own
             usual = int(np.searchsorted(coding.cuts, predictor.fill, "right") if coding.cuts else predictor.fill)
             yield "", effects[usual]
             yield from zip(_conditions(symbol, predictor, coding), effects - effects[usual], strict=True)
-
-    def curve(self, symbol: str, coding: Coding, own: Floats) -> Terms:
-        yield symbol, own[0] - (coding.tilt * own[1] if coding.knots else 0)
+            return
+        yield symbol, own[0] - coding.tilts @ own[1:]
         if len(coding.knots) == 1:
             yield f"({self.less(symbol, coding.knots[0])})^2", own[1]
         elif coding.knots:
-            first, middle, last = coding.knots
-            weights = (1, -(last - first) / (last - middle), (middle - first) / (last - middle))
-            for knot, weight in zip(coding.knots, weights, strict=True):
-                yield f"max({self.less(symbol, knot)}, 0)^3", own[1] * weight / (last - first) ** 2
+            for knot, weights in zip(coding.knots, spline_weights(coding.knots).T, strict=True):
+                yield f"max({self.less(symbol, knot)}, 0)^3", weights @ own[1:]
 
     def total(self, name: str, terms: list[tuple[str, Floats]], weights: Floats) -> list[str]:
         """One linear predictor, which is the classes' or causes' coefficients times these `weights`."""

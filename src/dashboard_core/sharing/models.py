@@ -95,7 +95,7 @@ def save_models(study: Study, path: str | Path, patient_data: bool = False) -> M
 
 
 def _results(study: Study, task: Task, name: str) -> tuple[Result, ...]:
-    results = Results.of(study, task, [name])
+    results = Results.of(study, task, [study.tested_as(task, name)])
     return tuple(
         Result(view.name, row.metric, row.estimate, row.lower, row.upper, row.people)
         for view in class_views(task.target)

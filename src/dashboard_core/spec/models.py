@@ -1,6 +1,6 @@
 """The models to compare, and how each is prepared and tuned."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,13 +11,19 @@ TuningMetric = Literal["log_loss", "auc", "accuracy", "macro_f1"]
 
 
 class Recipe(Entry):
-    """How predictors are prepared. Only regressions get curves; `auto` is splines that tuning may drop."""
+    """How predictors are prepared. Only regressions get curves; `auto` is splines that tuning may drop.
+
+    `knots` gives a number a spline with that many, or with 0 a straight line, whatever the `curvature`. Each of
+    `interactions` is a pair of predictors. Tuning drops no curve from a recipe that has either.
+    """
 
     impute: Literal["median", "bagged_trees", "iterative", "carry_forward"] = "median"
     yeo_johnson: bool = False
     scale: Literal["standard", "min_max"] = "standard"
     curvature: Literal["auto", "splines", "squares", "none"] = "auto"
     curved: tuple[Name, ...] = ()
+    knots: dict[Name, Literal[0, 3, 4, 5]] = Field(default={})
+    interactions: Annotated[tuple[tuple[Name, Name], ...], Field(max_length=50)] = ()
     bands: dict[Name, Annotated[tuple[float, ...], Field(min_length=1, max_length=50)]] = Field(default={})
     encode: Literal["dummies", "one_hot", "label", "leave_one_out", "target"] = "dummies"
     ordinal: tuple[Name, ...] = ()
@@ -25,6 +31,22 @@ class Recipe(Entry):
     correct_balance: bool = True
     select: Literal["none", "boruta"] = "none"
     boruta_rounds: Annotated[int, Field(ge=10, le=500)] = 40
+
+    @property
+    def may_drop_curves(self) -> bool:
+        return self.curvature == "auto" and not (self.curved or self.knots or self.interactions)
+
+    @model_validator(mode="after")
+    def _terms_agree(self) -> Self:
+        if alone := [first for first, second in self.interactions if first == second]:
+            raise ValueError(f'"{alone[0]}" cannot interact with itself. Give it a spline instead')
+        if len(set(map(frozenset, self.interactions))) < len(self.interactions):
+            raise ValueError("an interaction is listed twice")
+        if self.interactions and self.encode in ("target", "leave_one_out"):
+            raise ValueError("interactions cannot go with categories that are coded by their outcome rate")
+        if banded := [name for name, count in self.knots.items() if count and name in self.bands]:
+            raise ValueError(f'"{banded[0]}" cannot both be cut into bands and have a spline')
+        return self
 
 
 class Tuner(Entry):

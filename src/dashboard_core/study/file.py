@@ -15,6 +15,7 @@ from dashboard_core.files import write_atomically
 from dashboard_core.outcomes.task import Task
 from dashboard_core.spec import Step, StudySpec
 from dashboard_core.study.archive import read_archive, write_archive
+from dashboard_core.study.final import Final
 from dashboard_core.study.migrations import from_format_1
 from dashboard_core.study.record import Record
 from dashboard_core.study.robustness import Provenance
@@ -40,6 +41,7 @@ class _Saved:
     cohort_steps: tuple[Step, ...] = ()
     record: Record = field(default_factory=Record)
     choices: dict[str, JsonValue] = field(default_factory=dict)
+    finals: tuple[Final, ...] = ()
 
 
 def save_study(study: Study, path: str | Path) -> None:
@@ -73,6 +75,7 @@ def open_study(source: str | Path | bytes) -> Study:
         saved.provenance,
         saved.record,
         saved.choices,
+        saved.finals,
     )
     return from_format_1(study) if version == 1 else study
 
@@ -92,5 +95,6 @@ def _write(study: Study, file: IO[bytes], compress: bool = True) -> None:
         study.cohort.steps,
         study.record,
         study.choices,
+        study.finals,
     )
     write_archive(file, "study", saved, {TABLE: cohort.frame.to_parquet(index=False)}, NOTICE, compress)

@@ -66,11 +66,11 @@ class NamedModel:
 
     @classmethod
     def of(cls, study: Study, task: Task, name: str) -> "NamedModel":
-        spec, model = study.spec, study.fit(task, name).model
+        spec, model = study.spec, study.model(task, name)
         population = tuple(describe(condition) for _, condition in spec.filters(task.key))
         population += tuple(f"not ({' and '.join(map(describe, step.drop))})" for step in spec.prepare if step.drop)
         people, is_rare = (
-            task.target.observed(task.training_sets[-1]).sampling.people,
+            task.target.observed(study.rows_behind(task, name)).sampling.people,
             bool(rare_in_training(study, task)),
         )
         predictors = inputs_of(study, task)
@@ -94,7 +94,7 @@ class ModelSet:
     @classmethod
     def of(cls, study: Study) -> "ModelSet":
         """Every fitted model of a study, exactly as it is."""
-        fitted = [(task, fit.name) for task in study.tasks for fit in study.fits_of(task) if fit.developments]
+        fitted = [(task, name) for task in study.tasks for name in study.usable_models(task)]
         models = tuple(NamedModel.of(study, task, name) for task, name in fitted)
         return cls(models, study.spec.title, holds_patient_data=True, versions=study.versions)
 

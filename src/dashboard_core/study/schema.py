@@ -11,7 +11,7 @@ from typing import Any
 FORMAT_VERSION = 2
 RECORDS = {
     "study": "cohort_name columns:column cohort_notes spec tasks:task fits:fit failures:failure versions "
-    "provenance:provenance cohort_steps record:record choices",
+    "provenance:provenance cohort_steps record:record choices finals:final",
     "record": "people design tried planned",
     "column": "name kind label question asks odd_entries note unit is_case_weight",
     "task": "key target:target predictors rows method splits:split flow:flow_step notes warnings checked_for",
@@ -30,12 +30,15 @@ RECORDS = {
     "model": "algorithm classes settings weights=parameters recipe:recipe columns members:model "
     "adjustments:adjustment notes method",
     "adjustment": "reason matrix shift",
-    "recipe": "inputs:input imputers:imputer codings:coding centre spread selection:selection notes",
+    "recipe": "inputs:input imputers:imputer codings:coding centre spread selection:selection notes products:product",
+    "product": "first second first_centre second_centre",
     "input": "name is_category fill missing_share levels shares low high mean sd quartiles is_binary",
     "imputer": "target coefficients trees",
-    "coding": "terms:term table cuts power knots tilt",
-    "term": "name predictor source curved is_indicator",
+    "coding": "terms:term table cuts power knots tilt later_tilts",
+    "term": "name predictor source curved is_indicator partner",
     "selection": "predictors decisions importances shadow_max hits",
+    "final": "task number source candidate model:model method shrinkage samples imputations corrected:corrected notes",
+    "corrected": "class_name metric estimate lower upper",
     "sites": "column names rows site probabilities method",
     "instability": "rows original rebuilt apparent in_sample in_original method",
     "provenance": "cohort_name fingerprint versions scores:original_score case_mix:case_mix_line "

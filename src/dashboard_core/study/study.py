@@ -13,6 +13,7 @@ from dashboard_core.learners.tuning.trial import Trial
 from dashboard_core.outcomes.task import Task
 from dashboard_core.phrases import quoted
 from dashboard_core.spec import Candidate, Combination, StudySpec, Validation
+from dashboard_core.study.final import FINAL, Final
 from dashboard_core.study.record import Record
 from dashboard_core.study.robustness import Instability, Provenance, SiteValidation
 
@@ -119,6 +120,7 @@ class Study:
     provenance: Provenance | None = None
     record: Record = field(default_factory=Record)
     choices: dict[str, JsonValue] = field(default_factory=dict)
+    finals: tuple[Final, ...] = ()
 
     @property
     def model_names(self) -> tuple[str, ...]:
@@ -159,6 +161,29 @@ class Study:
     def fits_of(self, task: Task) -> tuple[Fit, ...]:
         return tuple(fit for fit in self.fits if fit.task == task.key)
 
+    def finals_of(self, task: Task) -> tuple[Final, ...]:
+        return tuple(each for each in self.finals if each.task == task.key)
+
+    def final(self, task: Task, name: str = FINAL) -> Final | None:
+        """The task's latest final model, or the one of that name. None for any other model's name."""
+        return next((each for each in reversed(self.finals_of(task)) if name in (FINAL, each.name)), None)
+
+    def model(self, task: Task, name: str) -> Model:
+        """A final model, or the one that a fit keeps for scoring."""
+        return (self.final(task, name) or self.fit(task, name)).model
+
+    def tested_as(self, task: Task, name: str) -> str:
+        """The fit whose held-out results speak for this model."""
+        return final.source if (final := self.final(task, name)) else name
+
+    def rows_behind(self, task: Task, name: str) -> Ints:
+        """Those that this model was fitted on."""
+        return task.rows if self.final(task, name) else task.training_sets[-1]
+
+    def usable_models(self, task: Task) -> tuple[str, ...]:
+        """Those that can score people, with the final model first."""
+        return (*[FINAL] * bool(self.final(task)), *(fit.name for fit in self.fits_of(task) if fit.developments))
+
     def fit(self, task: Task, name: str) -> Fit:
         for fit in self.fits_of(task):
             if fit.name == name:
@@ -166,6 +191,13 @@ class Study:
         for failure in self.failures:
             if (failure.task, failure.name) == (task.key, name):
                 raise InputError(f'"{name}" did not train. {failure.reason}')
+        if final := self.final(task, name):
+            raise InputError(
+                f'The final model was fitted on everyone, so it has no held-out results. Ask about "{final.source}", '
+                "which is the same method."
+            )
+        if name == FINAL:
+            raise InputError("There is no final model yet. Finalise one first.")
         raise InputError(
             f'The study has no model "{name}". It has {_listed([fit.name for fit in self.fits_of(task)])}.'
         )

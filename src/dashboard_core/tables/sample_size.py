@@ -79,7 +79,7 @@ def parameter_count(cohort: Cohort, spec: StudySpec, task: Task) -> int:
     regressions = [each for each in spec.candidates if learner(each.algorithm).family == "regression"]
     regressions.sort(key=lambda each: bool(each.predictors))
     given = regressions[0].recipe if regressions else Recipe(curvature="none")
-    recipe = Recipe(curvature=given.curvature, curved=given.curved, bands=given.bands, ordinal=given.ordinal)
+    recipe = Recipe(**given.model_dump(include={"curvature", "curved", "knots", "interactions", "bands", "ordinal"}))
     rows = task.training_sets[-1]
     rows = rows[:: math.ceil(rows.size / MOST_ROWS_READ)]
     frame = cohort.frame[list(task.predictors)].take(rows)

@@ -59,17 +59,18 @@ class Fold:
         """Its rows are counted as people, since more rows of the same people afford no more tuning."""
         assert self.fitted is not None
         curves = sum(term.curved for term in self.fitted.terms)
-        are_optional = self.recipe.curvature == "auto" and not self.recipe.curved
+        are_optional = self.recipe.may_drop_curves
         return Shape(
             target.observed(self.split.train).sampling.people, len(self.fitted.terms) - curves, curves * are_optional
         )
 
     def columns(self, candidate: Candidate, attempt: Attempt) -> Ints:
         assert self.fitted is not None
-        curves = learner(candidate.algorithm).family == "regression" and attempt.settings.get("curves", 1)
-        wanted = [curves or not term.curved for term in self.fitted.terms]
+        is_regression = learner(candidate.algorithm).family == "regression"
+        curves = is_regression and attempt.settings.get("curves", 1)
+        wanted = [(curves or not term.curved) and (is_regression or not term.partner) for term in self.fitted.terms]
         chosen = [
-            want and term.predictor not in attempt.left_out
+            want and not any(name in attempt.left_out for name in term.predictors)
             for want, term in zip(wanted, self.fitted.terms, strict=True)
         ]
         # The predictors that a genetic search keeps may all be constant in this fold.

@@ -26,6 +26,7 @@ PAGES = {
     "consensus": Place("Results", "Consensus", "join_inner"),
     "tuning": Place("Results", "Tuning", "tune"),
     "robustness": Place("Results", "Robustness", "shield"),
+    "final_model": Place("Use", "Final model", "verified"),
     "trial_screening": Place("Use", "Trial screening", "filter_alt"),
     "score_people": Place("Use", "Score people", "person_search"),
     "report": Place("Use", "Report", "description"),

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from dashboard_core import InputError
-from dashboard_core.recipes.coding import bend, yeo_johnson
+from dashboard_core.recipes.coding import bends, yeo_johnson
 from dashboard_core.recipes.fitting import fit_recipe, training_matrix
 from dashboard_core.spec import Recipe
 from tests.cohorts import observed
@@ -34,8 +34,8 @@ def test_yeo_johnson_matches_scipy():
 
 def test_the_spline_is_harrells_and_straight_in_the_tails():
     knots = (1.0, 2.0, 5.0)
-    assert bend(np.array([3.0]), knots) == pytest.approx((2**3 - 1**3 * 4 / 3) / 16)
-    np.testing.assert_allclose(np.diff(bend(np.array([6.0, 7, 8, 9]), knots), 2), 0, atol=1e-12)
+    assert bends(np.array([3.0]), knots)[0] == pytest.approx((2**3 - 1**3 * 4 / 3) / 16)
+    np.testing.assert_allclose(np.diff(bends(np.array([6.0, 7, 8, 9]), knots), 2), 0, atol=1e-12)
 
 
 def test_squares_span_the_same_curves_as_a_plain_square():

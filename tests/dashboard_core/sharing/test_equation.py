@@ -20,6 +20,10 @@ RECIPES = {
     "yeo_johnson": {"yeo_johnson": True, "encode": "target"},
     "bands": {"bands": {"age": [50, 60, 70]}, "ordinal": ["region"]},
     "oversampled": {"balance": "oversample"},
+    "specified": {
+        "knots": {"age": 5, "bmi": 4, ODD: 0},
+        "interactions": [["age", "smoker"], ["region", ODD], ["bmi", "skewed"], ["smoker", "region"]],
+    },
 }
 
 

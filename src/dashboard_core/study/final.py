@@ -1,0 +1,45 @@
+"""The model to hand on. It was fitted on everyone, so it has no held-out rows, and is not among a study's fits."""
+
+from dataclasses import dataclass
+
+from dashboard_core.learners.model import Model
+from dashboard_core.spec import Candidate, Combination
+
+FINAL = "final"
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """A measure less its optimism. The interval is the apparent one, moved by as much."""
+
+    class_name: str
+    metric: str
+    estimate: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True, eq=False)
+class Final:
+    """The method of the fit named `source`, fitted on all of its task's rows. `number` counts a task's final models.
+
+    The coefficients in `model` have been multiplied by `shrinkage`, and its covariance by the square of that.
+    `samples` counts bootstrap samples and `imputations` imputed sets; either may be 0. `method` is for a paper.
+    """
+
+    task: Combination
+    number: int
+    source: str
+    candidate: Candidate
+    model: Model
+    method: str
+    shrinkage: float = 1.0
+    samples: int = 0
+    imputations: int = 0
+    corrected: tuple[Corrected, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """One that stays its own. The task's latest also answers to `FINAL`."""
+        return f"{FINAL} {self.number}"
