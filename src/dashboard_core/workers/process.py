@@ -24,6 +24,8 @@ _shared: dict[int, Any] = {}
 
 def serve(pipe: Connection, parent: int) -> None:
     os.environ.update(ONE_THREAD)
+    # A wide cohort's recipes are tens of thousands of small objects, which the collector would walk again and again.
+    gc.set_threshold(100_000)
     # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
