@@ -9,13 +9,15 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks.process import SHARED
+from dashboard_core import StudySpec, api
+from dashboard_core.data.cohort import Cohort
 from tests.acceptance.cohorts import AUGMENTED, BIRTH, GUSTO, STROKE
 
 # Enough that a difference of 0.01 in log loss is not the test rows' luck.
 SIMULATED_TEST_ROWS = 8_000
 
 
-def _split(frame: pd.DataFrame) -> pd.DataFrame:
+def with_random_split(frame: pd.DataFrame) -> pd.DataFrame:
     if "split" in frame:
         return frame
     return frame.assign(split=np.where(np.random.default_rng(1).random(len(frame)) < 0.65, "train", "test"))
@@ -25,7 +27,7 @@ def _public(
     file: str, outcome: str = "y", predictors: tuple[str, ...] = (), without: tuple[str, ...] = ()
 ) -> pd.DataFrame:
     frame = pd.read_csv(SHARED / "cohorts" / file, dtype=str, keep_default_na=False)
-    frame = _split(frame[frame[outcome] != ""].drop(columns=list(without)))
+    frame = with_random_split(frame[frame[outcome] != ""].drop(columns=list(without)))
     return frame[[*predictors, outcome, "split"] if predictors else frame.columns].rename(columns={outcome: "y"})
 
 
@@ -33,7 +35,7 @@ def _bundled(name: str, is_event: Callable) -> pd.DataFrame:
     from sklearn import datasets
 
     x, target = getattr(datasets, f"load_{name}")(return_X_y=True)
-    return _split(pd.DataFrame(x).add_prefix("x").assign(y=is_event(target).astype(int)))
+    return with_random_split(pd.DataFrame(x).add_prefix("x").assign(y=is_event(target).astype(int)))
 
 
 def _simulated(rows: int, columns: int, log_odds: Callable, binary: int = 0, shared: float = 0.0) -> pd.DataFrame:
@@ -87,3 +89,13 @@ def write_cohort(name: str, folder: Path) -> tuple[Path, tuple[str, ...]]:
     frame = frame.loc[:, frame.nunique() > 1]
     frame.to_csv(folder / f"{name}.csv", index=False)
     return folder / f"{name}.csv", tuple(frame.columns.drop(["y", "split"]))
+
+
+def as_given(cohort: Cohort, spec: StudySpec) -> StudySpec:
+    """With each of the checks' questions answered so that we train on what the rivals do."""
+    changes_nothing = {"keep", "in-time", "not-follow-up", "not-weights", "real", "amounts"}
+    for finding in api.findings_of(cohort, spec):
+        if finding.severity == "question":
+            key = next(each.key for each in finding.choices if each.key in changes_nothing)
+            spec = api.answer(cohort, spec, finding.column, key)
+    return spec

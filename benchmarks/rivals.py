@@ -9,47 +9,30 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from benchmarks.click import WORKERS, click, log_losses
+from benchmarks.cohorts import FAR_FROM_LINEAR, NEARLY_LINEAR, as_given, write_cohort
 from benchmarks.pages import click_on_train
 from benchmarks.process import SHARED, measure
-from dashboard_core import open_study, simple_spec
-from tests.acceptance.cohorts import AUGMENTED, GUSTO, STROKE
+from dashboard_core import open_study, read_cohort, simple_spec
 
-COHORTS = {
-    "nhanes": ("nhanes_vitd_2011_2014.csv", "vitamin_d_below_50", AUGMENTED),
-    "stroke": ("ist_stroke.csv", "dead_or_dependent_6_months", STROKE),
-    "gusto": ("gusto.csv", "day30", GUSTO),
-}
+COHORTS = NEARLY_LINEAR | FAR_FROM_LINEAR
 
 
-def with_random_split(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.assign(split=np.where(np.random.default_rng(1).random(len(frame)) < 0.65, "train", "test"))
-
-
-def with_split(name: str, folder: Path) -> Path:
-    file, outcome, predictors = COHORTS[name]
-    frame = pd.read_csv(SHARED / "cohorts" / file, dtype=str, keep_default_na=False)
-    frame = frame[frame[outcome] != ""]
-    if "split" not in frame:
-        frame = with_random_split(frame)
-    frame[[*predictors, outcome, "split"]].to_csv(folder / file, index=False)
-    return folder / file
+def losses_in(output: str, metric: str = "log_loss") -> dict[str, float]:
+    return {name: float(loss) for name, loss in re.findall(rf"^(\w+) .*{metric} (\S+)", output, re.MULTILINE)}
 
 
 def rival(command: list[object], metric: str = "log_loss") -> dict:
     measured = measure(command)
-    losses = {
-        name: float(loss) for name, loss in re.findall(rf"^(\w+) .*{metric} (\S+)", measured.output, re.MULTILINE)
-    }
+    losses = losses_in(measured.output, metric)
     inside = float(measured.output.split("total_seconds")[1])
     return {"seconds": inside, "whole": measured.seconds, "peak_gb": measured.peak_gb, metric: losses}
 
 
-def ours(file: Path, outcome: str, predictors: tuple[str, ...], folder: Path) -> dict[str, dict]:
-    spec = simple_spec(outcome, predictors=predictors, split_column="split")
+def ours(file: Path, predictors: tuple[str, ...], folder: Path) -> dict[str, dict]:
+    spec = as_given(read_cohort(file), simple_spec("y", predictors=predictors, split_column="split"))
     runs = {}
     # Each pair of runs starts with an empty cache of compiled code, which the first of them fills.
     for label in ("CLI, first ever", "CLI"):
@@ -85,15 +68,14 @@ def main() -> None:
     parser.add_argument("--slow-rivals-on", default="nhanes")
     options = parser.parse_args()
     for name in options.cohorts.split(","):
-        _, outcome, predictors = COHORTS[name]
         scripts = {"by_hand.R": options.rscript}
         if name in options.slow_rivals_on.split(","):
             scripts |= {"grid_search.py": sys.executable, "tidymodels.R": options.rscript}
         with tempfile.TemporaryDirectory() as folder:
-            file = with_split(name, Path(folder))
-            runs = ours(file, outcome, predictors, Path(folder))
+            file, predictors = write_cohort(name, Path(folder))
+            runs = ours(file, predictors, Path(folder))
             for script, program in scripts.items():
-                runs[script] = rival([program, SHARED / "peers" / script, file, outcome, ",".join(predictors)])
+                runs[script] = rival([program, SHARED / "peers" / script, file, "y", ",".join(predictors)])
         report(name, runs)
 
 

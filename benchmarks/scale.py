@@ -94,9 +94,10 @@ def widest(folder: Path) -> None:
 
 def million(folder: Path) -> None:
     spec = simple_spec("y", algorithms=["logistic", "lasso", "boosting"], split_column="split")
-    run = click(_simulated(folder, 1_000_000, 30), spec, folder)
-    print(f"A million by 30: {run['seconds']:.0f} s (estimated {run['estimate']:.0f} s), peak {run['peak_gb']:.1f} GB")
-    print(run["work"], run["failures"])
+    (folder / "spec.toml").write_text(spec.to_toml())
+    options = ["--spec", folder / "spec.toml", "--workers", 2, "--out", folder / "a.study"]
+    run = measure([sys.executable, "-m", "dashboard_ui.cli", "run", _simulated(folder, 1_000_000, 30), *options])
+    print(f"A million by 30, the whole command: {run.seconds:.0f} s, peak {run.peak_gb:.1f} GB")
 
 
 if __name__ == "__main__":

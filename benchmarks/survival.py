@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.click import click
+from benchmarks.cohorts import with_random_split
 from benchmarks.process import SHARED
-from benchmarks.rivals import rival, with_random_split
+from benchmarks.rivals import rival
 from dashboard_core import simple_spec
 from dashboard_core.arrays import Floats
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 CELLS_AT_ONCE = 250_000
+FEWEST_ROWS_AT_ONCE = 1_000
 
 
 class _KeptBesideJson:
@@ -30,15 +31,20 @@ Ints = Annotated[NDArray[np.integer[Any]], _KeptBesideJson]
 Flags = Annotated[NDArray[np.bool_], _KeptBesideJson]
 
 
+def row_blocks(rows: int, columns: int) -> list[slice]:
+    """Small enough that copies of a block cost little memory, and long enough that work on each column pays."""
+    step = max(CELLS_AT_ONCE // max(columns, 1), FEWEST_ROWS_AT_ONCE)
+    return [slice(start, start + step) for start in range(0, rows, step)]
+
+
 def cross_products(
     x: Floats, weight: Floats, centre: Floats | float = 0.0, precision: type[np.floating] = np.float64
 ) -> Floats:
     """Weighted sums of squares and products about `centre`, a block of rows at a time so that `x` is never copied."""
     total, root = np.zeros((x.shape[1], x.shape[1])), np.sqrt(weight).astype(precision)
-    step = max(CELLS_AT_ONCE // max(x.shape[1], 1), x.shape[1])
-    for start in range(0, len(x), step):
-        block = np.subtract(x[start : start + step], centre, dtype=precision)
-        block *= root[start : start + step, None]
+    for rows in row_blocks(*x.shape):
+        block = np.subtract(x[rows], centre, dtype=precision)
+        block *= root[rows, None]
         total += block.T @ block
     return total
 

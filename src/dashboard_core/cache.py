@@ -18,6 +18,10 @@ class Cache:
         self._answers: LRUCache[Hashable, Any] = LRUCache(room, size)
         self._lock = threading.Lock()
 
+    def clear(self) -> None:
+        with self._lock:
+            self._answers.clear()
+
     def answer(self, key: Hashable, compute: Callable[[], Answer]) -> Answer:
         with self._lock, suppress(KeyError):
             return self._answers[key]

@@ -64,7 +64,7 @@ def fit_finite(
     used = np.ones(x.shape[1], dtype=bool) if too_wide else independent_columns(x)
     held_back = np.full(x.shape[1], too_wide)
     for _ in range(3):
-        estimates, variances = fit(x[:, used], held_back[used].astype(float))
+        estimates, variances = fit(x if used.all() else x[:, used], held_back[used].astype(float))
         runaway = ~held_back[used] & (np.abs(variances) > RUNAWAY_ERROR**2)
         if not runaway.any():
             break

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Floats
+from dashboard_core.arrays import Floats, row_blocks
 from dashboard_core.recipes.coding import Coding, Product, Term
 from dashboard_core.recipes.impute import Imputer, impute
 from dashboard_core.recipes.inputs import Input, read_inputs
@@ -41,7 +41,10 @@ class FittedRecipe:
 
     def matrix(self, frame: pd.DataFrame) -> Floats:
         """(Coded values - centre) / spread. A missing value or an unseen level is imputed."""
-        return self.code(read_inputs(self.inputs, frame))
+        matrix = np.empty((len(frame), len(self.terms)), order="F")
+        for rows in row_blocks(*matrix.shape):
+            matrix[rows] = self.code(read_inputs(self.inputs, frame.iloc[rows]))
+        return matrix
 
     def code(self, values: Floats) -> Floats:
         values = impute(self.inputs, self.imputers, values)

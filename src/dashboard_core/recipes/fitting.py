@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Floats
+from dashboard_core.arrays import Floats, row_blocks
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.observed import Observed
 from dashboard_core.recipes import categories
@@ -26,7 +26,7 @@ SMALLEST_INDICATOR_SPREAD = 0.25
 def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: int) -> FittedRecipe:
     everyone = observed.sampling.enrolled
     inputs = describe_inputs(frame, everyone)
-    values = _training_values(recipe, inputs, frame)
+    values = read_inputs(inputs, _carried(recipe, frame))
     fit_imputers = MODELLED_IMPUTATION.get(recipe.impute)
     if fit_imputers and len(inputs) > MOST_PREDICTORS:
         raise InputError(
@@ -64,7 +64,7 @@ def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: in
     unscaled = FittedRecipe(inputs, imputers, codings, np.zeros(1), np.ones(1), selection, tuple(notes))
     if recipe.interactions:
         unscaled = replace(unscaled, products=products_for(recipe, unscaled.terms, unscaled.code(values), everyone))
-    return _scaled(unscaled, unscaled.code(values), everyone, recipe)
+    return _scaled(unscaled, values, everyone, recipe)
 
 
 def training_matrix(
@@ -72,12 +72,13 @@ def training_matrix(
 ) -> tuple[Floats, Observed]:
     """As `fitted.matrix`, but for carrying forward, encodings that use the outcome, and oversampling."""
     random = np.random.default_rng(seed)
-    values = impute(fitted.inputs, fitted.imputers, _training_values(recipe, fitted.inputs, frame))
-    matrix = fitted.code(values)
+    frame = _carried(recipe, frame)
+    matrix = fitted.matrix(frame)
     for source, each in enumerate(fitted.inputs):
         if categories.uses_outcome(each, recipe) and fitted.codings[source].terms:
             own = np.array([term.source == source for term in fitted.terms])
-            rates = categories.rates_without_own_outcome(values[:, source].astype(int), observed, recipe, random)
+            codes = impute(fitted.inputs, fitted.imputers, read_inputs(fitted.inputs, frame))[:, source].astype(int)
+            rates = categories.rates_without_own_outcome(codes, observed, recipe, random)
             matrix[:, own] = (rates - fitted.centre[own]) / fitted.spread[own]
     if recipe.balance == "oversample":
         labels, counts = observed.labels, np.bincount(observed.labels)
@@ -90,9 +91,8 @@ def training_matrix(
     return matrix, observed
 
 
-def _training_values(recipe: Recipe, inputs: tuple[Input, ...], frame: pd.DataFrame) -> Floats:
-    values = read_inputs(inputs, frame)
-    return pd.DataFrame(values).ffill().to_numpy() if recipe.impute == "carry_forward" else values
+def _carried(recipe: Recipe, frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.ffill() if recipe.impute == "carry_forward" else frame
 
 
 def _coding(each: Input, source: int, values: Floats, observed: Observed, recipe: Recipe) -> Coding:
@@ -101,11 +101,19 @@ def _coding(each: Input, source: int, values: Floats, observed: Observed, recipe
     return code_number(each, source, values, observed.sampling.enrolled, recipe)
 
 
-def _scaled(fitted: FittedRecipe, matrix: Floats, sampling: Sampling, recipe: Recipe) -> FittedRecipe:
-    extent = np.ptp(matrix, axis=0)
+def _scaled(fitted: FittedRecipe, values: Floats, sampling: Sampling, recipe: Recipe) -> FittedRecipe:
+    """A block of rows at a time, since the whole matrix may be the largest thing in memory."""
+    blocks = []
+    for rows in row_blocks(len(values), len(fitted.terms)):
+        matrix, weight = fitted.code(values[rows]), sampling.weight[rows]
+        mean = weight @ matrix / (weight.sum() or 1)
+        blocks.append((matrix.min(axis=0), matrix.max(axis=0), mean, weight @ (matrix - mean) ** 2, weight.sum()))
+    lows, highs, means, squares, weights = map(np.array, zip(*blocks, strict=True))
+    extent = highs.max(axis=0) - lows.min(axis=0)
     if recipe.scale == "min_max":
-        centre, spread = matrix.min(axis=0), extent
+        centre, spread = lows.min(axis=0), extent
     else:
         floor = np.array([term.is_indicator for term in fitted.terms]) * extent * SMALLEST_INDICATOR_SPREAD
-        centre, spread = sampling.average(matrix), np.maximum(np.sqrt(sampling.variance(matrix)), floor)
+        centre = np.average(means, axis=0, weights=weights)
+        spread = np.maximum(np.sqrt((squares.sum(axis=0) + weights @ (means - centre) ** 2) / weights.sum()), floor)
     return replace(fitted, centre=centre, spread=np.where(extent > 0, spread, 1))

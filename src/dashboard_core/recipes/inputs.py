@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import CELLS_AT_ONCE, Floats
+from dashboard_core.arrays import CELLS_AT_ONCE, Floats, row_blocks
 from dashboard_core.data.cohort import as_levels
 from dashboard_core.stats.sampling import Sampling
 
@@ -101,7 +101,9 @@ def read_inputs(inputs: Sequence[Input], frame: pd.DataFrame) -> Floats:
     """People by predictors."""
     values = np.empty((len(frame), len(inputs)), order="F")
     numbers = [place for place, each in enumerate(inputs) if not each.is_category]
-    values[:, numbers] = _as_numbers(frame[[inputs[place].name for place in numbers]])
+    of_numbers = frame[[inputs[place].name for place in numbers]]
+    for rows in row_blocks(*of_numbers.shape):
+        values[rows, numbers] = _as_numbers(of_numbers.iloc[rows])
     for place, each in enumerate(inputs):
         if each.is_category:
             values[:, place] = each.read(frame[each.name])

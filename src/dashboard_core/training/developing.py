@@ -27,6 +27,7 @@ from dashboard_core.training import units
 from dashboard_core.workers.job import Job
 from dashboard_core.workers.pool import Pool
 
+WHOLE = "whole"
 TUNERS = {"adaptive": adaptive_search, "grid": grid_search, "random": random_search, "genetic": genetic_search}
 
 
@@ -70,7 +71,7 @@ class DevelopingJob(Job):
         whole, *folds = await asyncio.gather(
             *(
                 self._fold(request, split, name)
-                for name, split in [("whole", request.split), *enumerate(() if is_out_of_bag else splits)]
+                for name, split in [(WHOLE, request.split), *enumerate(() if is_out_of_bag else splits)]
             )
         )
         trying: tuple[Any, ...] = (units.try_settings, candidate, folds)
@@ -131,7 +132,9 @@ class DevelopingJob(Job):
 
         async def prepared() -> units.Fold:
             seed = derive_seed(self.spec.seed, request.name, name)
-            fold = units.Fold(next(self._fold_keys), task.key.outcome, predictors, recipe, split, seed)
+            fold = units.Fold(
+                next(self._fold_keys), task.key.outcome, predictors, recipe, split, seed, tunes=name != WHOLE
+            )
             return replace(fold, fitted=await self.unit(request.priority, units.prepare, fold))
 
         if (key := (task.key, request.name, name, predictors, recipe.model_dump_json())) not in self._folds:

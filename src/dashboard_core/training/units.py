@@ -45,7 +45,10 @@ class WorkerData:
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """Rows to learn from and rows to predict, with the recipe fitted on the first. `key` tells folds apart."""
+    """Rows to learn from and rows to predict, with the recipe fitted on the first. `key` tells folds apart.
+
+    Only a fold that `tunes` keeps a matrix of the rows to predict.
+    """
 
     key: int
     outcome: str
@@ -54,6 +57,7 @@ class Fold:
     split: Split
     seed: int
     fitted: FittedRecipe | None = None
+    tunes: bool = False
 
     def shape(self, target: Target) -> Shape:
         """Its rows are counted as people, since more rows of the same people afford no more tuning."""
@@ -78,16 +82,24 @@ class Fold:
 
     def matrices(self, data: WorkerData, candidate: Candidate, columns: Ints) -> tuple[Training, Floats]:
         of_hazards = models_hazards(candidate, data.targets[self.outcome])
-        whole, held_out = data.matrices.answer((self.key, of_hazards), lambda: self._prepare(data, of_hazards))
-        if len(columns) == whole.x.shape[1]:
-            return whole, held_out
         return data.matrices.answer(
-            (self.key, of_hazards, columns.tobytes()),
-            lambda: (
-                replace(whole, x=whole.x[:, columns], sources=whole.sources[columns], reusable={}),
-                held_out[:, columns],
-            ),
+            (self.key, of_hazards, columns.tobytes()), lambda: self._matrices(data, candidate, of_hazards, columns)
         )
+
+    def _matrices(
+        self, data: WorkerData, candidate: Candidate, of_hazards: bool, columns: Ints
+    ) -> tuple[Training, Floats]:
+        assert self.fitted is not None
+        every_column = np.arange(len(self.fitted.terms))
+        is_whole = len(columns) == every_column.size
+        parts = None if is_whole else self.matrices(data, candidate, every_column)
+        if self.split.train.size * every_column.size * 8 > CACHED_BYTES / 4:
+            # So large a matrix is kept alone.
+            data.matrices.clear()
+        if parts is None:
+            return self._prepare(data, of_hazards)
+        whole, held_out = parts
+        return replace(whole, x=whole.x[:, columns], sources=whole.sources[columns], reusable={}), held_out[:, columns]
 
     def training_rows(self, data: WorkerData) -> tuple[pd.DataFrame, Observed]:
         rows = self.split.train
@@ -104,7 +116,7 @@ class Fold:
             frame = frame.take(rows)
         x, observed = training_matrix(recipe, self.fitted, frame, observed, self.seed)
         sources = np.array([term.source for term in self.fitted.terms])
-        held_out = self.fitted.matrix(data.frame[list(self.predictors)].take(self.split.test))
+        held_out = self.fitted.matrix(data.frame[list(self.predictors)].take(self.split.test if self.tunes else []))
         return Training(x, observed, sources, self.predictors, self.seed), held_out
 
 

@@ -6,6 +6,7 @@ import pytest
 from dashboard_core import InputError, simple_spec
 from dashboard_core.checks.design import check_design
 from dashboard_core.learners.candidates import candidates_for
+from dashboard_core.learners.tuning.adaptive import adaptive_search
 from dashboard_core.learners.tuning.folds import FoldResult
 from dashboard_core.learners.tuning.genetic import cross, genetic_search, wheel
 from dashboard_core.learners.tuning.search import Search, grid_search, random_search
@@ -98,3 +99,40 @@ def test_a_bad_candidate_is_refused_by_name(cohort, fields, message):
 
 def test_a_lone_ensemble_brings_members():
     assert [each.name for each in candidates_for(["stacking"])] == ["logistic", "random_forest", "stacking"]
+
+
+def adaptive(loss_of, algorithm="boosting", **fields):
+    tried = []
+
+    async def evaluate(attempt):
+        tried.append(attempt)
+        return FoldResult(attempt.settings, loss_of(attempt.settings), np.empty((0, 2)), ()), 0.0
+
+    async def search_and_finish():
+        await adaptive_search(search)
+        return await search.finish()
+
+    search = Search(Candidate(algorithm=algorithm, **fields), evaluate, np.random.default_rng(0))
+    return asyncio.run(search_and_finish())[0].settings, tried
+
+
+def test_the_adaptive_search_stays_cheap_where_settings_do_not_matter():
+    best, tried = adaptive(lambda settings: 0.45 - 1e-5 * settings["depth"])
+    assert best == tried[0].settings and len(tried) == 3
+
+
+def test_the_adaptive_search_follows_a_slope_to_the_edge_and_then_tunes_the_rest():
+    best, _ = adaptive(lambda settings: 0.3 + 0.2 / settings["depth"] + 0.1 * settings["shrinkage"])
+    assert (best["depth"], best["shrinkage"]) == (10, 0.07)
+
+
+def test_the_adaptive_search_obeys_the_settings_that_a_design_gives():
+    best, tried = adaptive(lambda settings: 0.3 + 0.2 / settings["depth"], settings={"depth": [3, 5], "shrinkage": 0.5})
+    assert {(each.settings["depth"], each.settings["shrinkage"]) for each in tried} == {(3, 0.5), (5, 0.5)}
+    assert best["depth"] == 5
+
+
+def test_forests_are_compared_as_drafts_and_the_winner_is_scored_whole():
+    best, tried = adaptive(lambda settings: 0.2 + 0.02 * np.log(settings["leaf_size"]), "random_forest")
+    assert (best["leaf_size"], best["trees"]) == (1, 500) and tried[-1].is_final
+    assert all(each.settings["trees"] < 200 for each in tried[:-1])

@@ -92,7 +92,7 @@ def predict(parameters: Parameters, x: Floats) -> Floats:
 
 
 def cost(shape: Shape, settings: Settings) -> float:
-    depth, rounds = settings["depth"], settings.get("rounds", min(20 / settings["shrinkage"], ROUNDS.high))
+    depth, rounds = settings["depth"], settings.get("rounds", 30 * settings["shrinkage"] ** -0.6)
     leaves = min(2**depth, shape.rows / 20)
     return rounds * (1e-4 + depth * shape.rows * 8e-10 * (8 + shape.columns) + leaves * 6e-7 * (4 + shape.columns))
 
