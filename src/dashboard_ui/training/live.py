@@ -1,5 +1,6 @@
 """Models as they arrive."""
 
+import time
 from collections import defaultdict
 
 import streamlit as st
@@ -16,6 +17,8 @@ from dashboard_ui.widgets.polling import poll
 from dashboard_ui.widgets.text import literal
 
 POLL_SECONDS = 0.2
+# Drawing takes the processor from the workers, so models that finish close together appear together.
+SECONDS_BETWEEN_DRAWINGS = 1.5
 SCROLL_TO_TOP = "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>"
 
 
@@ -27,8 +30,12 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, height=44, border=False):
         if mine.is_training and mine.training:
             job, reached = mine.training, generations.reached()
+            due = time.monotonic() + SECONDS_BETWEEN_DRAWINGS * bool(study.fits)
             poll(
-                lambda: mine.has_moved_on(study) or generations.reached() != reached,
+                lambda: (
+                    (mine.has_moved_on(study) and (job.done or time.monotonic() > due))
+                    or generations.reached() != reached
+                ),
                 lambda: _progress(job, study),
                 POLL_SECONDS,
             )
