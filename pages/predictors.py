@@ -1,9 +1,11 @@
 """Which predictors do the models lean on, and how?"""
 
+import pandas as pd
 import streamlit as st
 
 from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.importance import METHODS
+from dashboard_core.explain.imputed import seconds_to_pool
 from dashboard_core.explain.over_time import assumes_proportional_hazards
 from dashboard_core.explain.ratios import regressions
 from dashboard_core.study.study import Fit
@@ -15,6 +17,7 @@ from dashboard_ui.results.choosers import choose_model, choose_results
 from dashboard_ui.widgets.remembered import recalled, remembered, remembered_value
 from dashboard_ui.workspace import memory
 
+LONGEST_WAIT = 3
 LINEARITY_READING = (
     "Each number is tested for a bend in its relation with the {}, given the others, in the training rows. "
     "A curved predictor needs splines, squares or bands in a regression model."
@@ -80,6 +83,14 @@ def one_of(results: Results, fits: list[Fit]) -> Results:
     return results.only(choose_model(results, [fit.name for fit in fits]))
 
 
+def ratios(name: str, results: Results) -> pd.DataFrame | None:
+    """None while a long multiple imputation goes on in the background."""
+    if seconds_to_pool(results, results.models[0]) > LONGEST_WAIT:
+        return slow_numbers(name, results)
+    with st.spinner("Allowing for missing values"):
+        return show.numbers(name, results)
+
+
 def odds_ratios(results: Results) -> None:
     results = one_of(results, regressions(results, "odds_ratios"))
     if len(classes := results.task.target.classes) > 2:
@@ -87,17 +98,20 @@ def odds_ratios(results: Results) -> None:
             st.info("Every other class is compared with this one. Choose another class above.", icon=":material/info:")
             return
         st.text(f'The odds of "{results.event_view.name}" rather than "{classes[0]}".')
-    show.chart("odds_ratios", results)
-    table = show.numbers("odds_ratios", results)
-    show.frame(table[table["class"] == results.event_view.name], "odds_ratios", without=("model",))
+    if (table := ratios("odds_ratios", results)) is None:
+        return
+    table = table[table["class"] == results.event_view.name]
+    show.chart("odds_ratios", results, table)
+    show.frame(table, "odds_ratios", without=("model",))
 
 
 def hazard_ratios(results: Results) -> None:
     results = one_of(results, regressions(results, "hazard_ratios"))
-    table = show.numbers("hazard_ratios", results)
+    if (table := ratios("hazard_ratios", results)) is None:
+        return
     if table["cause"].nunique() > 1:
         st.text(CAUSES_READING)
-    show.chart("hazard_ratios", results)
+    show.chart("hazard_ratios", results, table)
     show.frame(table, "hazard_ratios", without=("model",))
 
 

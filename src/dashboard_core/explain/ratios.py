@@ -1,29 +1,40 @@
 """Odds ratios and hazard ratios, in the predictors' own units.
 
 Each is a contrast between two people who differ in one predictor, taken through the model's own recipe, so scaling,
-transforms and splines need no special handling.
+transforms and splines need no special handling. Where many rows have gaps, an unpenalised regression's are pooled
+over imputed sets.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from dashboard_core.arrays import Floats
+from dashboard_core.data.cohort import as_levels
 from dashboard_core.data.groups import AS_HEADINGS, band_names
 from dashboard_core.evaluation.results import Results
+from dashboard_core.explain.imputed import Refits, basis, is_unpenalised, refits, sets_for
 from dashboard_core.learners.hazards import cause_names
 from dashboard_core.learners.model import Model
+from dashboard_core.recipes.chained import LARGEST_SHARE_FILLED_ONCE
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.stats.estimate import Estimate, wald
+from dashboard_core.stats.rubin import pooled
 from dashboard_core.study.study import Fit
-from dashboard_core.tables.rows import Row, from_rows
+from dashboard_core.tables.rows import Row, from_rows, with_limits
 
 LARGEST_LOG_RATIO = 700
+OF_IMPUTATION = "complete_cases complete_cases_lower complete_cases_upper missing_information basis"
+TOO_NARROW = "Intervals are too narrow: the outcome was used to choose or code predictors."
+FILLED_ONCE = (
+    "These are the frozen model's own, with each gap in its training rows filled once. Quote the original study's, "
+    "which allow for the gaps."
+)
 
 
 @dataclass(frozen=True)
@@ -51,19 +62,19 @@ def ratios_of(model: Model) -> str:
     return "hazard_ratios" if model.has_hazards else "odds_ratios"
 
 
-def odds_ratios(results: Results) -> pd.DataFrame:
+def odds_ratios(results: Results, imputations: int | None = None) -> pd.DataFrame:
     """For logistic models; only unpenalised ones have intervals. Each class is compared with the first."""
     rows = [
-        row for fit in regressions(results, "odds_ratios") for row in _rows(fit, "odds_ratio", _by_class(fit.model))
+        row for fit in regressions(results, "odds_ratios") for row in _rows(results, fit, "odds_ratio", imputations)
     ]
-    return from_rows(rows, "class model predictor contrast odds_ratio lower upper p_value note")
+    return from_rows(rows, f"class model predictor contrast odds_ratio lower upper p_value note {OF_IMPUTATION}")
 
 
-def hazard_ratios(results: Results) -> pd.DataFrame:
+def hazard_ratios(results: Results, imputations: int | None = None) -> pd.DataFrame:
     """For Cox models; only unpenalised ones have intervals. With a competing event, each cause has its own."""
     fits = regressions(results, "hazard_ratios")
-    rows = [row for fit in fits for row in _rows(fit, "hazard_ratio", _by_cause(fit.model))]
-    return from_rows(rows, "model cause predictor contrast hazard_ratio lower upper p_value note")
+    rows = [row for fit in fits for row in _rows(results, fit, "hazard_ratio", imputations)]
+    return from_rows(rows, f"model cause predictor contrast hazard_ratio lower upper p_value note {OF_IMPUTATION}")
 
 
 def regressions(results: Results, table: str) -> list[Fit]:
@@ -86,7 +97,11 @@ def _by_cause(model: Model) -> Iterator[Effects]:
         yield Effects({"cause": name}, coefficients[:, index], None if covariance is None else covariance[index])
 
 
-def _rows(fit: Fit, key: str, each_effects: Iterable[Effects]) -> Iterator[Row]:
+def _effects(model: Model) -> list[Effects]:
+    return list(_by_cause(model) if model.has_hazards else _by_class(model))
+
+
+def _rows(results: Results, fit: Fit, key: str, imputations: int | None) -> Iterator[Row]:
     model = fit.model
     assert model.recipe is not None
     used = {term.predictor for term in model.terms}
@@ -103,19 +118,55 @@ def _rows(fit: Fit, key: str, each_effects: Iterable[Effects]) -> Iterator[Row]:
         model.has_hazards or not np.allclose(each.matrix, np.eye(len(model.classes))) for each in model.adjustments
     )
     words = key.replace("_", " ") + "s"
-    for effects in each_effects:
+    sets = sets_for(results, fit.name, imputations)
+    again, foot = (refits(results, fit.name, sets), basis(results, fit.name, sets)) if sets > 1 else (None, "")
+    if results.task.method == "external" and is_unpenalised(model) and _had_many_gaps(model):
+        foot = FILLED_ONCE
+    for place, effects in enumerate(_effects(model)):
         for contrast, change in zip(contrasts, matrix[::2] - matrix[1::2], strict=True):
             # Imputing a wholly missing predictor from the others must not leak into their contrasts.
-            own = np.array([term.predictor == contrast.predictor for term in model.terms])
-            logged = _log_ratio(fit, effects, np.where(own, change, 0) / contrast.units, words)
+            own = np.array([contrast.predictor in term.predictors for term in model.terms])
+            change = np.where(own, change, 0) / contrast.units
+            if again:
+                logged, beside = _over_imputations(again, place, contrast, change, words)
+            else:
+                logged, beside = _unless_oversampled(fit, _log_ratio(effects, change, words)), {}
+            if _used_the_outcome(fit) and not logged.note:
+                logged = replace(logged, note=TOO_NARROW)
             if is_recalibrated and not logged.note:
                 logged = replace(logged, note=f"These are the {words} before recalibration.")
-            ratios = np.exp(np.minimum([logged.value, logged.lower, logged.upper], LARGEST_LOG_RATIO))
             yield (
                 {**effects.names, "model": fit.name, "predictor": contrast.predictor, "contrast": contrast.words}
-                | dict(zip((key, "lower", "upper"), ratios, strict=True))
-                | {"p_value": logged.p_value, "note": logged.note}
+                | dict(zip((key, "lower", "upper"), _ratios(logged), strict=True))
+                | {"p_value": logged.p_value, "note": logged.note, "basis": foot, **beside}
             )
+
+
+def _ratios(logged: Estimate) -> Floats:
+    return np.exp(np.minimum([logged.value, logged.lower, logged.upper], LARGEST_LOG_RATIO))
+
+
+def _had_many_gaps(model: Model) -> bool:
+    """As far as the model can tell, since it counts the gaps in each predictor and not the rows with any."""
+    return sum(each.missing_share for each in model.inputs) > LARGEST_SHARE_FILLED_ONCE
+
+
+def _over_imputations(
+    again: Refits, place: int, contrast: Contrast, change: Floats, words: str
+) -> tuple[Estimate, Row]:
+    """The pooled log ratio of one class or cause, and the cells that stand beside it."""
+    in_sets = [_log_ratio(_effects(model)[place], change, words) for model in again.imputed]
+    values, errors = np.array([(each.value, each.se) for each in in_sets]).T
+    if np.isnan(errors).any():
+        return Estimate(float(values.mean()), note=next(each.note for each in in_sets if each.note)), {}
+    found, complete = pooled(values, errors**2, again.degrees), Estimate()
+    # Without one of its two levels, a contrast would silently be with some other.
+    levels = {each for each in (contrast.value, contrast.against) if isinstance(each, str)}
+    has_both = not levels or levels <= set(as_levels(again.complete_cases[contrast.predictor]).unique())
+    if again.complete and has_both and place < len(effects := _effects(again.complete)):
+        complete = _log_ratio(effects[place], change, words)
+    beside = with_limits("complete_cases", _ratios(complete)) if complete.se > 0 else {}
+    return found.estimate, beside | {"missing_information": found.missing_information}
 
 
 def _contrasts(each: Input, coding: Coding) -> list[Contrast]:
@@ -146,7 +197,7 @@ def _contrasts(each: Input, coding: Coding) -> list[Contrast]:
     return [Contrast(each.name, f"{high:.5g} vs {low:.5g} ({which})", high, low)]
 
 
-def _log_ratio(fit: Fit, effects: Effects, change: Floats, words: str) -> Estimate:
+def _log_ratio(effects: Effects, change: Floats, words: str) -> Estimate:
     moved = np.flatnonzero(change)
     coefficients = effects.coefficients[moved]
     value = float(change[moved] @ coefficients)
@@ -160,13 +211,21 @@ def _log_ratio(fit: Fit, effects: Effects, change: Floats, words: str) -> Estima
     if not fitted.any():
         return Estimate(note="Not estimable: other predictors already say the same.")
     variance = change[moved][fitted] @ covariance[np.ix_(fitted, fitted)] @ change[moved][fitted]
-    recipe = fit.candidate.recipe if fit.candidate else None
     if np.isnan(variance):
         return Estimate(value, note="No interval: the predictor separates the outcome, or there are too many terms.")
-    if recipe and recipe.balance != "none" and not fit.model.has_hazards:
-        return Estimate(value, note="No interval: oversampling counts some people more than once.")
-    estimate = wald(value, math.sqrt(max(variance, 0)), test=True)
-    searched = fit.candidate and fit.candidate.tuner.select_predictors
-    if recipe and (searched or recipe.select != "none" or recipe.encode in ("target", "leave_one_out")):
-        return replace(estimate, note="Intervals are too narrow: the outcome was used to choose or code predictors.")
-    return estimate
+    return wald(value, math.sqrt(max(variance, 0)), test=True)
+
+
+def _unless_oversampled(fit: Fit, logged: Estimate) -> Estimate:
+    if fit.candidate and fit.candidate.recipe.balance != "none" and not (fit.model.has_hazards or logged.note):
+        return Estimate(logged.value, note="No interval: oversampling counts some people more than once.")
+    return logged
+
+
+def _used_the_outcome(fit: Fit) -> bool:
+    if fit.candidate is None:
+        return False
+    recipe = fit.candidate.recipe
+    return (
+        fit.candidate.tuner.select_predictors or recipe.select != "none" or recipe.encode in ("target", "leave_one_out")
+    )

@@ -1,10 +1,12 @@
 """The methods' words for what was measured in the held-out risks, and how models were compared."""
 
+from dashboard_core.explain.imputed import sets_for
 from dashboard_core.explain.over_time import assumes_proportional_hazards
 from dashboard_core.explain.permutation import MOST_PEOPLE
 from dashboard_core.explain.ratios import ratios_of
 from dashboard_core.learners import model_label
 from dashboard_core.phrases import listed
+from dashboard_core.recipes.chained import DONORS, FIRST_ROUNDS, LARGEST_SHARE_FILLED_ONCE, ROUNDS_BETWEEN
 from dashboard_core.report.content import Paragraph, Paragraphs
 from dashboard_core.report.source import ReportSource
 from dashboard_core.sharing.equation import has_equation
@@ -120,6 +122,30 @@ def predictors(source: ReportSource) -> Paragraphs:
             "Kaplan-Meier scale (Grambsch and Therneau 1994)."
         )
     yield Paragraph(words)
+
+
+def imputation(source: ReportSource) -> Paragraphs:
+    sets = {
+        each: max(sets_for(each, fit.name) if fit.developments else 1 for fit in each.fits) for each in source.tasks
+    }
+    if not (imputed := [each.task.target for each, count in sets.items() if count > 1]):
+        return
+    outcome = "the outcome" + (
+        " (for time to an event, its indicator and Nelson-Aalen cumulative hazard; White and Royston 2009)"
+        * any(target.follow_up for target in imputed)
+    )
+    samplings = [target.everyone.sampling.enrolled for target in imputed]
+    yield Paragraph(
+        f"Where more than {LARGEST_SHARE_FILLED_ONCE:.0%} of its training rows had a missing predictor, an unpenalised "
+        f"regression's ratios were estimated by multiple imputation, assuming that values were missing at random. "
+        f"Chained equations drew {max(sets.values())} sets, one every {ROUNDS_BETWEEN} rounds after the first "
+        f"{FIRST_ROUNDS}, from the model's other terms and {outcome}: numbers by predictive mean matching with "
+        f"{DONORS} donors, and categories by logistic regression. "
+        + "The logarithm of the sampling weight was a further term. " * any(each.is_weighted for each in samplings)
+        + "Rows of one person were imputed as if independent. " * any(each.has_repeats for each in samplings)
+        + "Estimates were pooled by Rubin's rules, with Barnard and Rubin's (1999) degrees of freedom, and are shown "
+        "beside those of the complete cases. No held-out risk used these imputations."
+    )
 
 
 def intervals(source: ReportSource) -> Paragraphs:

@@ -38,6 +38,7 @@ TOPICS = (
     Topic("People and weights", design_words.people_and_weights),
     Topic("Sample size", design_words.sample_size, ("sample_size",)),
     Topic("Missing data and preparation", design_words.preparation, ("boruta",)),
+    Topic("Missing data and preparation", measure_words.imputation),
     Topic("Models", design_words.models, ("tuners", "trials", "generations")),
     Topic("Validation", design_words.validation),
     Topic("Designs tried", design_words.record, records=(Record,)),

@@ -72,7 +72,7 @@ def as_shown(table: pd.DataFrame, without: Sequence[str] = ()) -> Shown:
     table = table.reset_index(drop=True)
     plain, places = _laid_out(table.drop(columns=[*without, "convention", "note"], errors="ignore"), len(table))
     plain = plain.map(_with_minus_signs)
-    general, marked = _weighting_notes(table), {}
+    general, marked = _general_notes(table), {}
     for note, rows in _remarks(table).items():
         if len(rows) == len(table):
             general.append(note)
@@ -94,7 +94,7 @@ def _laid_out(table: pd.DataFrame, most_metrics: int) -> tuple[pd.DataFrame, pd.
     """The cells, and the `line` and `column` in which each long row ends up."""
     dull = [name for name in TASK_COLUMNS if name in table and name not in varying_task_columns(table)]
     table = table.drop(columns=[*dull, *(name for name in table if name.startswith(SETTING))]).reset_index(drop=True)
-    table = _with_telling_sizes(table.drop(columns="weighting", errors="ignore"))
+    table = _with_telling_sizes(table.drop(columns=["weighting", "basis"], errors="ignore"))
     if {"variable", "group", "summary"} <= set(table):
         return _groups_side_by_side(table)
     if {"metric", "estimate"} <= set(table) and 0 < table["metric"].nunique() <= most_metrics:
@@ -141,9 +141,9 @@ def _reading_order(places: Sequence[Place], cells: pd.DataFrame) -> tuple[int, i
     return min((-1 if line is None else line, list(cells).index(column)) for line, column in places)
 
 
-def _weighting_notes(table: pd.DataFrame) -> list[str]:
-    ways = table.get("weighting", pd.Series()).dropna().unique()
-    return [f"Estimates are {words}; counts are not." for words in ways]
+def _general_notes(table: pd.DataFrame) -> list[str]:
+    ways, bases = (table.get(name, pd.Series()).dropna().unique() for name in ("weighting", "basis"))
+    return [*(f"Estimates are {words}; counts are not." for words in ways), *filter(None, bases)]
 
 
 def varying_task_columns(table: pd.DataFrame) -> list[str]:
@@ -158,7 +158,7 @@ def varying_task_columns(table: pd.DataFrame) -> list[str]:
 
 def footnotes(table: pd.DataFrame) -> list[str]:
     """The table's conventions, then each distinct note with the models that it is about."""
-    lines = [*_weighting_notes(table), *_remarks(table.drop(columns="note", errors="ignore"))]
+    lines = [*_general_notes(table), *_remarks(table.drop(columns="note", errors="ignore"))]
     if "note" in table:
         for note, rows in table[table["note"].fillna("") != ""].groupby("note", sort=False):
             some = "model" in table and rows["model"].nunique() < table["model"].nunique()

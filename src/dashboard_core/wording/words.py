@@ -54,6 +54,8 @@ WORDS = {
     "mean_marker": Word("Mean marker", SIGNIFICANT),
     "odds_ratio": Word("Odds ratio", "ratio"),
     "hazard_ratio": Word("Hazard ratio", "ratio"),
+    "complete_cases": Word("Complete cases", "ratio"),
+    "missing_information": Word("Missing information", ".0%"),
     "chi_square": Word("Chi-square", ".2f"),
     "importance": Word("Importance", ".4f"),
     "shap": Word("SHAP", ".4f"),

@@ -21,6 +21,7 @@ table_options = options(
     click.option("--pairs", type=click.Choice(["reference", "all"]), help="Which models to compare."),
     click.option("--at-least", type=int, help="How many models must agree for consensus. All by default."),
     click.option("--methods", type=Listed(), help="Importance by permutation, coefficient, gain or shap."),
+    click.option("--imputations", type=int, help="Imputed sets behind odds or hazard ratios; 1 for the model's own."),
     click.option("--span", type=float, help="The loess span."),
     click.option("--groups", type=int, help="How many groups of risk a calibration curve has."),
     click.option("--points", type=int, help="Thin a curve to about this many points."),
