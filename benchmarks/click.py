@@ -26,9 +26,9 @@ def click(file: Path, spec: StudySpec, folder: Path, environment: dict[str, str]
 
 
 def log_losses(study: Study) -> dict[str, float]:
-    return {
-        fit.name: classes.log_losses(fit.held_out[0].labels, fit.held_out[0].probabilities).mean() for fit in study.fits
-    }
+    """With risks kept within a millionth of 0 and 1, as the rivals keep theirs."""
+    held = {fit.name: fit.held_out[0] for fit in study.fits}
+    return {name: classes.log_losses(each.labels, each.probabilities.clip(1e-6)).mean() for name, each in held.items()}
 
 
 def main(file: str, spec_file: str) -> None:

@@ -66,9 +66,6 @@ SEEN = {
     "simulated_small": partial(_simulated, 300, 12, lambda x: -1 + 0.6 * x[0] + 0.4 * x[1] + 0.7 * x[-1], 4, 0.2),
     "simulated_products": partial(_simulated, 1_500, 10, lambda x: 2 * x[0] * x[1] + np.sin(2 * x[2]) + x[3]),
     "simulated_sparse": partial(_simulated, 400, 80, lambda x: x[0] - x[1] + 0.7 * x[2] - 0.5),
-}
-# These were first tried once the defaults had been fixed.
-UNSEEN = {
     "vlbw": partial(_public, "vlbw_infants.csv", "bpd_or_death", BIRTH),
     "arrhythmia": partial(_public, "arrhythmia_wide.csv", "abnormal_ecg", without=("diagnosis_code",)),
     "rotterdam": partial(_public, "rotterdam.csv", "death", without=("pid", "rtime", "recur", "dtime")),
@@ -78,6 +75,21 @@ UNSEEN = {
     "simulated_ring": partial(_simulated, 2_500, 6, lambda x: 1.5 * ((x[:4] ** 2).sum(axis=0) - 4)),
     "simulated_rules": partial(
         _simulated, 4_000, 14, lambda x: -2 + 3 * (x[0] > 0) * (x[1] < 0.5) * x[-1] + 2.5 * (x[2] > 1) * (x[3] > 0), 4
+    ),
+}
+# These were first tried once the defaults had been fixed.
+UNSEEN = {
+    "nhanes_below_25": partial(_public, "nhanes_vitd_2015_2018.csv", "vitamin_d_below_25", AUGMENTED),
+    "gbsg": partial(_public, "gbsg.csv", "status", without=("pid", "rfstime")),
+    "rotterdam_treated": partial(
+        _public, "rotterdam.csv", "chemo", without=("pid", "rtime", "recur", "dtime", "death")
+    ),
+    "vlbw_died": partial(_public, "vlbw_infants.csv", "died", BIRTH),
+    "diabetes_progression": partial(_bundled, "diabetes", lambda target: target > 140),
+    "simulated_weak": partial(_simulated, 200, 8, lambda x: -0.5 + 0.3 * x[0] - 0.3 * x[1], 2),
+    "simulated_dense": partial(_simulated, 600, 40, lambda x: 0.15 * x.sum(axis=0) - 1, 10, 0.1),
+    "simulated_thresholds": partial(
+        _simulated, 3_000, 12, lambda x: -1.5 + 1.5 * (x[0] > 1) + np.abs(x[1]) * x[-1] + 0.8 * x[2] * (x[3] > 0), 3
     ),
 }
 COHORTS = SEEN | UNSEEN

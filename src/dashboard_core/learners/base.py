@@ -10,8 +10,6 @@ from dashboard_core.outcomes.observed import Observed
 from dashboard_core.spec import Setting
 
 Parameters = dict[str, Array]
-# Below this many training rows, searches start from gentler settings, since fits are cheap and scores are noisy.
-SMALL_COHORT = 1_000
 # Past this many columns, nothing may be done whose time or memory grows with their square.
 VERY_WIDE = 1_000
 

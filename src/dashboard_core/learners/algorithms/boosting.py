@@ -9,7 +9,6 @@ import numpy as np
 
 from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import (
-    SMALL_COHORT,
     Hyperparameter,
     Ladder,
     Learned,
@@ -31,6 +30,8 @@ ROUNDS = Hyperparameter("Rounds", 200, 1, 3_000)
 CHECKS = range(10, int(ROUNDS.high) + 1, 10)
 BINS = 256
 FEW_COLUMNS = 15
+# A smaller cohort starts from gentler settings, since its fits are cheap and its scores noisy.
+SMALL_COHORT = 2_500
 
 
 def _start(training: Training, settings: Settings, objective: dict[str, Any]) -> tuple[Booster, DMatrix]:

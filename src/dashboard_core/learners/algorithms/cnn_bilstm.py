@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from dashboard_core.learners.base import VERY_WIDE, Hyperparameter, Learner, Shape
+from dashboard_core.learners.base import VERY_WIDE, Hyperparameter, Ladder, Learner, Shape
 from dashboard_core.learners.networks import sequence
 from dashboard_core.learners.networks.architecture import Architecture
 from dashboard_core.learners.networks.learner import (
@@ -48,6 +48,7 @@ def _learner(name: str, label: str, order: int, layers: str, hyperparameters: di
         cost=partial(training_cost, _multiplications),
         too_wide=_too_wide,
         hyperparameters=hyperparameters | TRAINING,
+        ladders=lambda shape: {"ridge": Ladder((0.3, 1.0, 5.0, 30.0), 5.0)},
         path=NETWORK.path,
     )
 

@@ -1,4 +1,4 @@
-"""k nearest neighbours, with one more neighbour who has the overall class shares, so that no risk is 0 or 1."""
+"""k nearest neighbours, with a fraction of one more who has the overall class shares, so that no risk is 0 or 1."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ from dashboard_core.learners.tuning.trial import Settings
 NEIGHBOURS = Hyperparameter("Neighbours", 25, 1, 2_000)
 NEIGHBOUR_COUNTS = (1, 3, 5, 9, 15, 25, 40, 65, 100, 160, 260, 420)
 STEPS_A_UNIT = 256
+PRIOR_NEIGHBOURS = 0.25
 
 
 def _on_grid(x: Floats) -> Floats:
@@ -32,7 +33,8 @@ def _shares(parameters: Parameters, nearest: Ints) -> Floats:
     classes = parameters["labels"][nearest]
     weight = parameters["weight"][nearest] if "weight" in parameters else 1  # Format 1 had no weights.
     votes = np.column_stack([(weight * (classes == each)).sum(axis=1) for each in range(len(parameters["shares"]))])
-    return (votes + parameters["shares"]) / (votes.sum(axis=1, keepdims=True) + 1)
+    prior = parameters.get("prior", 1)  # Format 1 had a whole one.
+    return (votes + prior * parameters["shares"]) / (votes.sum(axis=1, keepdims=True) + prior)
 
 
 def fit(training: Training, settings: Settings) -> Learned:
@@ -43,6 +45,7 @@ def fit(training: Training, settings: Settings) -> Learned:
             "labels": training.observed.labels[order].astype(np.int8),
             "weight": training.observed.weight[order],
             "shares": training.class_shares,
+            "prior": np.array([PRIOR_NEIGHBOURS]),
             "count": np.array([settings["neighbours"]]),
         }
     )

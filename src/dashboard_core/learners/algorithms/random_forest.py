@@ -6,7 +6,6 @@ import numpy as np
 
 from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import (
-    SMALL_COHORT,
     Hyperparameter,
     Ladder,
     Learned,
@@ -23,6 +22,7 @@ from dashboard_core.recipes import forest
 LEAF_SIZES = (1, 3, 10, 25, 60, 150, 400, 1_000)
 # Past this a forest outgrows memory, so the search keeps leaves large enough.
 MOST_LEAVES = 25_000
+SMALL_COHORT = 1_000
 BINS, DEEPEST = 64, 40
 
 
