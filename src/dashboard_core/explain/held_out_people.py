@@ -44,7 +44,7 @@ class Mixer:
         # A model of hazards measures its columns for the event alone, and a competing event may use others.
         sizes = None if model.has_hazards else model.learner.column_importance
         for column in np.flatnonzero(sizes(model.parameters)) if sizes else range(len(model.terms)):
-            self._columns.setdefault(model.terms[column].predictor, []).append(column)
+            self._columns.setdefault(model.terms[column].predictor, []).append(int(column))
 
     @cached_property
     def used(self) -> set[str]:
@@ -56,5 +56,5 @@ class Mixer:
             return self._model.predict_from(np.hstack([member.predict(own, donors) for member in self._members]))
         mixed = self._matrix[own]
         for name in donors.keys() & self._columns.keys():
-            mixed[:, self._columns[name]] = self._matrix[np.ix_(donors[name], self._columns[name])]
+            mixed[:, self._columns[name]] = self._matrix[donors[name][:, None], self._columns[name]]
         return self._model.predict_from(mixed)

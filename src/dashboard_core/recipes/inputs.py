@@ -54,7 +54,8 @@ class Input:
 def describe_inputs(frame: pd.DataFrame, sampling: Sampling) -> tuple[Input, ...]:
     """Numbers are taken many columns at a time, since a cohort may have thousands."""
     numbers = [name for name, kind in frame.dtypes.items() if pd.api.types.is_numeric_dtype(kind)]
-    at_once, described = max(CELLS_AT_ONCE // max(len(frame), 1), 1), {}
+    at_once = max(CELLS_AT_ONCE // max(len(frame), 1), 1)
+    described: dict[str, Input] = {}
     for start in range(0, len(numbers), at_once):
         described |= _describe_numbers(frame[numbers[start : start + at_once]], sampling)
     return tuple(
@@ -81,13 +82,12 @@ def _describe_numbers(frame: pd.DataFrame, sampling: Sampling) -> dict[str, Inpu
         np.where(is_known.any(axis=0), numbers, 0), [0, 0.25, 0.5, 0.75, 1]
     )
     is_binary = (low < high) & ((numbers == low) | (numbers == high) | ~is_known).all(axis=0)
-    columns = (median, sampling.average(~is_known), low, high, mean, sd, first, third, is_binary, is_known.any(axis=0))
+    gaps, is_empty = sampling.average(~is_known), ~is_known.any(axis=0)
+    summaries = np.column_stack([median, np.where(is_empty, 1, gaps), low, high, mean, sd, first, third]).tolist()
     return {
-        name: Input(name, False, 0.0, 1.0)
-        if not is_seen
-        else Input(name, False, fill, missing, (), (), *extent, (lower, upper), has_two)
-        for name, fill, missing, *extent, lower, upper, has_two, is_seen in zip(
-            frame.columns.tolist(), *(each.tolist() for each in columns), strict=True
+        name: Input(name, False, fill, missing, (), (), least, most, centre, spread, (lower, upper), has_two)
+        for name, (fill, missing, least, most, centre, spread, lower, upper), has_two in zip(
+            frame.columns.tolist(), summaries, is_binary.tolist(), strict=True
         )
     }
 
