@@ -42,8 +42,9 @@ def importance(results: Results) -> None:
     methods = [method for method in METHODS if suited(results, method)]
     look = {"format_func": lambda key: word(key).label, "horizontal": True}
     method = remembered(st.radio, "Measured by", "importance", methods, methods[0], **look)
-    source = slow_numbers if METHODS[method].slow else show.numbers
-    table = source("importance", results.only(*suited(results, method)), methods=(method,))
+    measured = results.only(*suited(results, method))
+    quick = [fit.name for fit in measured.fits if METHODS[method].is_quick(fit)]
+    table = slow_numbers("importance", measured, quick, methods=(method,))
     if table is not None:
         if len(results.task.target.classes) > 2:
             st.caption("Importance is over all the classes together.")

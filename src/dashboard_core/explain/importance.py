@@ -16,6 +16,8 @@ from dashboard_core.stats.estimate import Estimate
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.rows import cells, from_rows
 
+FEW_TERMS = 100
+
 
 @dataclass(frozen=True)
 class Method:
@@ -29,6 +31,9 @@ class Method:
     applies: Callable[[Fit], bool] = lambda fit: True
     slow: bool = False
     scale: Callable[[Results, Fit], str] = lambda results, fit: ""
+
+    def is_quick(self, fit: Fit) -> bool:
+        return not self.slow or (fit.model.learner.family == "regression" and len(fit.model.terms) <= FEW_TERMS)
 
     def suits(self, fit: Fit) -> bool:
         return fit.uses_predictor_set and self.applies(fit)

@@ -1,6 +1,6 @@
 """Tables that make many new predictions. Workers make them, a model each, while the page stays usable."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ from dashboard_core.phrases import counted
 from dashboard_core.study.study import Fit
 from dashboard_core.wording.words import label_of
 from dashboard_ui import workspace
+from dashboard_ui.results import show
 from dashboard_ui.widgets.polling import poll
 from dashboard_ui.widgets.text import literal
 
@@ -26,13 +27,16 @@ class Question:
     options: Hashable
 
 
-def slow_numbers(name: str, results: Results, **options: Any) -> pd.DataFrame | None:
-    """The table for the models that are ready, under a progress bar for the rest. None until one is ready."""
+def slow_numbers(name: str, results: Results, at_once: Sequence[str] = (), **options: Any) -> pd.DataFrame | None:
+    """The table for the models that are ready, under a progress bar for the rest. None until one is ready.
+
+    The models named in `at_once` take less time here than they would take to reach a worker.
+    """
     jobs = workspace.current().jobs
     for stale in [key for key in list(jobs) if isinstance(key, Question) and key.fit not in results.study.fits]:
         jobs.pop(stale).cancel()
     asked = {}
-    for fit in results.fits:
+    for fit in (fit for fit in results.fits if fit.name not in at_once):
         question = Question(fit, name, tuple(options.items()))
         if question not in jobs:
             alone = replace(results.study, tasks=(results.task,), fits=(fit,))
@@ -45,7 +49,8 @@ def slow_numbers(name: str, results: Results, **options: Any) -> pd.DataFrame | 
             poll(lambda: sum(job.done for job in running) != drawn, lambda: _progress(running, drawn))
         else:
             _offer_retry({question: job for question, job in finished.items() if job.result is None})
-    ready = [job.result for job in finished.values() if job.result is not None]
+    ready = [show.numbers(name, results.only(*at_once), **options)] if at_once else []
+    ready += [job.result for job in finished.values() if job.result is not None]
     return pd.concat(ready, ignore_index=True) if ready else None
 
 

@@ -101,12 +101,12 @@ def test_svm_matches_liblinear_on_the_exact_kernel():
     np.testing.assert_allclose(ours, machine.decision_function(features), atol=1e-3)
 
 
-def test_knn_matches_scikit_learn_plus_one_average_neighbour():
+def test_knn_matches_scikit_learn_plus_a_quarter_of_an_average_neighbour():
     data = training(3, x=np.random.default_rng(1).integers(-900, 900, (200, 4)) / 256)
     people = np.random.default_rng(2).integers(-900, 900, (30, 4)) / 256
     votes = 7 * KNeighborsClassifier(7).fit(data.x, data.observed.labels).predict_proba(people)
     weights = learner("knn").fit(data, {"neighbours": 7}).parameters
-    np.testing.assert_allclose(learner("knn").predict(weights, people), (votes + data.class_shares) / 8)
+    np.testing.assert_allclose(learner("knn").predict(weights, people), (votes + data.class_shares / 4) / 7.25)
 
 
 WEIGHT = np.random.default_rng(8).lognormal(size=300)
