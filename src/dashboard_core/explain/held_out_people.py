@@ -9,6 +9,7 @@ import pandas as pd
 
 from dashboard_core.arrays import Floats, Ints, derive_seed
 from dashboard_core.evaluation.results import Results
+from dashboard_core.explain.interactions import with_products
 from dashboard_core.learners.model import Model
 from dashboard_core.study.study import Fit
 
@@ -43,8 +44,11 @@ class Mixer:
         self._columns: dict[str, list[int]] = {}
         # A model of hazards measures its columns for the event alone, and a competing event may use others.
         sizes = None if model.has_hazards else model.learner.column_importance
-        for column in np.flatnonzero(sizes(model.parameters)) if sizes else range(len(model.terms)):
-            self._columns.setdefault(model.terms[column].predictor, []).append(int(column))
+        matters = sizes(model.parameters) if sizes else np.ones(len(model.terms))
+        multiplied = {name for term in model.terms if term.partner for name in term.predictors}
+        for column, term in enumerate(model.terms):
+            if not term.partner and (matters[column] or term.predictor in multiplied):
+                self._columns.setdefault(term.predictor, []).append(column)
 
     @cached_property
     def used(self) -> set[str]:
@@ -57,4 +61,4 @@ class Mixer:
         mixed = self._matrix[own]
         for name in donors.keys() & self._columns.keys():
             mixed[:, self._columns[name]] = self._matrix[donors[name][:, None], self._columns[name]]
-        return self._model.predict_from(mixed)
+        return self._model.predict_from(with_products(self._model, mixed))

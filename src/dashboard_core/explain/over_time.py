@@ -45,7 +45,7 @@ def _tests(model: Model, people: pd.DataFrame, risk_sets: RiskSets) -> Iterator[
         yield {"predictor": TOGETHER, "finding": "", "note": note}
         return
     finite = finite_cox(x, risk_sets)
-    owners, sound = np.array([term.predictor for term in model.terms])[finite.used], finite.sound[finite.used]
+    owners, sound = np.array([term.effect for term in model.terms])[finite.used], finite.sound[finite.used]
     names = list(dict.fromkeys(owners[sound].tolist()))
     groups = [np.flatnonzero(sound), *(np.flatnonzero(sound & (owners == name)) for name in names)]
     for place, drift in enumerate(drifts(finite.estimates, groups) if names else ()):

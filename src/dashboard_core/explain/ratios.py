@@ -8,7 +8,7 @@ over imputed sets.
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from dashboard_core.data.cohort import as_levels
 from dashboard_core.data.groups import AS_HEADINGS, band_names
 from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.imputed import Refits, basis, is_unpenalised, refits, sets_for
+from dashboard_core.explain.interactions import Values, conditions_for, in_words
 from dashboard_core.learners.hazards import cause_names
 from dashboard_core.learners.model import Model
 from dashboard_core.recipes.chained import LARGEST_SHARE_FILLED_ONCE
@@ -39,13 +40,14 @@ FILLED_ONCE = (
 
 @dataclass(frozen=True)
 class Contrast:
-    """The log odds or log hazard at `value` less that at `against`, divided by `units`."""
+    """The log odds or log hazard at `value` less that at `against`, divided by `units`, at the values `given`."""
 
     predictor: str
     words: str
     value: float | str
     against: float | str
     units: float = 1.0
+    given: Values = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +109,18 @@ def _rows(results: Results, fit: Fit, key: str, imputations: int | None) -> Iter
     used = {term.predictor for term in model.terms}
     pairs = zip(model.recipe.inputs, model.recipe.codings, strict=True)
     contrasts = [contrast for each, coding in pairs if each.name in used for contrast in _contrasts(each, coding)]
+    contrasts = [
+        replace(each, given=given, words=each.words + f", where {in_words(given)}" * bool(given))
+        for each in contrasts
+        for given in conditions_for(model, each.predictor)
+    ]
     if not contrasts:
         return
     people = pd.DataFrame({each.name: [each.typical] * (2 * len(contrasts)) for each in model.inputs})
     for index, contrast in enumerate(contrasts):
         people.loc[[2 * index, 2 * index + 1], contrast.predictor] = [contrast.value, contrast.against]
+        for name, value in contrast.given.items():
+            people.loc[[2 * index, 2 * index + 1], name] = value
     matrix = model.matrix(people)
     # A shift in the log odds at the horizon leaves odds ratios as they were, but not hazard ratios.
     is_recalibrated = any(

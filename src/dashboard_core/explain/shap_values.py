@@ -11,6 +11,7 @@ from dashboard_core.data.cohort import as_levels
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.views import class_views
 from dashboard_core.explain.held_out_people import Mixer, Tested, sample_rows, tested_by
+from dashboard_core.explain.interactions import lopsidedness
 from dashboard_core.learners.base import VERY_WIDE
 from dashboard_core.learners.model import Model
 from dashboard_core.study.study import Fit
@@ -89,17 +90,22 @@ def shap_values(results: Results) -> pd.DataFrame:
 
 
 def closed_form(model: Model, people: pd.DataFrame, predictors: tuple[str, ...]) -> Floats:
-    """The learner's contribution of each column, summed over each predictor's columns."""
+    """The learner's contribution of each column, summed over each predictor's columns. Two share a product."""
     contributions = model.learner.contributions
     assert contributions is not None
-    return by_predictor(contributions(model.parameters, model.matrix(people)), model, predictors)
+    matrix, is_product = model.matrix(people), np.array([bool(term.partner) for term in model.terms])
+    whole = contributions(model.parameters, matrix)
+    if not is_product.any():
+        return by_predictor(whole, model, predictors)
+    first = contributions(model.parameters, matrix + lopsidedness(model, matrix)) - whole * is_product / 2
+    return by_predictor(first, model, predictors) + by_predictor(whole - first, model, predictors, side=-1)
 
 
-def by_predictor(by_column: Floats, model: Model, predictors: tuple[str, ...]) -> Floats:
-    """The last axis, which is the model's columns, summed over each predictor's."""
+def by_predictor(by_column: Floats, model: Model, predictors: tuple[str, ...], side: int = 0) -> Floats:
+    """The last axis, which is the model's columns, summed over each predictor's. A product goes to one `side`."""
     places = {name: place for place, name in enumerate(predictors)}
     sums = np.zeros((*by_column.shape[:-1], len(predictors)))
-    np.add.at(sums.T, [places[term.predictor] for term in model.terms], by_column.T)
+    np.add.at(sums.T, [places[term.predictors[side]] for term in model.terms], by_column.T)
     return sums
 
 

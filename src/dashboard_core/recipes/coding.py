@@ -26,6 +26,11 @@ class Term:
     def predictors(self) -> tuple[str, ...]:
         return (self.predictor, self.partner) if self.partner else (self.predictor,)
 
+    @property
+    def effect(self) -> str:
+        """The predictor or the interaction that it is part of."""
+        return " × ".join(self.predictors)
+
 
 @dataclass(frozen=True)
 class Product:

@@ -28,7 +28,10 @@ ENCODING = {
     "target": "coded by cross-fitted outcome rates if they had more than two levels",
 }
 SCALING = {"standard": "standardised", "min_max": "scaled to run from 0 to 1"}
-CURVES = {**dict.fromkeys(("auto", "splines"), "restricted cubic splines with three knots"), "squares": "squared terms"}
+CURVES = {
+    1: "squared terms",
+    **{knots: f"restricted cubic splines with {word} knots" for knots, word in enumerate(("three", "four", "five"), 3)},
+}
 
 
 def preparation(fits: Sequence[Fit]) -> Iterator[str]:
@@ -52,10 +55,20 @@ def _steps(recipe: Recipe, fits: Sequence[Fit]) -> Iterator[str]:
     yield f"Categories were {ENCODING[recipe.encode]}, and all terms were {SCALING[recipe.scale]}."
     if ordinal := [name for name in recipe.ordinal if name in used]:
         yield f"Ordered levels were numbered, and entered as one term, for {listed(ordinal)}."
-    curved = [(fit, term.predictor) for fit in fits if fit.developments for term in fit.model.terms if term.curved]
-    if curved:
+    terms = [(fit, term) for fit in fits if fit.developments for term in fit.model.terms]
+    curves: dict[str, list[tuple[Fit, str]]] = {}
+    for fit, term in terms:
+        if term.curved and not term.partner and fit.model.recipe:
+            knots = len(fit.model.recipe.codings[term.source].knots)
+            curves.setdefault(CURVES[knots], []).append((fit, term.predictor))
+    for kind, curved in curves.items():
         names = listed(list(dict.fromkeys(name for _, name in curved)))
-        yield f"In {_names([fit for fit, _ in curved])}, {CURVES[recipe.curvature]} were used for {names}."
+        yield f"In {_names([fit for fit, _ in curved])}, {kind} were used for {names}."
+    if products := [(fit, term) for fit, term in terms if term.partner]:
+        pairs = listed(dict.fromkeys(term.effect for _, term in products))
+        yield f"In {_names([fit for fit, _ in products])}, there were interaction terms for {pairs}."
+        if any(term.curved for _, term in products):
+            yield "Interactions left out the products of two nonlinear terms."
     if recipe.select == "boruta":
         yield f"Predictors were selected by Boruta in up to {recipe.boruta_rounds} rounds, keeping tentative ones."
     if recipe.balance == "none":

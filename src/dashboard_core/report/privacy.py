@@ -30,6 +30,7 @@ def aggregates_only(
 
 def _names(text: str, levels: Collection[str]) -> bool:
     """Whether it is one of these levels, or a contrast with one on either side."""
+    text = text if text in levels else text.rsplit(", where ", 1)[0]
     sides = [(text[: found.start()], text[found.end() :]) for found in re.finditer(" vs ", text)]
     return any(each in levels for each in (text, *(side for pair in sides for side in pair)))
 
