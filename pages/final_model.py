@@ -2,12 +2,19 @@
 
 import streamlit as st
 
+from dashboard_core.tables.likelihood_ratio import larger_sets
 from dashboard_ui.final.choosing import choose_subject
+from dashboard_ui.final.effects import added_value, effects
+from dashboard_ui.final.finalise import finalise
+from dashboard_ui.final.specify import can_specify, specify
 from dashboard_ui.results import show
 
 st.title("Final model")
 chosen = choose_subject()
 views = {
-    "Performance": lambda results: show.table("performance", results),
+    "Specify": specify if can_specify(chosen) else None,
+    "Effects": effects,
+    "Added value": added_value if larger_sets(chosen) else None,
+    "Finalise": finalise if chosen.task.method != "external" else None,
 }
 show.tabs("final_model", chosen, views)

@@ -7,9 +7,9 @@ from dashboard_core import api
 from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import counted
 from dashboard_core.stats.metrics import metrics_in
-from dashboard_core.tables.added_value import smaller_task
 from dashboard_core.tables.comparison import with_every_model
 from dashboard_core.tables.extraordinary import open_doubt
+from dashboard_core.tables.likelihood_ratio import larger_sets
 from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import label_of
 from dashboard_ui.results import cohort_views, doubt, files, live, show
@@ -66,13 +66,6 @@ def cards(lines: pd.DataFrame) -> None:
             st.caption(TOPICS[line.topic])
             st.markdown(f"#### {literal(line.headline)}", anchors=False)
             st.markdown(literal(line.detail))
-
-
-def larger_sets(results: Results) -> list[Results]:
-    """Those of this outcome and cohort that have a smaller one to be compared with, whichever is on show."""
-    study, key, event = results.study, results.task.key, results.view.name if results.view else None
-    every = [Results.of(study, task, class_name=event) for task in study.find_tasks(key.outcome, None, key.cohort)]
-    return [each for each in every if each.models and smaller_task(each)]
 
 
 @redrawn_alone

@@ -1,5 +1,7 @@
 """What is this person's risk, and who in this file should be invited?"""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from dashboard_core.evaluation.results import Results
@@ -27,8 +29,10 @@ title, tab = remembered_tab("scoring", (A_FILE, ONE_PERSON, SHARING))
 with tab:
     if title == A_FILE:
         results = Results.of(study, study.task(**dict(first.task)), class_name=class_name) if study else None
+        # A plan comes from held-out risks, which for a final model are those of its method.
+        tested = replace(rule, model=results.study.tested_as(results.task, rule.model)) if results else rule
         lists.score_a_file(
-            chosen, view, rule.at_least, lambda: planned(results, rule) if results else None, bool(study)
+            chosen, view, rule.at_least, lambda: planned(results, tested) if results else None, bool(study)
         )
     elif title == ONE_PERSON and rule.voters:
         st.info("The consensus is a rule for flagging people, and gives no risk. Choose one model above.")

@@ -18,11 +18,12 @@ from .robustness.external import (
     validate as validate,
     validation_of as validation_of,
 )
+from .robustness.finalising import FinalisingJob as FinalisingJob
 from .robustness.instability import InstabilityJob as InstabilityJob
 from .robustness.recalibration import recalibrate as recalibrate
 from .robustness.refitting import RefittingJob as RefittingJob
 from .robustness.second_file import columns_needed as columns_needed
-from .robustness.simple import leave_sites_out as leave_sites_out, rebuild as rebuild
+from .robustness.simple import finalise as finalise, leave_sites_out as leave_sites_out, rebuild as rebuild
 from .robustness.sites import SitesJob as SitesJob
 from .samples.catalogue import all_samples as all_samples
 from .scoring.calculator import score_person as score_person
@@ -63,6 +64,7 @@ from .training.checking import (
     with_answers as with_answers,
 )
 from .training.duration import estimate_seconds as estimate_seconds
+from .training.finalising import Finalising as Finalising
 from .training.history import best_result as best_result, design_digest as design_digest
 from .training.plan import plan_study as plan_study
 from .training.presets import PROTOCOLS as PROTOCOLS

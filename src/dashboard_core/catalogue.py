@@ -7,10 +7,12 @@ import pandas as pd
 
 from dashboard_core.errors import one_of
 from dashboard_core.explain.boruta import boruta
+from dashboard_core.explain.chi_squared import chi_squared
+from dashboard_core.explain.effects import effects
 from dashboard_core.explain.importance import importance
 from dashboard_core.explain.linearity import box_tidwell
 from dashboard_core.explain.over_time import proportional_hazards, risks_over_time
-from dashboard_core.explain.ratios import hazard_ratios, odds_ratios
+from dashboard_core.explain.ratios import final_ratios, hazard_ratios, odds_ratios
 from dashboard_core.explain.shap_values import shap_values
 from dashboard_core.robustness.external_tables import case_mix, external, recalibration
 from dashboard_core.robustness.instability_tables import instability, instability_people, optimism
@@ -26,7 +28,9 @@ from dashboard_core.tables.comparison import comparison, predictor_set_compariso
 from dashboard_core.tables.consensus import consensus
 from dashboard_core.tables.curves import precision_recall, risk_spread, roc
 from dashboard_core.tables.entry import TableEntry, matching_results
+from dashboard_core.tables.final import final_performance
 from dashboard_core.tables.flow import flow
+from dashboard_core.tables.likelihood_ratio import likelihood_ratio
 from dashboard_core.tables.net_benefit import net_benefit, net_benefit_difference
 from dashboard_core.tables.over_time import auc_over_time, cumulative_incidence, risk_groups_over_time
 from dashboard_core.tables.performance import auc_table, calibration_summary, performance
@@ -48,6 +52,7 @@ TABLES: dict[str, TableEntry] = {
     "comparison": TableEntry("Paired comparison of models", comparison, "both"),
     "predictor_set_comparison": TableEntry("Paired comparison of predictor sets", predictor_set_comparison, "both"),
     "added_value": TableEntry("Added value of a larger predictor set", added_value, "both"),
+    "likelihood_ratio": TableEntry("Likelihood-ratio test of the added predictors", likelihood_ratio, "task"),
     "roc": TableEntry("ROC curves", roc),
     "precision_recall": TableEntry("Precision-recall curves", precision_recall),
     "risk_spread": TableEntry("Spread of risks", risk_spread),
@@ -66,6 +71,8 @@ TABLES: dict[str, TableEntry] = {
     "shap": TableEntry("SHAP values", shap_values, "task", holds_rows=True),
     "odds_ratios": TableEntry("Odds ratios", odds_ratios, "task"),
     "hazard_ratios": TableEntry("Hazard ratios", hazard_ratios, "task"),
+    "effects": TableEntry("Effect of each predictor on risk", effects),
+    "chi_squared": TableEntry("Each predictor's share of the chi-squared", chi_squared, "task"),
     "proportional_hazards": TableEntry("Test of proportional hazards", proportional_hazards, "task"),
     "risks_over_time": TableEntry("Predicted risks over time", risks_over_time, "task"),
     "box_tidwell": TableEntry("Box-Tidwell test of linearity", box_tidwell),
@@ -80,6 +87,8 @@ TABLES: dict[str, TableEntry] = {
     "instability": TableEntry("Instability of risks", instability),
     "instability_people": TableEntry("Each person's spread of risks", instability_people, holds_rows=True),
     "optimism": TableEntry("Optimism correction", optimism),
+    "final": TableEntry("Performance to expect of the final model", final_performance),
+    "final_ratios": TableEntry("Ratios of the final model", final_ratios, "task"),
     "case_mix": TableEntry("Case mix of the original and new cohorts", case_mix, "task"),
     "external": TableEntry("Performance in the original and new cohorts", external),
     "recalibration": TableEntry("Before and after recalibration", recalibration),

@@ -11,6 +11,7 @@ from dashboard_core.charts import (
     consensus,
     decisions,
     discrimination,
+    effects,
     forest,
     over_time,
     predictors,
@@ -145,6 +146,23 @@ CHARTS: dict[str, Chart] = {
         "net_benefit_difference",
         decisions.net_benefit_difference,
         if_empty="A comparison needs two models.",
+    ),
+    "effect": Chart(
+        "Effect on risk",
+        "The risk as one predictor changes and the others stay as they are, with a 95% band where there is one. "
+        "These are associations, not causes.",
+        "effects",
+        effects.effect,
+        if_empty="This needs a trained model.",
+    ),
+    "chi_squared": Chart(
+        "Share of the chi-squared",
+        "How much of the model's information only this predictor gives, its curve and interactions included. "
+        "Predictors that overlap each get little, so the shares need not add up to 100%.",
+        "chi_squared",
+        effects.chi_squared,
+        by_class=False,
+        if_empty="This needs an unpenalised regression.",
     ),
     "tests_avoided": Chart(
         "Tests avoided",

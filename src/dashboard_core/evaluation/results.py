@@ -16,6 +16,7 @@ from dashboard_core.outcomes.observed import Observed
 from dashboard_core.outcomes.task import Task
 from dashboard_core.stats.cross_validation import widening
 from dashboard_core.stats.held_out import HeldOutClasses
+from dashboard_core.study.final import FINAL
 from dashboard_core.study.study import Fit, Study
 
 
@@ -46,9 +47,9 @@ class Results:
 
     @property
     def reference(self) -> str:
-        """The study's reference model; while that has not trained, the first model that has."""
+        """A validation's final model, or else the study's reference; while that has not trained, the first that has."""
         names = [fit.name for fit in self.study.fits_of(self.task)]
-        wanted = self.study.spec.reference_model
+        wanted = FINAL if self.study.provenance and FINAL in names else self.study.spec.reference_model
         return wanted if wanted in names or not names else names[0]
 
     @property

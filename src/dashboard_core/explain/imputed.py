@@ -1,15 +1,16 @@
 """An unpenalised regression fitted again: to each imputed set of the rows behind it, and to the complete cases."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Floats, Ints, derive_seed
+from dashboard_core.arrays import Ints, derive_seed
 from dashboard_core.cache import remembered_for
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
-from dashboard_core.learners.base import Shape, Training
+from dashboard_core.learners.base import Shape
+from dashboard_core.learners.estimates import has_covariance, refitted
 from dashboard_core.learners.model import Model
 from dashboard_core.outcomes.observed import Observed
 from dashboard_core.recipes.chained import USUAL_SETS, completed_sets, needs_imputing, rows_with_gaps
@@ -39,18 +40,12 @@ def rows_of(results: Results, name: str) -> tuple[pd.DataFrame, Observed]:
     return study.cohort.frame[predictors].take(rows), task.target.observed(rows)
 
 
-def is_unpenalised(model: Model) -> bool:
-    """False too where there were so many terms that all but the intercepts were held back."""
-    intercepts = 0 if model.has_hazards else len(model.classes) - 1
-    return bool(np.isfinite(model.parameters.get("covariance", [])).sum() > intercepts**2)
-
-
 def sets_for(results: Results, name: str, imputations: int | None = None) -> int:
     """How many imputed sets are behind a model's ratios. One means its own estimates, with gaps filled once."""
     if imputations not in (None, 1, *range(USUAL_SETS, MOST_SETS + 1)):
         raise InputError(f"Give {USUAL_SETS} to {MOST_SETS} imputations, or 1 for the model's own estimates.")
     model = results.study.model(results.task, name)
-    if imputations == 1 or results.task.method == "external" or not (model.recipe and is_unpenalised(model)):
+    if imputations == 1 or results.task.method == "external" or not (model.recipe and has_covariance(model)):
         return 1
     frame = rows_of(results, name)[0]
     if imputations:
@@ -87,11 +82,11 @@ def _refits(model: Model, frame: pd.DataFrame, observed: Observed, sets: int, se
     assert recipe is not None
     frame, observed = observed.without_copies(frame)
     drawn = completed_sets(recipe, frame, observed, sets, seed)
-    imputed = tuple(_fitted(model, recipe.code(values), observed) for values in drawn)
+    imputed = tuple(refitted(model, recipe.code(values)[:, model.columns], observed) for values in drawn)
     rows = np.flatnonzero(~rows_with_gaps(recipe, frame))
     cases, complete = frame.take(rows), None
     if _enough(observed, rows):
-        complete = _fitted(model, recipe.matrix(cases), observed.take(rows))
+        complete = refitted(model, model.matrix(cases), observed.take(rows))
     size = observed.people_by_class[1] if model.has_hazards else observed.people_by_class.sum() - 1
     return Refits(imputed, complete, cases, int(min(size, observed.sampling.people)) - len(model.terms))
 
@@ -99,13 +94,3 @@ def _refits(model: Model, frame: pd.DataFrame, observed: Observed, sets: int, se
 def _enough(observed: Observed, rows: Ints) -> bool:
     known = rows[observed.sampling.known[rows]]
     return np.bincount(observed.labels[known], minlength=observed.class_count).min() >= FEWEST_COMPLETE_OF_A_CLASS
-
-
-def _fitted(model: Model, matrix: Floats, observed: Observed) -> Model:
-    x = matrix[:, model.columns]
-    if not model.has_hazards:
-        rows, observed = observed.where_known()
-        x = x[rows]
-    sources, names = np.array([term.source for term in model.terms]), tuple(each.name for each in model.inputs)
-    learned = model.learner.fit(Training(x, observed, sources, names, 0), model.settings)
-    return replace(model, parameters=learned.parameters, adjustments=())

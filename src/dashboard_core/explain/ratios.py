@@ -17,8 +17,9 @@ from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import as_levels
 from dashboard_core.data.groups import AS_HEADINGS, band_names
 from dashboard_core.evaluation.results import Results
-from dashboard_core.explain.imputed import Refits, basis, is_unpenalised, refits, sets_for
+from dashboard_core.explain.imputed import Refits, basis, refits, sets_for
 from dashboard_core.explain.interactions import Values, conditions_for, in_words
+from dashboard_core.learners.estimates import has_covariance
 from dashboard_core.learners.hazards import cause_names
 from dashboard_core.learners.model import Model
 from dashboard_core.recipes.chained import LARGEST_SHARE_FILLED_ONCE
@@ -26,6 +27,7 @@ from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.stats.estimate import Estimate, wald
 from dashboard_core.stats.rubin import pooled
+from dashboard_core.study.final import FINAL
 from dashboard_core.study.study import Fit
 from dashboard_core.tables.rows import Row, from_rows, with_limits
 
@@ -79,6 +81,20 @@ def hazard_ratios(results: Results, imputations: int | None = None) -> pd.DataFr
     return from_rows(rows, f"model cause predictor contrast hazard_ratio lower upper p_value note {OF_IMPUTATION}")
 
 
+def final_ratios(results: Results) -> pd.DataFrame:
+    """Those of a finalised regression, from everyone and before shrinkage, which would bias them."""
+    final, rows = results.study.final(results.task), []
+    key = "hazard_ratio" if final and final.model.has_hazards else "odds_ratio"
+    if final and final.source in results.models and final.model.learner.family == "regression":
+        fit = results.study.fit(results.task, final.source)
+        fit = replace(fit, name=FINAL, developments=(replace(fit.developments[-1], model=final.as_estimated),))
+        foot = "These are from everyone" + f", pooled over {final.imputations} imputed sets" * bool(final.imputations)
+        foot += ", and before shrinkage." if final.shrinkage else "."
+        rows = [row | {"basis": foot} for row in _rows(results, fit, key, final.imputations or 1)]
+    leading = "model cause" if key == "hazard_ratio" else "class model"
+    return from_rows(rows, f"{leading} predictor contrast {key} lower upper p_value note {OF_IMPUTATION}")
+
+
 def regressions(results: Results, table: str) -> list[Fit]:
     fitted = [fit for fit in results.fits if fit.developments]
     return [fit for fit in fitted if fit.model.learner.family == "regression" and ratios_of(fit.model) == table]
@@ -129,7 +145,7 @@ def _rows(results: Results, fit: Fit, key: str, imputations: int | None) -> Iter
     words = key.replace("_", " ") + "s"
     sets = sets_for(results, fit.name, imputations)
     again, foot = (refits(results, fit.name, sets), basis(results, fit.name, sets)) if sets > 1 else (None, "")
-    if results.task.method == "external" and is_unpenalised(model) and _had_many_gaps(model):
+    if results.task.method == "external" and has_covariance(model) and _had_many_gaps(model):
         foot = FILLED_ONCE
     for place, effects in enumerate(_effects(model)):
         for contrast, change in zip(contrasts, matrix[::2] - matrix[1::2], strict=True):

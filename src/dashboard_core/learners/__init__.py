@@ -7,6 +7,7 @@ from functools import cache
 from dashboard_core.errors import InputError
 from dashboard_core.learners import algorithms
 from dashboard_core.learners.base import Learner
+from dashboard_core.spec.models import FINAL
 
 
 @cache
@@ -28,4 +29,4 @@ def learner(name: str) -> Learner:
 
 def model_label(name: str) -> str:
     """A model's name for a reader: an algorithm's key becomes its words, and a user's own name stays as it is."""
-    return all_learners()[name].label if name in all_learners() else name
+    return all_learners()[name].label if name in all_learners() else {FINAL: "Final model"}.get(name, name)

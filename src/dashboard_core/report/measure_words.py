@@ -13,7 +13,7 @@ from dashboard_core.sharing.equation import has_equation
 from dashboard_core.stats.improvement import RESAMPLES
 from dashboard_core.stats.loess import DEFAULT_SPAN
 from dashboard_core.stats.metrics import AUC_INTERVALS, SLOPE_METHODS
-from dashboard_core.tables.added_value import smaller_task
+from dashboard_core.tables.likelihood_ratio import smaller_task
 from dashboard_core.tables.verdict import LEAST_FLAW
 from dashboard_core.wording.words import number_words
 
@@ -95,6 +95,12 @@ def comparisons(source: ReportSource) -> Paragraphs:
             "The added value of a predictor set was each model's paired difference from itself on the next smaller "
             "set, among those tested with both, with Holm's adjustment over the models. Where one set holds the "
             "other, this test is conservative."
+        )
+    if any(len(source.table("likelihood_ratio", results)) for results in source.tasks):
+        sentences.append(
+            "So nested sets also had a likelihood-ratio test on everyone in both, between unpenalised regressions "
+            "(with follow-up, Cox regressions for the event) with the same curves, and gaps filled by the median or "
+            "commonest level. Any weights or repeated people had Rao and Scott's second-order adjustment."
         )
     if len(source.tasks) > 1:
         sentences.append("No adjustment was made for the number of outcomes, predictor sets or cohorts.")

@@ -25,6 +25,8 @@ def aggregates_only(
             table = table[
                 np.array([not (each in hidden or _names(text, rare.get(each, ()))) for each, text in named], bool)
             ]
+    if name in ("effects", "chi_squared"):
+        table = table[~table["predictor"].isin(hidden)]
     return _RULES.get(name, lambda same: same)(table).reset_index(drop=True)
 
 

@@ -13,6 +13,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import listed
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.evidence import add_case_mix, add_evidence
+from dashboard_core.report.final import add_final
 from dashboard_core.report.flow import flow_diagram
 from dashboard_core.report.over_time import add_curves_over_time, add_follow_up
 from dashboard_core.report.source import ReportSource, main_views
@@ -43,6 +44,7 @@ def add_results(report: Report, source: ReportSource) -> None:
         _performance(report, source, results)
         _comparisons(report, source, results)
         _curves(report, source, results, level)
+        add_final(report, source, results, level)
         add_evidence(report, source, results, level)
     if several:
         _side_by_side(report, source)
@@ -128,6 +130,7 @@ def _comparisons(report: Report, source: ReportSource, results: Results) -> None
                 note += f" Net benefit is at a threshold of {at[0]}."
             title = source.titled(TABLES[name].title, results)
             report.add_table(name, title, table, (against, "threshold", *COUNTS), note)
+    _table(report, source, "likelihood_ratio", results)
 
 
 def _curves(report: Report, source: ReportSource, results: Results, level: int) -> None:

@@ -220,6 +220,9 @@ class ReportSource:
             return [self.table(name, results, by=column).assign(by=column) for column in self.subgroups]
         if name == "sites":
             return [self.table(name, results, by=column).assign(by=column) for column in site_columns(results.fits)]
+        if name in ("effects", "chi_squared"):
+            final = self.study.final(results.task)
+            return [self.table(name, results.only(final.source))] if final else []
         if name == "importance":
             methods = [("permutation",), QUICK_IMPORTANCE] if self.in_detail else [QUICK_IMPORTANCE]
             return [self.table(name, results, methods=each) for each in methods]

@@ -13,6 +13,7 @@ from dashboard_core.report.source import ReportSource
 from dashboard_core.sharing.equation import equation_of, has_equation
 from dashboard_core.sharing.models import without_rare_levels
 from dashboard_core.study.disclosure import WITHHELD
+from dashboard_core.study.final import FINAL
 from dashboard_core.study.model_file import NamedModel
 from dashboard_core.study.study import Fit
 from dashboard_core.study.versions import versions
@@ -54,14 +55,18 @@ def _models(report: Report, source: ReportSource) -> None:
         names = listed(dict.fromkeys(others))
         report.add(Paragraph(f"There is no equation for {names}. Use a model file from cohortbench instead."))
     for results in source.tasks:
-        for fit in _regressions(source, results):
+        final = source.study.final(results.task)
+        if final and has_equation(final.model):
+            _equation(report, source, results, FINAL)
+        # One method must not have two equations, nor two sets of ratios.
+        for fit in (fit for fit in _regressions(source, results) if not final or fit.name != final.source):
             if source.in_detail:
                 _ratios(report, source, results, fit)
-            _equation(report, source, results, fit)
+            _equation(report, source, results, fit.name)
     for each in source.cohorts:
         for results in each.tasks:
             for fit in (fit for fit in results.fits if fit.recalibrates and has_equation(fit.model)):
-                _equation(report, each, results, fit)
+                _equation(report, each, results, fit.name)
 
 
 def _regressions(source: ReportSource, results: Results) -> list[Fit]:
@@ -87,12 +92,12 @@ def _ratios(report: Report, source: ReportSource, results: Results, fit: Fit) ->
         _table(report, source, "proportional_hazards", results.only(fit.name), ("model",))
 
 
-def _equation(report: Report, source: ReportSource, results: Results, fit: Fit) -> None:
-    if source.hidden & {each.name for each in fit.model.inputs}:
+def _equation(report: Report, source: ReportSource, results: Results, name: str) -> None:
+    if source.hidden & {each.name for each in source.study.model(results.task, name).inputs}:
         report.add(Paragraph("The equation is withheld, because the levels of a predictor could identify people."))
         return
-    equation = equation_of(without_rare_levels(source.study, NamedModel.of(source.study, results.task, fit.name)))
-    title = source.titled(f"Equation: {model_label(fit.name)}", results)
+    equation = equation_of(without_rare_levels(source.study, NamedModel.of(source.study, results.task, name)))
+    title = source.titled(f"Equation: {model_label(name)}", results)
     report.add(Heading(title, 3), Paragraph(equation.strip(), style="code"))
 
 

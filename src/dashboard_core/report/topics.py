@@ -7,9 +7,10 @@ sentence in `NOT_PRINTED` instead. A test fails until it is in one or the other.
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from dashboard_core.report import check_words, design_words, measure_words, robustness_words, time_words
+from dashboard_core.report import check_words, design_words, final, measure_words, robustness_words, time_words
 from dashboard_core.report.content import Paragraph
 from dashboard_core.report.source import ReportSource
+from dashboard_core.study.final import Final
 from dashboard_core.study.record import Record
 from dashboard_core.study.robustness import CaseMixLine, Instability, OriginalScore, Provenance, SiteValidation
 
@@ -46,9 +47,10 @@ TOPICS = (
     Topic(MEASURES, time_words.measures, ("risk_groups_over_time", "auc_over_time")),
     Topic(MEASURES, measure_words.decisions, ("classification", "net_benefit")),
     Topic(MEASURES, measure_words.classes, ("confusion",)),
-    Topic(MEASURES, measure_words.comparisons, ("verdict", "comparison", "added_value")),
+    Topic(MEASURES, measure_words.comparisons, ("verdict", "comparison", "added_value", "likelihood_ratio")),
     Topic(MEASURES, measure_words.predictors, ("importance", "odds_ratios", "hazard_ratios", "proportional_hazards")),
     Topic(MEASURES, measure_words.intervals),
+    Topic("The final model", final.methods, ("final", "final_ratios", "effects", "chi_squared"), (Final,)),
     Topic(FURTHER, robustness_words.subgroups, ("subgroups",)),
     Topic(FURTHER, robustness_words.sites, ("sites",), (SiteValidation,)),
     Topic(FURTHER, robustness_words.instability, ("instability", "optimism"), (Instability,)),

@@ -15,7 +15,7 @@ from dashboard_core.data.read import Source, read_cohort
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.task import Split, Task
 from dashboard_core.phrases import quoted
-from dashboard_core.robustness.external_tables import provenance_of
+from dashboard_core.robustness.external_tables import provenance_of, with_final_as_fit
 from dashboard_core.robustness.follow_up import competing_warnings, followed_long_enough, with_follow_up_questions
 from dashboard_core.robustness.newcomers import REPEATED, only_newcomers, without
 from dashboard_core.robustness.second_file import (
@@ -99,7 +99,7 @@ def validation_of(
     **which_tasks: str | None,
 ) -> Study:
     """It raises `UnmatchedError` while a question about the file is open."""
-    study, tasks = with_durations(study), _finished(study, which_tasks)
+    study, tasks = with_final_as_fit(with_durations(study)), _finished(study, which_tasks)
     if prevalence is not None and len({task.key.outcome for task in tasks}) > 1:
         raise InputError("A prevalence is for one outcome, and the study has several. Choose one.")
     tasks, file, notes = _possible(study, tasks, file)

@@ -1,7 +1,7 @@
 """How does an external cohort differ from the original, and what became of the models' performance?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from dashboard_core.stats.groups import category_smd
 from dashboard_core.stats.metrics import METRICS, metrics_in
 from dashboard_core.stats.sampling import Sampling
 from dashboard_core.study.disclosure import identifying_columns, rare_in_training
+from dashboard_core.study.final import FINAL
 from dashboard_core.study.robustness import CaseMixLine, OriginalScore, Provenance
 from dashboard_core.study.study import Study
 from dashboard_core.tables.performance import metric_rows
@@ -58,6 +59,20 @@ def recalibration(results: Results) -> pd.DataFrame:
     return from_rows(rows, f"model {COLUMNS}").drop_duplicates(["model", "metric"], ignore_index=True)
 
 
+def with_final_as_fit(study: Study) -> Study:
+    """Only for validating: each final model comes first, with its method's held-out risks to be compared with."""
+    fits = []
+    for task in study.tasks:
+        if final := study.final(task):
+            source, model = study.fit(task, final.source), final.model
+            # The intervals of shrunken estimates would mislead.
+            parameters = {name: each for name, each in model.parameters.items() if name != "covariance"}
+            method = f"{model.method}, fitted on everyone" + " and then shrunk" * bool(final.shrinkage)
+            developed = replace(source.developments[-1], model=replace(model, parameters=parameters, method=method))
+            fits.append(replace(source, name=FINAL, developments=(developed,), notes=final.notes))
+    return replace(study, fits=(*fits, *study.fits), finals=()) if fits else study
+
+
 def provenance_of(original: Study, validation: Study) -> Provenance:
     """What the validation keeps of the original, worked out while both are at hand."""
     pairs = [(original.task(**dict(new.key)), new) for new in validation.tasks]
@@ -84,6 +99,7 @@ def is_validation_of(validation: Study, original: Study) -> bool:
     kept = validation.provenance
     if not kept or kept.fingerprint != original.cohort.fingerprint:
         return False
+    original = with_final_as_fit(original)
     fits = {(fit.task, fit.name) for fit in original.fits}
     for score in (each for each in kept.scores if each.metric in ("auc", "brier")):
         if (score.task, score.model) not in fits:

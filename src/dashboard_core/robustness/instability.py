@@ -1,68 +1,27 @@
 """Rebuilding a model on bootstrap samples of the people who trained it."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from dashboard_core.arrays import Floats, Ints, derive_seed
 from dashboard_core.errors import InputError
-from dashboard_core.evaluation.views import class_views
-from dashboard_core.learners.base import Shape
 from dashboard_core.learners.model import Model
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.outcomes.observed import Observed
-from dashboard_core.outcomes.task import Split, Target, Task
+from dashboard_core.outcomes.task import Split, Task
 from dashboard_core.robustness.refitting import RefittingJob, is_tuned, needs_folds, refit
 from dashboard_core.spec import Candidate
-from dashboard_core.stats.instability import bootstrap_people
-from dashboard_core.stats.metrics import METRICS
-from dashboard_core.study.robustness import Instability, optimism_metrics
+from dashboard_core.study.robustness import Instability
 from dashboard_core.study.study import Fit, Study
 from dashboard_core.training import units
+from dashboard_core.training.resampling import Rebuild, Resampling, in_batches, scores
 from dashboard_core.workers.pool import Pool
 
 DEFAULT_REBUILDS = 200
 FEWEST_REBUILDS, MOST_REBUILDS = 10, 2_000
 MOST_ROWS_KEPT = 2_000
-# A unit should outlast the cost of sending it, yet end soon enough for progress and Cancel.
-SECONDS_A_UNIT, MOST_IN_A_UNIT = 0.2, 10
-
-Rebuild = tuple[Floats, Floats, Floats]
-
-
-@dataclass(frozen=True, eq=False)
-class Resampling:
-    """`observed` is of the training `rows`. `kept` are the positions whose risks are kept."""
-
-    rows: Ints
-    observed: Observed
-    kept: Ints
-    seed: int
-
-    def draw(self, number: int) -> Ints:
-        """Positions. A sample with fewer than two people of some class could train nothing, and is drawn again."""
-        random = np.random.default_rng(derive_seed(self.seed, "rebuild", number))
-        while True:
-            drawn = bootstrap_people(self.observed.sampling.person, random)
-            if self.observed.take(np.unique(drawn)).people_by_class.min() > 1:
-                return drawn
-
-    def judge(self, target: Target, drawn: Ints, probabilities: Floats) -> Rebuild:
-        """The kept people's probabilities, then the scores in the sample and in the original rows."""
-        return (
-            probabilities[self.kept].astype(np.float32),
-            _scores(target, self.observed.take(drawn), probabilities[drawn]),
-            _scores(target, self.observed, probabilities),
-        )
-
-
-def _scores(target: Target, observed: Observed, probabilities: Floats) -> Floats:
-    viewed = [view.of(observed.beside(probabilities)) for view in class_views(target)]
-    keys = optimism_metrics(bool(target.follow_up))
-    return np.array([[METRICS[key].influence(held).value for key in keys] for held in viewed])
 
 
 def rebuild_batch(
@@ -105,7 +64,7 @@ class InstabilityJob(RefittingJob):
         else:
             rebuilds = await self._with_fixed_settings(fit, candidate)
         rebuilt, in_sample, in_original = (np.array(part) for part in zip(*rebuilds, strict=True))
-        apparent, method = _scores(self.task.target, plan.observed, original), self._method(fit, in_full)
+        apparent, method = scores(self.task.target, plan.observed, original), self._method(fit, in_full)
         found = Instability(
             plan.rows[plan.kept], original[plan.kept], rebuilt, apparent, in_sample, in_original, method
         )
@@ -121,20 +80,14 @@ class InstabilityJob(RefittingJob):
 
     async def _with_fixed_settings(self, fit: Fit, candidate: Candidate) -> list[Rebuild]:
         plan, model = self._plan, fit.model
-        assert model.recipe is not None
-        switched_off = {term.predictor for term in model.recipe.terms} - {term.predictor for term in model.terms}
-        predictors = tuple(name for name in self.task.predictors_for(candidate) if name not in switched_off)
-        fold = self.fold(candidate, Split(plan.rows[:0], plan.rows[:0]), "rebuild", predictors)
-        seconds = model.learner.cost(Shape(plan.rows.size, len(model.terms)), model.settings)
-        size = min(math.ceil(SECONDS_A_UNIT / seconds), MOST_IN_A_UNIT)
+        fold = self.fold(candidate, Split(plan.rows[:0], plan.rows[:0]), "rebuild", units.kept_by(model))
 
         async def batch(numbers: range) -> list[Rebuild]:
             found = await self.unit(0, rebuild_batch, plan, candidate, fold, model.settings, numbers)
             self.steps_done += len(numbers)
             return found
 
-        numbers = range(self._rebuilds)
-        batches = await self.all_of(batch(numbers[start : start + size]) for start in numbers[::size])
+        batches = await self.all_of(map(batch, in_batches(range(self._rebuilds), model, plan.rows.size)))
         return [each for found in batches for each in found]
 
     def _method(self, fit: Fit, in_full: bool) -> str:

@@ -1,9 +1,9 @@
 """Building a study's finished models again on other rows."""
 
 import asyncio
-from collections.abc import Awaitable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from dashboard_core.arrays import Floats, derive_seed
 from dashboard_core.learners import learner
@@ -18,8 +18,6 @@ from dashboard_core.training.developing import DevelopingJob, Request
 from dashboard_core.workers.pool import Pool
 
 SHARE_NOT_TUNING = 0.1
-
-Part = TypeVar("Part")
 
 
 def is_tuned(fit: Fit) -> bool:
@@ -45,12 +43,7 @@ def seconds_to_refit(fit: Fit, task: Task, times: int, workers: int, hold_tuning
 
 def refit(data: units.WorkerData, candidate: Candidate, fold: units.Fold, settings: Settings) -> Floats:
     """Fit the recipe and the learner with these settings, and give the probabilities of the fold's test rows."""
-    # A data of its own, so that matrices that nothing will use again are not kept.
-    data = units.WorkerData(data.frame, data.targets)
-    test, untested = fold.split.test, Split(fold.split.train, fold.split.test[:0])
-    fold = replace(fold, split=untested, fitted=units.prepare(data, fold))
-    adjustments = units.undo_balancing(candidate, data.targets[fold.outcome], fold.split.train)
-    return units.fit_model(data, candidate, fold, Attempt(settings), adjustments)[0].predict(data.frame.take(test))
+    return units.refit_model(data, candidate, fold, Attempt(settings)).predict(data.frame.take(fold.split.test))
 
 
 class RefittingJob(DevelopingJob):
@@ -87,14 +80,6 @@ class RefittingJob(DevelopingJob):
             self._found.append((fit, await self.check(fit)))
         return self.added_to(self.study)
 
-    async def all_of(self, parts: Iterable[Awaitable[Part]]) -> list[Part]:
-        pending = [asyncio.ensure_future(part) for part in parts]
-        try:
-            return await asyncio.gather(*pending)
-        finally:
-            for each in pending:
-                each.cancel()
-
     def fold(self, candidate: Candidate, split: Split, name: Hashable, predictors: tuple[str, ...]) -> units.Fold:
         seed = derive_seed(self.spec.seed, name)
         return units.Fold(0, self.task.key.outcome, predictors, candidate.recipe, split, seed)
@@ -102,10 +87,7 @@ class RefittingJob(DevelopingJob):
     async def develop_in_full(self, candidate: Candidate, split: Split, name: Hashable) -> Floats:
         """Tune and fit as training did. Folds are dealt by person, so a row drawn twice stays on one side of them."""
         members = self.study.members_of(self.study.fit(self.task, candidate.name)) if is_ensemble(candidate) else ()
-        request = Request(self.task, candidate, split, name)
-        parts = await self.all_of(self.develop(replace(request, candidate=each)) for each in members)
-        by_name = {each.name: part for each, part in zip(members, parts, strict=True)}
-        developed = await (self.combine(request, by_name) if members else self.develop(request))
+        developed = await self.develop_with(Request(self.task, candidate, split, name), members)
         # Hundreds of training sets pass through one job, and none comes back.
         self._folds = {key: folds for key, folds in self._folds.items() if not folds.done()}
         return developed.tested

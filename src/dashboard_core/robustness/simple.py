@@ -1,13 +1,15 @@
-"""Site validation and bootstrap rebuilds in one call, for scripts and the command line."""
+"""Site validation, bootstrap rebuilds and finalising, each in one call, for scripts and the command line."""
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
 from dashboard_core.evaluation.results import Results
+from dashboard_core.robustness.finalising import FinalisingJob
 from dashboard_core.robustness.instability import DEFAULT_REBUILDS, InstabilityJob
 from dashboard_core.robustness.refitting import RefittingJob
 from dashboard_core.robustness.sites import SitesJob
 from dashboard_core.study.study import Study
+from dashboard_core.training.finalising import USUAL_SAMPLES, Finalising
 from dashboard_core.workers.job import result_of
 from dashboard_core.workers.pool import Pool, open_pool
 
@@ -45,3 +47,20 @@ def rebuild(
     with nullcontext(pool) if pool else open_pool() as chosen:
         job = InstabilityJob(study, task, models or [Results.of(study, task).reference], chosen, rebuilds, retune)
         return result_of(job.start(), on_progress)
+
+
+def finalise(
+    study: Study,
+    model: str | None = None,
+    samples: int = USUAL_SAMPLES,
+    imputations: int | None = None,
+    *,
+    pool: Pool | None = None,
+    on_progress: OnProgress = None,
+    **which_task: str | None,
+) -> Study:
+    """The study with the model `final`: this one, or else the reference, fitted on everyone and shrunk."""
+    task = study.task(**which_task)
+    asked = Finalising(study, task, model or Results.of(study, task).reference, samples, imputations)
+    with nullcontext(pool) if pool else open_pool() as chosen:
+        return result_of(FinalisingJob(asked, chosen).start(), on_progress)

@@ -8,6 +8,7 @@ import numpy as np
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.views import ClassView, class_views, view_named
 from dashboard_core.outcomes.task import Target
+from dashboard_core.study.final import FINAL
 from dashboard_core.study.model_file import ModelSet, NamedModel, open_study_or_models
 from dashboard_core.study.study import Study
 
@@ -39,9 +40,9 @@ def choose_voters(source: Models, name: str, voters: Sequence[str] = (), **task:
     if name != CONSENSUS:
         return (choose_model(source, name, **task),)
     if not voters and isinstance(source, Study):
-        voters = [fit.name for fit in source.fits_of(source.task(**task))]
+        voters = [fit.name for fit in source.fits_of(source.task(**task)) if fit.name != FINAL]
     if not voters and isinstance(source, ModelSet):
-        return source.of_task(**task)
+        return tuple(each for each in source.of_task(**task) if each.name != FINAL)
     return tuple(choose_model(source, each, **task) for each in dict.fromkeys(voters))
 
 

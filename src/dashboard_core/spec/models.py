@@ -6,6 +6,8 @@ from pydantic import Field, model_validator
 
 from dashboard_core.spec.entry import Entry, Name
 
+# The name of the model that is handed on.
+FINAL = "final"
 Setting = int | float
 TuningMetric = Literal["log_loss", "auc", "accuracy", "macro_f1"]
 
@@ -35,6 +37,11 @@ class Recipe(Entry):
     @property
     def may_drop_curves(self) -> bool:
         return self.curvature == "auto" and not (self.curved or self.knots or self.interactions)
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether it prepares predictors without looking at the outcome."""
+        return self.select == self.balance == "none" and self.encode not in ("target", "leave_one_out")
 
     @model_validator(mode="after")
     def _terms_agree(self) -> Self:

@@ -103,6 +103,17 @@ class PartialLikelihood:
         scores[:, sets.events] += sets.sampling.weight[sets.events] * multiplier * (x[sets.events].T - tied_means)
         return scores.T
 
+    def baseline_error(self, x: Floats) -> tuple[Floats, float]:
+        """The `x` whose cumulative hazard owes no error to the coefficients, and the variance of that hazard's log."""
+        sets, total = self.risk_sets, self._jumps.sum()
+        each_event = self._jumps / self._totals
+        variance = each_event.sum()
+        if not sets.sampling.is_plain:
+            influence = -self._hazards * sets.lived_through(each_event)
+            influence[sets.events] += sets.sampling.weight[sets.events] / self._totals
+            variance = np.sum(sets.sampling.by_person(influence) ** 2)
+        return self._means(x) @ self._jumps / total, float(variance / total**2)
+
     def _means(self, x: Floats) -> Floats:
         return self.risk_sets.at_risk(x.T * self._hazards) / self._totals
 

@@ -69,6 +69,9 @@ def rare_in_training(study: Study, task: Task) -> dict[str, frozenset[str]]:
         found = {name: frozenset(study.provenance.rare_levels.get(name, ())) for name in task.predictors}
     else:
         found = {name: rare_levels(study, name, task.model_rows) for name in task.predictors}
+        if study.finals_of(task):
+            # A final model also knows the levels that only the people tested had.
+            found = {name: levels | rare_levels(study, name, task.rows) for name, levels in found.items()}
     return {name: levels for name, levels in found.items() if levels}
 
 

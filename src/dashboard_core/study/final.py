@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from dashboard_core.learners.model import Model
 from dashboard_core.spec import Candidate, Combination
+from dashboard_core.spec.models import FINAL
 
-FINAL = "final"
+__all__ = ["FINAL", "Corrected", "Final"]
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,9 @@ class Corrected:
 class Final:
     """The method of the fit named `source`, fitted on all of its task's rows. `number` counts a task's final models.
 
-    The coefficients in `model` have been multiplied by `shrinkage`, and its covariance by the square of that.
-    `samples` counts bootstrap samples and `imputations` imputed sets; either may be 0. `method` is for a paper.
+    `model` is the one to use. If it was shrunk, it is `unshrunk` with each line of coefficients times its `shrinkage`:
+    there is one for each cause, or else one in all. Both have the same covariance. `samples` counts bootstrap samples
+    and `imputations` imputed sets; either may be 0. `method` is for a paper.
     """
 
     task: Combination
@@ -33,11 +35,17 @@ class Final:
     candidate: Candidate
     model: Model
     method: str
-    shrinkage: float = 1.0
+    unshrunk: Model | None = None
+    shrinkage: tuple[float, ...] = ()
     samples: int = 0
     imputations: int = 0
     corrected: tuple[Corrected, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def as_estimated(self) -> Model:
+        """For tests and ratios, which shrinkage would bias."""
+        return self.unshrunk or self.model
 
     @property
     def name(self) -> str:

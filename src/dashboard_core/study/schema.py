@@ -37,7 +37,8 @@ RECORDS = {
     "coding": "terms:term table cuts power knots tilt later_tilts",
     "term": "name predictor source curved is_indicator partner",
     "selection": "predictors decisions importances shadow_max hits",
-    "final": "task number source candidate model:model method shrinkage samples imputations corrected:corrected notes",
+    "final": "task number source candidate model:model method unshrunk:model shrinkage samples imputations "
+    "corrected:corrected notes",
     "corrected": "class_name metric estimate lower upper",
     "sites": "column names rows site probabilities method",
     "instability": "rows original rebuilt apparent in_sample in_original method",

@@ -176,6 +176,10 @@ class Study:
         """The fit whose held-out results speak for this model."""
         return final.source if (final := self.final(task, name)) else name
 
+    def in_use(self, task: Task, name: str) -> str:
+        """The final model if it was made by this fit's method, and otherwise the fit."""
+        return FINAL if (final := self.final(task)) and final.source == name else name
+
     def rows_behind(self, task: Task, name: str) -> Ints:
         """Those that this model was fitted on."""
         return task.rows if self.final(task, name) else task.training_sets[-1]
@@ -197,7 +201,8 @@ class Study:
                 "which is the same method."
             )
         if name == FINAL:
-            raise InputError("There is no final model yet. Finalise one first.")
+            names = _listed([fit.name for fit in self.fits_of(task)])
+            raise InputError(f"There is no final model yet. Finalise one, or name a model: the study has {names}.")
         raise InputError(
             f'The study has no model "{name}". It has {_listed([fit.name for fit in self.fits_of(task)])}.'
         )

@@ -14,6 +14,7 @@ from dashboard_core.stats.net_benefit import net_benefit_at
 from dashboard_core.tables.classification import usual_threshold
 from dashboard_core.tables.comparison import across_sets, with_every_model
 from dashboard_core.tables.extraordinary import open_doubt
+from dashboard_core.tables.likelihood_ratio import likelihood_ratio, smaller_task
 from dashboard_core.tables.rows import Thresholds, checked_thresholds
 from dashboard_core.wording.words import interval_text, number_words
 
@@ -30,15 +31,6 @@ class Answer(NamedTuple):
     model: str
     headline: str
     detail: str
-
-
-def smaller_task(results: Results) -> Task | None:
-    """The largest set that lies within this task's, or failing that the smallest. The smallest itself has none."""
-    key, own = results.task.key, set(results.task.predictors)
-    tasks = sorted(results.study.find_tasks(key.outcome, None, key.cohort), key=lambda task: len(task.predictors))
-    smaller = [task for task in tasks[: tasks.index(results.task)] if set(task.predictors) != own]
-    within = [task for task in smaller if own.issuperset(task.predictors)]
-    return within[-1] if within else next(iter(smaller), None)
 
 
 def added_value(results: Results, thresholds: Thresholds | None = None) -> pd.DataFrame:
@@ -75,16 +67,26 @@ def whether_it_helps(results: Results) -> Answer | None:
     model = results.reference if results.reference in quotable else quotable[0]
     own = table[table["model"] == model]
     is_nested = set(base.predictors) < set(results.task.predictors)
+    test = next(likelihood_ratio(results).dropna(subset="p_value").itertuples(), None)
     if better and (own.loc[own["metric"] == "brier_difference", "lower"] > 0).any():
         headline = f"{larger} ranks people better than {smaller}, but gives poorer risks"
     elif better:
         headline = f"{larger} {'helps some models, and harms others' if worse else f'improves on {smaller}'}"
     elif worse:
         headline = f"{larger} does worse than {smaller} here"
+    elif test and test.p_value < 0.05:
+        headline = f"{larger} adds information to {smaller}, but no clear gain in held-out people"
     else:
         headline = f"Too close to say whether {larger} improves on {smaller}"
     how_sure = _how_sure(MEASURES[tests["metric"].iloc[0]], better, worse, len(tests), is_nested)
-    return Answer(model, headline, f"{_how_much(own, results.task, base, is_nested)} {how_sure}")
+    detail = f"{_how_much(own, results.task, base, is_nested)} {how_sure}"
+    if test:
+        p_value = number_words("p_value", test.p_value)
+        detail += (
+            f" On all {counted(test.people, 'person', 'people')}, the likelihood-ratio test of what was added gives "
+            f"p {p_value.replace('<', '< ') if '<' in p_value else f'= {p_value}'}."
+        )
+    return Answer(model, headline, detail)
 
 
 def _how_much(rows: pd.DataFrame, task: Task, base: Task, is_nested: bool) -> str:

@@ -2,10 +2,10 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from dashboard_core.workers.pool import Pool
 
 WHOLE = "whole"
 TUNERS = {"adaptive": adaptive_search, "grid": grid_search, "random": random_search, "genetic": genetic_search}
+Part = TypeVar("Part")
 
 
 @dataclass(eq=False)
@@ -111,6 +112,20 @@ class DevelopingJob(Job):
         model = replace(model, members=tuple(member.development.model for member in members.values()))
         return self._developed(request, model, stack.splits, best, tested, len(stack.splits))
 
+    async def develop_with(self, request: Request, members: Sequence[Candidate]) -> Developed:
+        """Any model, with the `members` that an ensemble needs first."""
+        parts = await self.all_of(self.develop(replace(request, candidate=each)) for each in members)
+        by_name = {each.name: part for each, part in zip(members, parts, strict=True)}
+        return await (self.combine(request, by_name) if members else self.develop(request))
+
+    async def all_of(self, parts: Iterable[Awaitable[Part]]) -> list[Part]:
+        pending = [asyncio.ensure_future(part) for part in parts]
+        try:
+            return await asyncio.gather(*pending)
+        finally:
+            for each in pending:
+                each.cancel()
+
     def _splitter(self, request: Request) -> Splitter:
         return Splitter(request.task.target, self.spec.seed)
 
@@ -181,10 +196,9 @@ class DevelopingJob(Job):
 def _can_judge_out_of_bag(request: Request) -> bool:
     """Only where nothing but the trees has seen a row's outcome, and they learn from every row."""
     candidate, recipe, target = request.candidate, request.candidate.recipe, request.task.target
-    is_blind = recipe.select == recipe.balance == "none" and recipe.encode not in ("target", "leave_one_out")
     has_every_row = target.follow_up is None or units.models_hazards(candidate, target)
     leaves_some_out = max(candidate.settings.get("sample_share", (0,))) <= 0.85
-    return learner(candidate.algorithm).has_out_of_bag and is_blind and has_every_row and leaves_some_out
+    return learner(candidate.algorithm).has_out_of_bag and recipe.is_blind and has_every_row and leaves_some_out
 
 
 def pooled(task: Task, row_sets: Sequence[Ints], probabilities: Floats) -> Predictions:

@@ -19,9 +19,11 @@ from dashboard_core.outcomes.given import given_risks
 from dashboard_core.outcomes.task import Split, Task
 from dashboard_core.spec import Candidate, StudySpec
 from dashboard_core.stats.cross_validation import PEOPLE_SCORED_BY_EVERY_FOLD, training_noise
+from dashboard_core.study.final import FINAL, Final
 from dashboard_core.study.study import Failure, Fit, Predictions, Study
 from dashboard_core.training.developing import Developed, DevelopingJob, Request, pooled
 from dashboard_core.training.duration import fit_cost, learn_pace, rough_shape
+from dashboard_core.training.finalising import Finalising, with_final
 from dashboard_core.training.plan import plan_study
 from dashboard_core.training.reuse import FinishedFits, FitName, fit_keys
 from dashboard_core.workers.job import explain
@@ -53,6 +55,7 @@ class TrainingJob(DevelopingJob):
         self._finished_fits = finished
         self._outcomes: dict[FitName, Fit | Failure] = {}
         self._running: dict[FitName, asyncio.Task[Fit]] = {}
+        self._finalising: asyncio.Task[Final] | None = None
         self._requests = {
             (task.key, candidate.name): _requests(task, candidate, number * len(spec.candidates) + place)
             for number, task in enumerate(planned.tasks)
@@ -95,10 +98,25 @@ class TrainingJob(DevelopingJob):
         trained = {name: each for name, each in self._requests.items() if all(request.finished for request in each)}
         taken = sum(request.seconds for requests in trained.values() for request in requests)
         learn_pace(sum(self._costs[name] for name in trained), taken)
+        if self.spec.validation.method == "bootstrap":
+            await self._finalise()
         return self.study
+
+    async def _finalise(self) -> None:
+        """A failure or Cancel here loses no fit, and leaves the Final model page to try again."""
+        for task in self.study.tasks:
+            usable = self.study.usable_models(task)
+            if usable and not self.cancelled and FINAL not in self.study.model_names:
+                source = self.spec.reference_model if self.spec.reference_model in usable else usable[0]
+                running = self._finalising = asyncio.create_task(Finalising(self.study, task, source).run(self))
+                await asyncio.wait([running])
+                if not (running.cancelled() or running.exception()):
+                    self.study = with_final(self.study, running.result())
 
     def _on_cancel(self) -> None:
         """A genetic search that has a result finishes with it; everything else stops."""
+        if self._finalising:
+            self._finalising.cancel()
         for name, running in self._running.items():
             requests = self._requests[name]
             has_result = any(request.search and request.search.best for request in requests)
@@ -109,7 +127,7 @@ class TrainingJob(DevelopingJob):
                 running.cancel()
 
     def _on_stop(self) -> None:
-        for running in self._running.values():
+        for running in filter(None, (*self._running.values(), self._finalising)):
             running.cancel()
 
     async def _watch(self, name: FitName) -> None:

@@ -212,6 +212,21 @@ def fit_model(
     return model, model.predict(data.frame.take(fold.split.test))
 
 
+def refit_model(data: WorkerData, candidate: Candidate, fold: Fold, attempt: Attempt) -> Model:
+    """Fit the recipe and the learner to the fold's training rows."""
+    # A data of its own, so that matrices that nothing will use again are not kept.
+    data, rows = WorkerData(data.frame, data.targets), fold.split.train
+    fold = replace(fold, split=Split(rows, rows[:0]), fitted=prepare(data, fold))
+    return fit_model(data, candidate, fold, attempt, undo_balancing(candidate, data.targets[fold.outcome], rows))[0]
+
+
+def kept_by(model: Model) -> tuple[str, ...]:
+    """Its predictors, less any that a genetic search switched off."""
+    assert model.recipe is not None
+    switched_off = {term.predictor for term in model.recipe.terms} - {term.predictor for term in model.terms}
+    return tuple(each.name for each in model.inputs if each.name not in switched_off)
+
+
 def try_stack(data: WorkerData, candidate: Candidate, stack: Stack, attempt: Attempt) -> FoldResult:
     matrices = [(stack.training(data, split.train), stack.of(split.test)) for split in stack.splits]
     held_out = data.targets[stack.outcome].observed(np.concatenate([split.test for split in stack.splits]))

@@ -56,6 +56,7 @@ WORDS = {
     "hazard_ratio": Word("Hazard ratio", "ratio"),
     "complete_cases": Word("Complete cases", "ratio"),
     "missing_information": Word("Missing information", ".0%"),
+    "added": Word("Predictors added", COUNT),
     "chi_square": Word("Chi-square", ".2f"),
     "importance": Word("Importance", ".4f"),
     "shap": Word("SHAP", ".4f"),

@@ -58,6 +58,7 @@ for command in (
     evidence.sample_size,
     evidence.sites,
     evidence.instability,
+    evidence.finalise,
     evidence.validate,
     evidence.recalibrate,
     use.score,

@@ -56,7 +56,7 @@ design_options = options(
     click.option("--algorithms", type=Listed(), help="The six usual ones by default."),
     comparator_options,
     click.option("--effort", type=click.Choice(["quick", "standard", "thorough"]), help="How widely to tune."),
-    click.option("--validation", type=click.Choice(["auto", "holdout", "cv"])),
+    click.option("--validation", type=click.Choice(["auto", "holdout", "cv", "bootstrap"])),
     click.option("--split-column", metavar="COLUMN", help='A column of "train" and "test".'),
     click.option(
         "--test-if",

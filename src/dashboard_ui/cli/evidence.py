@@ -1,4 +1,4 @@
-"""Commands for the evidence that a reviewer asks for: sample size, sites, instability and external validation."""
+"""Commands for the evidence that a reviewer asks for: sample size, sites, instability, validation, the final model."""
 
 from __future__ import annotations
 
@@ -95,6 +95,25 @@ def sites(study: Path, by: str, **options: Any) -> None:
 def instability(study: Path, **options: Any) -> None:
     """Rebuild models on bootstrap samples. Save with --out for the optimism table too."""
     _refit(api.rebuild, study, "instability", **options)
+
+
+@click.command()
+@click.argument("study", type=FILE)
+@click.option("--model", help="The method to fit on everyone. The reference by default.")
+@click.option("--samples", type=int, default=200, show_default=True, help="Bootstrap samples, for a regression.")
+@click.option("--imputations", type=int, help="20 by default if over 5% of rows have a gap. 1 fills each gap once.")
+@task_options
+@execution_options
+@click.option("--out", type=FILE, required=True, help="The study with its final model. It may be STUDY itself.")
+def finalise(study: Path, out: Path, workers: int | None, scheduler: str | None, **options: Any) -> None:
+    """Fit a method on everyone, shrink it, and add it as the model `final`. Print the performance to expect."""
+    check_output(out)
+    task = {name: options[name] for name in ("outcome", "predictor_set", "cohort")}
+    with api.open_pool(workers, scheduler) as pool:
+        finalised = api.finalise(api.open_study(study), pool=pool, on_progress=follow, **options)
+    for each in (finalised.finals[-1].method, *finalised.finals[-1].notes):
+        note(each)
+    _finish(finalised, out, "final", **task)
 
 
 def _refit(

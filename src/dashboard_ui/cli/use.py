@@ -21,7 +21,7 @@ from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, opt
 if TYPE_CHECKING:
     import pandas as pd
 
-model_option = click.option("--model", required=True, help="The model's name, such as logistic.")
+model_option = click.option("--model", default="final", help="The model's name, such as logistic. By default, final.")
 rule_options = options(
     click.option("--model", required=True, help="The model's name, or consensus."),
     click.option("--voters", type=Listed(), help="The models of the consensus. All of them by default."),

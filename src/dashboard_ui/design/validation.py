@@ -7,7 +7,12 @@ from dashboard_ui.design import draft
 from dashboard_ui.design.conditions import conditions
 from dashboard_ui.widgets.bound import bound
 
-METHODS = {"auto": "Automatic", "holdout": "Hold-out", "cv": "Nested cross-validation"}
+METHODS = {
+    "auto": "Automatic",
+    "holdout": "Hold-out",
+    "cv": "Nested cross-validation",
+    "bootstrap": "Develop on everyone, validate by bootstrap",
+}
 
 
 def validation() -> None:
@@ -15,10 +20,11 @@ def validation() -> None:
     given = spec.validation
     with st.grid(3):
         tip = "Automatic holds people out if that leaves 100 of every class to test on, and otherwise cross-validates."
+        tip += " The bootstrap compares models by cross-validation, and then makes the reference the final model."
         part.choice("method", "Validation", METHODS, help=tip)
         tip = 'A column that holds "train" and "test". It fixes who is held out.'
         part.optional("split_column", "Split column", draft.columns("category"), "None: split at random", help=tip)
-        if not given.is_split_given and given.method != "cv":
+        if not given.is_split_given and given.method in ("auto", "holdout"):
             part.number("test_share", "Share held out", 0.05)
         if not given.is_split_given and given.method != "holdout":
             part.number("folds", "Cross-validation folds")

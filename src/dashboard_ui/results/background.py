@@ -25,6 +25,7 @@ class Question:
     fit: Fit
     table: str
     options: Hashable
+    finals: int
 
 
 def slow_numbers(name: str, results: Results, at_once: Sequence[str] = (), **options: Any) -> pd.DataFrame | None:
@@ -37,7 +38,7 @@ def slow_numbers(name: str, results: Results, at_once: Sequence[str] = (), **opt
         jobs.pop(stale).cancel()
     asked = {}
     for fit in (fit for fit in results.fits if fit.name not in at_once):
-        question = Question(fit, name, tuple(options.items()))
+        question = Question(fit, name, tuple(options.items()), len(results.study.finals))
         if question not in jobs:
             alone = replace(results.study, tasks=(results.task,), fits=(fit,))
             jobs[question] = start_call(workspace.pool(), partial(api.table, name=name, **options), alone)

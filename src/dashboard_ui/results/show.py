@@ -48,7 +48,8 @@ def figure(
     """Any figure, with how to read it and the numbers behind it. `key` is unique on the page."""
     with st.container(key=f"chart-{key}", gap="xsmall"):
         st.subheader(literal(title), anchor=False)
-        st.caption(reading)
+        if reading:
+            st.caption(reading)
         st.plotly_chart(drawn, key=f"figure-{key}", config={"modeBarButtonsToRemove": UNWANTED_BUTTONS}, alt=title)
         if len(long):
             files.of_figure(drawn, long, caption_for(title, long, **chosen), key, holds_rows)

@@ -9,6 +9,7 @@ import streamlit as st
 from dashboard_core.api import Study
 from dashboard_core.scoring.choosing import CONSENSUS
 from dashboard_core.spec import Combination
+from dashboard_core.study.final import FINAL
 from dashboard_core.wording.words import label_of
 from dashboard_ui.results.choosers import CHOOSER_WIDTH
 from dashboard_ui.widgets.remembered import remembered, remembered_all_but
@@ -33,14 +34,16 @@ class Rule:
 
 
 def choose_rule(names: Sequence[str], default: str) -> Rule:
-    offered = [*names, CONSENSUS] if len(names) > 1 else names
-    default = default if default in names else names[0]
+    """A final model is the default, and has no vote, since its method has one."""
+    able = [name for name in names if name != FINAL]
+    offered = [*names, CONSENSUS] if len(able) > 1 else names
+    default = next(name for name in (FINAL, default, *names) if name in names)
     model = remembered(st.selectbox, "Model", "rule", offered, default, format_func=label_of, width=CHOOSER_WIDTH)
     if model != CONSENSUS:
         return Rule(model)
     # The count is drawn first, and depends on the voters.
     count = st.container(width=200)
-    voters = remembered_all_but(st.multiselect, "Voters", "not voting", names, format_func=label_of, width=720)
+    voters = remembered_all_but(st.multiselect, "Voters", "not voting", able, format_func=label_of, width=720)
 
     def in_words(votes: int) -> str:
         return f"all {votes} models do" if votes == len(voters) else f"at least {votes} of the {len(voters)} do"

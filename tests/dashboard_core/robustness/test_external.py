@@ -58,6 +58,9 @@ def test_the_case_mix_and_results_stand_beside_the_originals(binary_study, exter
 
 WITH_NOTHING_TO_SAY = {
     "added_value",
+    "likelihood_ratio",
+    "final",
+    "final_ratios",
     "cautions",
     "season",
     "boruta",
