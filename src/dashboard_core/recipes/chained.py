@@ -142,10 +142,15 @@ class _Equation:
 
 
 class _Numbers(_Equation):
-    """Predictive mean matching, with coefficients drawn from their posterior."""
+    """Predictive mean matching, with coefficients drawn from their posterior.
+
+    A match lends its residual and not its value, which would be too mild wherever few people like this one are known.
+    """
 
     def prepare(self, chain: _Chain, seen: Floats) -> None:
         self._target = (seen - seen.mean()) / (seen.std() or 1)
+        values, firsts = np.unique(self._target, return_index=True)
+        self._halfway, self._holders = (values[1:] + values[:-1]) / 2, self.known[firsts]
         self._penalty, self._block = NUMBER_PENALTY * np.eye(self.columns.size), np.ix_(self.columns, self.columns)
 
     def donors(self, chain: _Chain, part: Floats) -> Ints:
@@ -157,7 +162,8 @@ class _Numbers(_Equation):
         means = self.fitted(chain, estimates)
         sd = np.sqrt(np.sum((self._target - means) ** 2) / random.chisquare(max(count - estimates.size, 1)))
         wanted = others @ (estimates + sd * dtrtrs(root, random.standard_normal(estimates.size))[0])
-        return self.known[_matches(means.round(10), wanted, random)]
+        matches = _matches(means.round(10), wanted, random)
+        return self._holders[np.searchsorted(self._halfway, wanted + self._target[matches] - means[matches])]
 
 
 def _matches(means: Floats, wanted: Floats, random: np.random.Generator) -> Ints:

@@ -145,8 +145,9 @@ def imputation(source: ReportSource) -> Paragraphs:
         f"Where more than {LARGEST_SHARE_FILLED_ONCE:.0%} of its training rows had a missing predictor, an unpenalised "
         f"regression's ratios were estimated by multiple imputation, assuming that values were missing at random. "
         f"Chained equations drew {max(sets.values())} sets, one every {ROUNDS_BETWEEN} rounds after the first "
-        f"{FIRST_ROUNDS}, from the model's other terms and {outcome}: numbers by predictive mean matching with "
-        f"{DONORS} donors, and categories by logistic regression. "
+        f"{FIRST_ROUNDS}, from the model's other terms and {outcome}: numbers by local residual draws from "
+        f"{DONORS} donors matched on their predicted mean, rounded to the nearest observed value, and categories by "
+        "logistic regression. "
         + "The logarithm of the sampling weight was a further term. " * any(each.is_weighted for each in samplings)
         + "Rows of one person were imputed as if independent. " * any(each.has_repeats for each in samplings)
         + "Estimates were pooled by Rubin's rules, with Barnard and Rubin's (1999) degrees of freedom, and are shown "
