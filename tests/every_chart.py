@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dashboard_core import chart, leave_sites_out, planner_for, rebuild, run_study, validate
+from dashboard_core import chart, leave_sites_out, planner_for, rebuild, run_study, try_fewer, validate
 from dashboard_core.charts import screening
 from dashboard_core.charts.theme import Palette
 from dashboard_core.report.flow import flow_diagram
@@ -46,6 +46,7 @@ def crowded_studies(pool):
     study = run_study(cohort_from(frame), spec, pool=pool)
     one = {"pool": pool, "predictor_set": MORE, "models": NAMES[2:3]}
     study = rebuild(leave_sites_out(study, "site", **one), rebuilds=10, **one)
+    study = try_fewer(study, NAMES[2], pool=pool, predictor_set=MORE)
     graded = StudySpec(
         outcomes=[{"name": "Grade", "column": "grade"}],
         predictor_sets=sets[1:],

@@ -12,6 +12,7 @@ from .data.read import (
 from .errors import InputError as InputError
 from .report import build_report as build_report, format_of as format_of, write_report as write_report
 from .report.reproduction import reproduction_zip as reproduction_zip, write_reproduction as write_reproduction
+from .report.simpler import points_sheet as points_sheet, write_points_sheet as write_points_sheet
 from .report.single import table_file as table_file, write_figure as write_figure, write_table as write_table
 from .robustness.external import (
     file_to_validate as file_to_validate,
@@ -44,6 +45,12 @@ from .screening.invitations import invitation_list as invitation_list, invite as
 from .screening.planner import planner_for as planner_for, screen as screen
 from .sharing.equation import equation as equation
 from .sharing.models import save_models as save_models, shareable as shareable
+from .simplifying.jobs import (
+    AddingJob as AddingJob,
+    FewerPredictorsJob as FewerPredictorsJob,
+    without_model as without_model,
+)
+from .simplifying.simple import add_points_score as add_points_score, keep_best as keep_best, try_fewer as try_fewer
 from .spec import Matching as Matching, Reading as Reading, StudySpec as StudySpec
 from .stats.trial_size import Endpoint as Endpoint
 from .study.file import open_study as open_study, save_study as save_study, study_bytes as study_bytes

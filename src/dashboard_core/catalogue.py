@@ -12,12 +12,14 @@ from dashboard_core.explain.effects import effects
 from dashboard_core.explain.importance import importance
 from dashboard_core.explain.linearity import box_tidwell
 from dashboard_core.explain.over_time import proportional_hazards, risks_over_time
+from dashboard_core.explain.points import points, points_risk
 from dashboard_core.explain.ratios import final_ratios, hazard_ratios, odds_ratios
 from dashboard_core.explain.shap_values import shap_values
 from dashboard_core.robustness.external_tables import case_mix, external, recalibration
 from dashboard_core.robustness.instability_tables import instability, instability_people, optimism
 from dashboard_core.robustness.site_tables import sites
 from dashboard_core.robustness.subgroups import subgroup_calibration, subgroups
+from dashboard_core.simplifying.tables import fewer_predictors, points_loss, predictor_stability
 from dashboard_core.study.study import Study
 from dashboard_core.tables.added_value import added_value
 from dashboard_core.tables.calibration import calibration_curve
@@ -77,6 +79,11 @@ TABLES: dict[str, TableEntry] = {
     "risks_over_time": TableEntry("Predicted risks over time", risks_over_time, "task"),
     "box_tidwell": TableEntry("Box-Tidwell test of linearity", box_tidwell),
     "boruta": TableEntry("Boruta's decisions", boruta, "task"),
+    "fewer_predictors": TableEntry("Performance with fewer predictors", fewer_predictors),
+    "predictor_stability": TableEntry("Stability of the choice of predictors", predictor_stability, "task"),
+    "points": TableEntry("Points for each answer", points, "task"),
+    "points_risk": TableEntry("Risk of each total of points", points_risk, "task"),
+    "points_loss": TableEntry("What a points score loses", points_loss),
     "tuners": TableEntry("Tuning", tuners, "task"),
     "trials": TableEntry("Tuning trials", trials, "task"),
     "generations": TableEntry("Genetic search by generation", generations, "task"),

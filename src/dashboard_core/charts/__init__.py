@@ -18,6 +18,7 @@ from dashboard_core.charts import (
     risk_curves,
     robustness,
     season,
+    simplifying,
     tuning,
 )
 from dashboard_core.charts.catalogue import Chart
@@ -228,6 +229,14 @@ CHARTS: dict[str, Chart] = {
         forest.ratios,
         by_class=False,
         if_empty="This needs a Cox model of the time to an event.",
+    ),
+    "fewer_predictors": Chart(
+        "Performance with fewer predictors",
+        "Look for where the curve levels off near the dashed line, which is the model with every predictor. The "
+        "predictors were chosen in training rows alone, so the choice does not flatter these results.",
+        "fewer_predictors",
+        simplifying.fewer_predictors,
+        if_empty="Try the model with fewer predictors first.",
     ),
     "risks_over_time": Chart(
         "Predicted risks over time",

@@ -25,8 +25,9 @@ class InUse:
 
     @property
     def caveat(self) -> str:
-        is_blind = self.candidate.recipe.changed(balance="none").is_blind and not self.candidate.tuner.select_predictors
-        return "" if is_blind else "This is too sure: the outcome was used to choose or code predictors."
+        return (
+            "This is too sure: the outcome was used to choose or code predictors." * self.candidate.chooses_by_outcome
+        )
 
 
 def models_in_use(results: Results) -> list[InUse]:

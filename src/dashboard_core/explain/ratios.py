@@ -19,6 +19,7 @@ from dashboard_core.data.groups import AS_HEADINGS, band_names
 from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.imputed import Refits, basis, refits, sets_for
 from dashboard_core.explain.interactions import Values, conditions_for, in_words
+from dashboard_core.explain.points import is_points_score
 from dashboard_core.learners.estimates import has_covariance
 from dashboard_core.learners.hazards import cause_names
 from dashboard_core.learners.model import Model
@@ -85,19 +86,25 @@ def final_ratios(results: Results) -> pd.DataFrame:
     """Those of a finalised regression, from everyone and before shrinkage, which would bias them."""
     final, rows = results.study.final(results.task), []
     key = "hazard_ratio" if final and final.model.has_hazards else "odds_ratio"
-    if final and final.source in results.models and final.model.learner.family == "regression":
+    if final and final.source in results.models and _has_ratios(final.model):
         fit = results.study.fit(results.task, final.source)
         fit = replace(fit, name=FINAL, developments=(replace(fit.developments[-1], model=final.as_estimated),))
-        foot = "These are from everyone" + f", pooled over {final.imputations} imputed sets" * bool(final.imputations)
+        # A model that chooses its predictors is not pooled when it is finalised, but its ratios still can be.
+        sets = final.imputations or (1 if final.candidate.recipe.is_blind else sets_for(results, FINAL))
+        foot = "These are from everyone" + f", pooled over {sets} imputed sets" * (sets > 1)
         foot += ", and before shrinkage." if final.shrinkage else "."
-        rows = [row | {"basis": foot} for row in _rows(results, fit, key, final.imputations or 1)]
+        rows = [row | {"basis": foot} for row in _rows(results, fit, key, sets)]
     leading = "model cause" if key == "hazard_ratio" else "class model"
     return from_rows(rows, f"{leading} predictor contrast {key} lower upper p_value note {OF_IMPUTATION}")
 
 
+def _has_ratios(model: Model) -> bool:
+    return model.learner.family == "regression" and not is_points_score(model)
+
+
 def regressions(results: Results, table: str) -> list[Fit]:
-    fitted = [fit for fit in results.fits if fit.developments]
-    return [fit for fit in fitted if fit.model.learner.family == "regression" and ratios_of(fit.model) == table]
+    fitted = [fit for fit in results.fits if fit.developments and _has_ratios(fit.model)]
+    return [fit for fit in fitted if ratios_of(fit.model) == table]
 
 
 def _by_class(model: Model) -> Iterator[Effects]:
@@ -248,9 +255,4 @@ def _unless_oversampled(fit: Fit, logged: Estimate) -> Estimate:
 
 
 def _used_the_outcome(fit: Fit) -> bool:
-    if fit.candidate is None:
-        return False
-    recipe = fit.candidate.recipe
-    return (
-        fit.candidate.tuner.select_predictors or recipe.select != "none" or recipe.encode in ("target", "leave_one_out")
-    )
+    return bool(fit.candidate and fit.candidate.chooses_by_outcome)

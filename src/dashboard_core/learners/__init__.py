@@ -18,7 +18,8 @@ def all_learners() -> dict[str, Learner]:
 
 
 def algorithms_for(has_follow_up: bool) -> list[str]:
-    return [name for name, each in all_learners().items() if has_follow_up or not each.needs_follow_up]
+    offered = [each for each in all_learners().values() if each.is_offered]
+    return [each.name for each in offered if has_follow_up or not each.needs_follow_up]
 
 
 def learner(name: str) -> Learner:

@@ -111,7 +111,7 @@ class Learner:
     class) are for the families that have them in closed form, on the scale that `contribution_scale` names.
 
     A learner with `log_hazards` (rows by causes) models time to an event. Another may have such a `hazard_form`, and
-    otherwise learns from the weighted outcome at the horizon.
+    otherwise learns from the weighted outcome at the horizon. One that needs a recipe of its own is not `offered`.
     """
 
     name: str
@@ -135,6 +135,7 @@ class Learner:
     contribution_scale: Literal["log odds", "risk", "log hazard", "hazard ratio"] = "log odds"
     log_hazards: Callable[[Parameters, Floats], Floats] | None = None
     hazard_form: "Learner | None" = None
+    is_offered: bool = True
 
     @property
     def needs_follow_up(self) -> bool:

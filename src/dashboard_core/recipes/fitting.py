@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dashboard_core.arrays import Floats, row_blocks
+from dashboard_core.arrays import Floats, Ints, row_blocks
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.observed import Observed
 from dashboard_core.recipes import categories
 from dashboard_core.recipes.coding import Coding
 from dashboard_core.recipes.fitted import FittedRecipe
+from dashboard_core.recipes.forward import forward_order
 from dashboard_core.recipes.impute import MODELLED_IMPUTATION, MOST_PREDICTORS, impute
 from dashboard_core.recipes.inputs import Input, describe_inputs, read_inputs
 from dashboard_core.recipes.interactions import products_for
@@ -24,6 +25,9 @@ SMALLEST_INDICATOR_SPREAD = 0.25
 
 
 def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: int) -> FittedRecipe:
+    if recipe.keep:
+        best = forward_order(*to_rank(recipe, frame, observed), observed, recipe.keep)
+        frame = frame.iloc[:, sorted(best)]
     everyone = observed.sampling.enrolled
     inputs = describe_inputs(frame, everyone)
     values = read_inputs(inputs, _carried(recipe, frame))
@@ -65,6 +69,12 @@ def fit_recipe(recipe: Recipe, frame: pd.DataFrame, observed: Observed, seed: in
     if recipe.interactions:
         unscaled = replace(unscaled, products=products_for(recipe, unscaled.terms, unscaled.code(values), everyone))
     return _scaled(unscaled, values, everyone, recipe)
+
+
+def to_rank(recipe: Recipe, frame: pd.DataFrame, observed: Observed) -> tuple[Floats, Ints]:
+    """The columns that forward selection judges, and their sources. They are the same whatever the model."""
+    plain = fit_recipe(Recipe(ordinal=recipe.ordinal), frame, observed, 0)
+    return plain.matrix(frame), np.array([term.source for term in plain.terms])
 
 
 def training_matrix(

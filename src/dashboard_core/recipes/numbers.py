@@ -7,6 +7,7 @@ from dashboard_core.data.groups import band_names
 from dashboard_core.recipes.categories import indicator_table
 from dashboard_core.recipes.coding import Coding, Term, bends, yeo_johnson
 from dashboard_core.recipes.inputs import Input
+from dashboard_core.recipes.paper import round_cuts, with_band_means
 from dashboard_core.spec import Recipe
 from dashboard_core.stats.sampling import Sampling
 
@@ -18,8 +19,11 @@ SMALLEST_SQUEEZE = 1e-6
 
 
 def code_number(number: Input, source: int, values: Floats, sampling: Sampling, recipe: Recipe) -> Coding:
+    if recipe.paper_bands and not number.is_binary:
+        cuts = recipe.bands.get(number.name) or round_cuts(values, sampling)
+        return with_band_means(_bands(number, source, values, sampling, cuts, False), values, sampling)
     if number.name in recipe.bands:
-        return _bands(number, source, values, sampling, recipe)
+        return _bands(number, source, values, sampling, recipe.bands[number.name], recipe.encode == "one_hot")
     line = Term(number.name, number.name, source, is_indicator=number.is_binary)
     if number.is_binary:
         return Coding((line,))
@@ -65,14 +69,16 @@ def _placed(count: int, values: Floats, distinct: Floats, sampling: Sampling) ->
     return tuple(knots.tolist())
 
 
-def _bands(number: Input, source: int, values: Floats, sampling: Sampling, recipe: Recipe) -> Coding:
+def _bands(
+    number: Input, source: int, values: Floats, sampling: Sampling, wanted: tuple[float, ...], one_hot: bool
+) -> Coding:
     """A cut with no training rows above or below it is dropped, so every band has been seen."""
-    cuts = np.unique(recipe.bands[number.name])
+    cuts = np.unique(wanted)
     occupied = np.unique(np.searchsorted(cuts, values, side="right"))
     cuts = cuts[occupied[1:] - 1]
     if not cuts.size:
         return Coding()
     counts = sampling.count_by(np.searchsorted(cuts, values, side="right"), cuts.size + 1)
-    table, shown = indicator_table(band_names(cuts.tolist()), counts, one_hot=recipe.encode == "one_hot")
+    table, shown = indicator_table(band_names(cuts.tolist()), counts, one_hot)
     terms = tuple(Term(f"{number.name}: {name}", number.name, source, is_indicator=True) for name in shown)
     return Coding(terms, table, tuple(cuts.tolist()))

@@ -7,6 +7,7 @@ from dashboard_core.data.cohort import number_text
 from dashboard_core.learners import learner, model_label
 from dashboard_core.learners.candidates import is_ensemble, points_candidate
 from dashboard_core.phrases import counted, listed
+from dashboard_core.recipes.forward import MOST_CANDIDATES
 from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
 from dashboard_core.spec import Candidate, Recipe, Validation
 from dashboard_core.stats.metrics import METRICS
@@ -27,6 +28,11 @@ ENCODING = {
     "leave_one_out": "coded by leave-one-out outcome rates if they had more than two levels",
     "target": "coded by cross-fitted outcome rates if they had more than two levels",
 }
+FORWARD = (
+    "Predictors entered a logistic regression one at a time, each being the one whose score test would lower the AIC "
+    "most, with three-knot splines for measurements and gaps filled by the median or commonest level. Of more than "
+    f"{MOST_CANDIDATES}, only the {MOST_CANDIDATES} that did best alone were candidates."
+)
 SCALING = {"standard": "standardised", "min_max": "scaled to run from 0 to 1"}
 CURVES = {
     1: "squared terms",
@@ -50,6 +56,10 @@ def _steps(recipe: Recipe, fits: Sequence[Fit]) -> Iterator[str]:
     for name, cuts in recipe.bands.items():
         if name in used:
             yield f"The predictor {name} was cut into bands at {listed([number_text(cut) for cut in cuts])}."
+    if recipe.keep:
+        yield f"The best {counted(recipe.keep, 'predictor')} were kept. {FORWARD}"
+    if recipe.paper_bands:
+        yield "Unless given cuts, numbers were cut at round values near the 10th, 30th, 50th, 70th and 90th centiles."
     if recipe.yeo_johnson:
         yield "Measurements were Yeo-Johnson transformed."
     yield f"Categories were {ENCODING[recipe.encode]}, and all terms were {SCALING[recipe.scale]}."

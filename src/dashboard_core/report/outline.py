@@ -10,6 +10,7 @@ from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.methods import methods
 from dashboard_core.report.results import add_results, verdict, who_was_tested
 from dashboard_core.report.robustness_words import recalibration
+from dashboard_core.report.simpler import add_simpler
 from dashboard_core.report.source import MOST_TASKS_IN_DETAIL, ReportSource
 from dashboard_core.report.supplement import add_supplement
 from dashboard_core.report.tripod import add_checklist
@@ -38,9 +39,11 @@ def describe_study(source: ReportSource) -> Report:
     report.add(Heading("Methods"), *methods(source))
     report.add(Heading("Results of development" if source.validations else "Results"))
     add_results(report, source)
+    add_simpler(report, source)
     for each in source.validations:
         report.add(Heading(_validation_title(each)))
         add_results(report, each)
+        add_simpler(report, each)
     report.add(Heading("Supplement"))
     add_supplement(report, source)
     add_checklist(report)

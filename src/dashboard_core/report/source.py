@@ -36,6 +36,8 @@ OF_THE_MODELS = (
     "odds_ratios",
     "hazard_ratios",
     "box_tidwell",
+    "points",
+    "points_risk",
     "boruta",
     "tuners",
     "trials",

@@ -7,12 +7,19 @@ sentence in `NOT_PRINTED` instead. A test fails until it is in one or the other.
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from dashboard_core.report import check_words, design_words, final, measure_words, robustness_words, time_words
+from dashboard_core.report import check_words, design_words, final, measure_words, robustness_words, simpler, time_words
 from dashboard_core.report.content import Paragraph
 from dashboard_core.report.source import ReportSource
 from dashboard_core.study.final import Final
 from dashboard_core.study.record import Record
-from dashboard_core.study.robustness import CaseMixLine, Instability, OriginalScore, Provenance, SiteValidation
+from dashboard_core.study.robustness import (
+    CaseMixLine,
+    FewerPredictors,
+    Instability,
+    OriginalScore,
+    Provenance,
+    SiteValidation,
+)
 
 
 class Topic(NamedTuple):
@@ -50,6 +57,8 @@ TOPICS = (
     Topic(MEASURES, measure_words.comparisons, ("verdict", "comparison", "added_value", "likelihood_ratio")),
     Topic(MEASURES, measure_words.predictors, ("importance", "odds_ratios", "hazard_ratios", "proportional_hazards")),
     Topic(MEASURES, measure_words.intervals),
+    Topic("Simpler models", simpler.fewer_words, ("fewer_predictors", "predictor_stability"), (FewerPredictors,)),
+    Topic("Simpler models", simpler.added_words, ("points", "points_risk", "points_loss")),
     Topic("The final model", final.methods, ("final", "final_ratios", "effects", "chi_squared"), (Final,)),
     Topic(FURTHER, robustness_words.subgroups, ("subgroups",)),
     Topic(FURTHER, robustness_words.sites, ("sites",), (SiteValidation,)),

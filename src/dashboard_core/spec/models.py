@@ -17,6 +17,7 @@ class Recipe(Entry):
 
     `knots` gives a number a spline with that many, or with 0 a straight line, whatever the `curvature`. Each of
     `interactions` is a pair of predictors. Tuning drops no curve from a recipe that has either.
+    With `keep`, the model reads only that many predictors, by forward selection. `paper_bands` are for a points score.
     """
 
     impute: Literal["median", "bagged_trees", "iterative", "carry_forward"] = "median"
@@ -33,6 +34,8 @@ class Recipe(Entry):
     correct_balance: bool = True
     select: Literal["none", "boruta"] = "none"
     boruta_rounds: Annotated[int, Field(ge=10, le=500)] = 40
+    keep: Annotated[int, Field(ge=1, le=100)] | None = None
+    paper_bands: bool = False
 
     @property
     def may_drop_curves(self) -> bool:
@@ -41,7 +44,8 @@ class Recipe(Entry):
     @property
     def is_blind(self) -> bool:
         """Whether it prepares predictors without looking at the outcome."""
-        return self.select == self.balance == "none" and self.encode not in ("target", "leave_one_out")
+        chooses = self.select != "none" or self.keep is not None
+        return not chooses and self.balance == "none" and self.encode not in ("target", "leave_one_out")
 
     @model_validator(mode="after")
     def _terms_agree(self) -> Self:
@@ -83,6 +87,11 @@ class Candidate(Entry):
     settings: dict[str, Annotated[tuple[Setting, ...], Field(min_length=1, max_length=50)]] = Field(default={})
     members: tuple[Name, ...] = ()
     predictors: tuple[Name, ...] = ()
+
+    @property
+    def chooses_by_outcome(self) -> bool:
+        """Whether the outcome helps to choose or code its predictors, which makes its own tests too sure."""
+        return self.tuner.select_predictors or not self.recipe.changed(balance="none").is_blind
 
     @model_validator(mode="before")
     @classmethod

@@ -90,7 +90,7 @@ def fit_regression(
 
     probabilities, loss = assess(coefficients)
     for _ in range(MOST_STEPS):
-        information = _information(design, weight, probabilities) + np.diag(np.tile(precision, class_count - 1))
+        information = information_of(design, weight, probabilities) + np.diag(np.tile(precision, class_count - 1))
         residuals = truth - weight * probabilities
         gradient = (residuals @ design - precision * coefficients).ravel()
         if tied is None:
@@ -133,7 +133,7 @@ def mean_squares(design: Floats) -> Floats:
     return np.where(squares > 0, squares, 1)
 
 
-def _information(design: Floats, weight: Floats, probabilities: Floats) -> Floats:
+def information_of(design: Floats, weight: Floats, probabilities: Floats) -> Floats:
     count, width = len(probabilities), design.shape[1]
     blocks = np.empty((count, width, count, width))
     for first, second in zip(*np.triu_indices(count), strict=True):

@@ -43,6 +43,24 @@ class Instability:
     method: str
 
 
+@dataclass(frozen=True, eq=False)
+class FewerPredictors:
+    """One model trained again with each of these `sizes` of predictors, which each split chose for itself.
+
+    `probabilities` are sizes by held-out rows by classes. `order` indexes `predictors` as they entered in the rows
+    behind the model, and `resampled` has that order in each bootstrap sample of those rows.
+    """
+
+    predictors: tuple[str, ...]
+    sizes: tuple[int, ...]
+    probabilities: Floats
+    order: Ints
+    resampled: Ints
+
+    def best(self, count: int) -> list[str]:
+        return [self.predictors[each] for each in self.order[:count]]
+
+
 @dataclass(frozen=True)
 class OriginalScore:
     """A held-out result of the original study. `view` is the class that counted as the event."""

@@ -23,7 +23,7 @@ RECORDS = {
     "flow_step": "reason excluded remaining",
     "failure": "task name reason is_left_out",
     "fit": "task name held_out:predictions candidate developments:development notes seconds key sites:sites "
-    "instability:instability recalibrates training_noise",
+    "instability:instability recalibrates training_noise fewer:fewer",
     "predictions": "rows labels probabilities is_risk",
     "development": "model:model trials:trial out_of_fold:predictions folds",
     "trial": "settings score loss seconds generation survived left_out",
@@ -42,6 +42,7 @@ RECORDS = {
     "corrected": "class_name metric estimate lower upper",
     "sites": "column names rows site probabilities method",
     "instability": "rows original rebuilt apparent in_sample in_original method",
+    "fewer": "predictors sizes probabilities order resampled",
     "provenance": "cohort_name fingerprint versions scores:original_score case_mix:case_mix_line "
     "identifying rare_levels",
     "original_score": "task view model metric estimate lower upper n events people",

@@ -15,7 +15,7 @@ from dashboard_core.phrases import quoted
 from dashboard_core.spec import Candidate, Combination, StudySpec, Validation
 from dashboard_core.study.final import FINAL, Final
 from dashboard_core.study.record import Record
-from dashboard_core.study.robustness import Instability, Provenance, SiteValidation
+from dashboard_core.study.robustness import FewerPredictors, Instability, Provenance, SiteValidation
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Fit:
 
     `held_out` has an entry for each repeat; all fits of a task share its rows. `developments` line up with the task's
     `training_sets`. An existing risk column has neither developments nor a candidate. `key` is a digest of all that
-    decides the result, and `seconds` the workers' time. `sites` and `instability` are later checks, kept once run:
+    decides the result, and `seconds` the workers' time. `sites`, `instability` and `fewer` are later checks:
     `sites` has one for each column, with the latest last. A recalibrated model names the one that it `recalibrates`,
     and is not in the spec. `training_noise` widens intervals under cross-validation, and is at its most where it was
     not measured.
@@ -74,6 +74,7 @@ class Fit:
     instability: Instability | None = None
     recalibrates: str = ""
     training_noise: float = 1.0
+    fewer: FewerPredictors | None = None
 
     @property
     def uses_predictor_set(self) -> bool:

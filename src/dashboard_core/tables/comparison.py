@@ -75,7 +75,7 @@ def family(results: Results, metric: Metric) -> dict[frozenset[str], float]:
 
     def adjust() -> dict[frozenset[str], float]:
         pairs = list(combinations(dict.fromkeys(stand_ins(results, metric).values()), 2))
-        tests = [_difference(metric, results.in_view(one), results.in_view(other)) for one, other in pairs]
+        tests = [difference(metric, results.in_view(one), results.in_view(other)) for one, other in pairs]
         adjusted = holm([test.p_value for test in tests])
         return {frozenset(pair): p for pair, p in zip(pairs, adjusted.tolist(), strict=True) if not math.isnan(p)}
 
@@ -122,7 +122,7 @@ def _differences(results: Results, model: str, others: Results, reference: str, 
     return [
         {**shared, **cells(found), "metric": key, "p_value": found.p_value, "convention": conventions.get(key, "")}
         for metric in metrics
-        for key, found in [(metric.key, _difference(metric, first, second, seed))]
+        for key, found in [(metric.key, difference(metric, first, second, seed))]
     ]
 
 
@@ -131,7 +131,7 @@ def _wanted(results: Results, keys: Sequence[str] | None) -> list[Metric]:
     return [each for each in metrics if (each.of_event if results.view else each.of_classes)]
 
 
-def _difference(metric: Metric, model: Repeats[Any], reference: Repeats[Any], seed: int | None = None) -> Estimate:
+def difference(metric: Metric, model: Repeats[Any], reference: Repeats[Any], seed: int | None = None) -> Estimate:
     """The IDI's bootstrap moves only its limits, so a test alone needs no `seed`."""
     if not model.rows.size:
         return Estimate(note="Not estimable: no one was tested with both.")

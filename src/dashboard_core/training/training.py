@@ -57,7 +57,7 @@ class TrainingJob(DevelopingJob):
         self._running: dict[FitName, asyncio.Task[Fit]] = {}
         self._finalising: asyncio.Task[Final] | None = None
         self._requests = {
-            (task.key, candidate.name): _requests(task, candidate, number * len(spec.candidates) + place)
+            (task.key, candidate.name): requests_for(task, candidate, number * len(spec.candidates) + place)
             for number, task in enumerate(planned.tasks)
             for place, candidate in enumerate(spec.candidates)
         }
@@ -168,7 +168,7 @@ class TrainingJob(DevelopingJob):
         finally:
             for each in pending:
                 each.cancel()
-        fit = _assemble(requests, developed, members)
+        fit = assembled(requests, developed, members)
         if requests[0].stop_searching.is_set():
             return replace(fit, notes=(*fit.notes, STOPPED_EARLY))
         return await asyncio.to_thread(self._finished_fits.keep, replace(fit, key=key))
@@ -185,7 +185,7 @@ class TrainingJob(DevelopingJob):
         return [each.result() for each in running.values()]
 
 
-def _requests(task: Task, candidate: Candidate, priority: int) -> list[Request]:
+def requests_for(task: Task, candidate: Candidate, priority: int) -> list[Request]:
     splits = task.splits
     if task.method == "cv":
         # After its own test rows, each fold's model scores some people whom they all score, to show how they differ.
@@ -205,7 +205,7 @@ def _developed(task: Task, fit: Fit, index: int) -> Developed:
     return Developed(fit.developments[index], held_out.probabilities[np.searchsorted(held_out.rows, split.test)])
 
 
-def _assemble(requests: list[Request], developed: list[Developed], members: list[Fit]) -> Fit:
+def assembled(requests: list[Request], developed: list[Developed], members: list[Fit]) -> Fit:
     task, candidate = requests[0].task, requests[0].candidate
     held_out = []
     for repeat in range(task.splits[-1].repeat + 1):

@@ -117,7 +117,8 @@ class Fold:
         x, observed = training_matrix(recipe, self.fitted, frame, observed, self.seed)
         sources = np.array([term.source for term in self.fitted.terms])
         held_out = self.fitted.matrix(data.frame[list(self.predictors)].take(self.split.test if self.tunes else []))
-        return Training(x, observed, sources, self.predictors, self.seed), held_out
+        names = tuple(each.name for each in self.fitted.inputs)
+        return Training(x, observed, sources, names, self.seed), held_out
 
 
 @dataclass(frozen=True, eq=False)

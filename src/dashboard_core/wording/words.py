@@ -57,6 +57,7 @@ WORDS = {
     "complete_cases": Word("Complete cases", "ratio"),
     "missing_information": Word("Missing information", ".0%"),
     "added": Word("Predictors added", COUNT),
+    "share_chosen": Word("Chosen in bootstrap samples", ".0%"),
     "chi_square": Word("Chi-square", ".2f"),
     "importance": Word("Importance", ".4f"),
     "shap": Word("SHAP", ".4f"),

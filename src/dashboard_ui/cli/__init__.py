@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from dashboard_core.errors import InputError
-from dashboard_ui.cli import evidence, progress, reading, report, results, training, use
+from dashboard_ui.cli import evidence, progress, reading, report, results, simplify, training, use
 
 FAILED, BAD_INPUT = 1, 2
 
@@ -61,6 +61,8 @@ for command in (
     evidence.finalise,
     evidence.validate,
     evidence.recalibrate,
+    simplify.fewer,
+    simplify.points,
     use.score,
     use.person,
     use.case_mix,

@@ -54,7 +54,7 @@ def validate(study: Path, file: Path, out: Path, **options: Any) -> None:
     steps = [step for task in validation.tasks for step in task.flow if step.excluded]
     for each in dict.fromkeys([*notes, *(f"{step.reason}: {step.excluded:,} rows left out." for step in steps)]):
         note(each)
-    _finish(validation, out, "external")
+    finish(validation, out, "external")
 
 
 @click.command()
@@ -69,7 +69,7 @@ def recalibrate(study: Path, model: str, slope: bool, name: str | None, out: Pat
     check_output(out)
     adapted = api.recalibrate(api.open_study(study), model, slope, name, **task)
     note(f'The new model is "{adapted.fits[-1].name}". {adapted.fits[-1].notes[-1]}')
-    _finish(adapted, out, "recalibration", models=[adapted.fits[-1].name], **task)
+    finish(adapted, out, "recalibration", models=[adapted.fits[-1].name], **task)
 
 
 @click.command()
@@ -113,7 +113,7 @@ def finalise(study: Path, out: Path, workers: int | None, scheduler: str | None,
         finalised = api.finalise(api.open_study(study), pool=pool, on_progress=follow, **options)
     for each in (finalised.finals[-1].method, *finalised.finals[-1].notes):
         note(each)
-    _finish(finalised, out, "final", **task)
+    finish(finalised, out, "final", **task)
 
 
 def _refit(
@@ -129,10 +129,10 @@ def _refit(
         check_output(out)
     with api.open_pool(workers, scheduler) as pool:
         checked = check(api.open_study(study), pool=pool, on_progress=follow, **options)
-    _finish(checked, out, table, **{name: options[name] for name in ("outcome", "predictor_set", "cohort", "models")})
+    finish(checked, out, table, **{name: options[name] for name in ("outcome", "predictor_set", "cohort", "models")})
 
 
-def _finish(study: Study, out: Path | None, table: str, **which: Any) -> None:
+def finish(study: Study, out: Path | None, table: str, **which: Any) -> None:
     if out:
         api.save_study(study, out)
         note(f"Saved {out}. It holds patient data.")

@@ -22,6 +22,7 @@ table_options = options(
     click.option("--at-least", type=int, help="How many models must agree for consensus. All by default."),
     click.option("--methods", type=Listed(), help="Importance by permutation, coefficient, gain or shap."),
     click.option("--imputations", type=int, help="Imputed sets behind odds or hazard ratios; 1 for the model's own."),
+    click.option("--keep", type=int, help="How many predictors, for predictor_stability."),
     click.option("--span", type=float, help="The loess span."),
     click.option("--groups", type=int, help="How many groups of risk a calibration curve has."),
     click.option("--points", type=int, help="Thin a curve to about this many points."),
