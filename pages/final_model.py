@@ -9,6 +9,7 @@ from dashboard_ui.final.fewer import fewer_predictors
 from dashboard_ui.final.finalise import finalise
 from dashboard_ui.final.points import points
 from dashboard_ui.final.specify import can_specify, specify
+from dashboard_ui.final.takeaways import takeaways
 from dashboard_ui.results import show
 
 st.title("Final model")
@@ -20,5 +21,6 @@ views = {
     "Fewer predictors": fewer_predictors,
     "Points score": points,
     "Finalise": finalise if chosen.task.method != "external" else None,
+    "Take away": takeaways,
 }
 show.tabs("final_model", chosen, views)

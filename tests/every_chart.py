@@ -3,7 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from dashboard_core import chart, leave_sites_out, planner_for, rebuild, run_study, try_fewer, validate
+from dashboard_core import (
+    chart,
+    describe,
+    draw_nomogram,
+    leave_sites_out,
+    nomogram,
+    planner_for,
+    rebuild,
+    run_study,
+    try_fewer,
+    validate,
+)
 from dashboard_core.charts import screening
 from dashboard_core.charts.theme import Palette
 from dashboard_core.report.flow import flow_diagram
@@ -63,7 +74,7 @@ def crowded_studies(pool):
 
 
 def outside_the_catalogue(studies):
-    """The figures of trial plans, of one person, and of the report's flow."""
+    """The figures of trial plans, of one person and of the report's flow, and a nomogram."""
     trial = {"records": 200_000, "target": 400, "uptake": 0.25, "invite_cost": 2, "test_cost": 4000}
     planner, model = planner_for(studies[0], NAMES[0], predictor_set=MORE, **trial), NAMES[0]
     marks = {"Your threshold": planner.plan(0.3).iloc[0]}
@@ -76,6 +87,7 @@ def outside_the_catalogue(studies):
         screening.class_risks(person.assign(**{"class": [LEVELS[grade] for grade in GRADES]})),
         screening.drivers(person),
         flow_diagram(studies[-1].tasks[0]),
+        draw_nomogram(nomogram(describe(studies[2], model))),
     ]
 
 

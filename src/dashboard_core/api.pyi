@@ -1,5 +1,6 @@
 from .catalogue import TABLES as TABLES, table as table
 from .charts import CHARTS as CHARTS, chart as chart
+from .charts.nomogram import draw_nomogram as draw_nomogram
 from .charts.printed import printed as printed
 from .data.prepare import prepared as prepared
 from .data.profile import profile as profile
@@ -31,6 +32,7 @@ from .scoring.calculator import score_person as score_person
 from .scoring.case_mix import case_mix as case_mix, case_mix_of as case_mix_of
 from .scoring.choosing import choose_model as choose_model, choose_voters as choose_voters
 from .scoring.flaws import column_warning as column_warning
+from .scoring.labels import Labels as Labels
 from .scoring.lines import csv_lines as csv_lines
 from .scoring.matching.answers import UnmatchedError as UnmatchedError
 from .scoring.matching.file import SecondFile as SecondFile
@@ -44,6 +46,10 @@ from .screening.answer import plan_in_words as plan_in_words
 from .screening.invitations import invitation_list as invitation_list, invite as invite
 from .screening.planner import planner_for as planner_for, screen as screen
 from .sharing.equation import equation as equation
+from .sharing.exports import export as export
+from .sharing.exports.description import describe as describe
+from .sharing.exports.eight_bit import eight_bit_loss as eight_bit_loss
+from .sharing.exports.nomogram import nomogram as nomogram
 from .sharing.models import save_models as save_models, shareable as shareable
 from .simplifying.jobs import (
     AddingJob as AddingJob,

@@ -45,6 +45,8 @@ def test_plan_invite_and_hand_over(with_study, binary_study, new_visitor, server
     site.give_file("Model file", model_file)
     open_tab(site, "One person")
     site.fill("age", "72")
+    expect(site.main.get_by_text("4 still to answer")).to_be_visible()
+    site.main.get_by_text("What I left empty is not known").click()
     alone = pd.DataFrame({"age": [72], **dict.fromkeys(["bmi", "smoker", "region", "noise"], None)})
     risk = score(model_file, alone, "logistic")["risk"].item()
     expect(site.main.get_by_test_id("stMetricValue")).to_have_text(f"{risk:.1%}")

@@ -4,7 +4,7 @@ import numpy as np
 
 from dashboard_core.arrays import Floats
 
-SMALLEST = 1e-12
+SMALLEST, SMALLEST_SHARE = 1e-12, 1e-4
 
 
 def softmax(scores: Floats) -> Floats:
@@ -20,7 +20,7 @@ def log_probabilities(probabilities: Floats) -> Floats:
     return np.log(np.maximum(probabilities, SMALLEST))
 
 
-def from_shares(shares: Floats, floor: float = 1e-4) -> Floats:
+def from_shares(shares: Floats, floor: float = SMALLEST_SHARE) -> Floats:
     """Probabilities from estimates of each class's share, or of the event's share alone."""
     shares = np.asarray(shares, dtype=np.float64).reshape(len(shares), -1)
     if shares.shape[1] == 1:

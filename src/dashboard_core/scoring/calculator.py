@@ -15,8 +15,8 @@ from dashboard_core.evaluation.views import ClassView
 from dashboard_core.learners.model import Model
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.scoring.choosing import Models, choose_model, view_of
-from dashboard_core.scoring.flaws import FAR, NOTES, far_outside
 from dashboard_core.scoring.risks import needs_of
+from dashboard_core.scoring.uncertainty import risk_interval
 from dashboard_core.spec import Step
 from dashboard_core.study.disclosure import WITHHELD_LEVEL
 from dashboard_core.study.model_file import NamedModel
@@ -79,10 +79,21 @@ class Person:
         times, (own, typical) = self.form.model.risks_over_time(replay(self.form.steps, both))
         return pd.DataFrame({"time": times, "risk": own, "typical_risk": typical})
 
+    @property
+    def _predictors(self) -> pd.DataFrame:
+        return replay(self.form.steps, self._mixed(np.ones((1, len(self.form.inputs)), bool)))
+
+    def interval(self) -> tuple[float, float] | None:
+        """Of the event's risk, where the model has standard errors."""
+        return risk_interval(self.form.model, self.form.model.matrix(self._predictors)[0])
+
     def cautions(self) -> list[str]:
-        numbers = [each for each in self.form.inputs if not each.is_category]
-        far = [each for each in numbers if far_outside(each, np.array([self.answers.get(each.name)], float))[0]]
-        return [NOTES[FAR].format(each.name) for each in far]
+        """For each answer, and each predictor made from the answers, that is outside the range in training."""
+        made = self._predictors.iloc[0]
+        values = [(each, self.answers.get(each.name)) for each in self.form.inputs]
+        values += [(each, made[each.name]) for each in self.form.model.inputs]
+        names = [each.name for each, value in values if isinstance(value, float | int) and _is_outside(each, value)]
+        return [f'"{name}" is outside the range in training.' for name in dict.fromkeys(names)]
 
     def drivers(self, view: ClassView) -> pd.DataFrame:
         """Shapley values on the risk, largest first. They add up to this person's risk less the typical person's.
@@ -116,6 +127,17 @@ def choices(predictor: Input) -> tuple[float | str, ...]:
     return tuple(level for level in predictor.levels if not level.startswith(WITHHELD_LEVEL))
 
 
+def _is_outside(number: Input, value: float) -> bool:
+    is_between = number.is_binary and number.low < value < number.high
+    return not number.is_category and (is_between or value < number.low or value > number.high)
+
+
+def range_in_words(predictor: Input) -> str:
+    if predictor.is_category or predictor.is_binary:
+        return ""
+    return f"From {in_words(predictor.low)} to {in_words(predictor.high)} in training."
+
+
 def in_words(answer: float | str | None) -> str:
     if answer is None:
         return "not known"
@@ -145,6 +167,7 @@ def score_person(
     risk, typical = (view.risk(person.probabilities(typical)[None]).item() for typical in (False, True))
     drivers = person.drivers(view)
     shared = {"class": view.name, "risk": risk, "typical_risk": typical, "note": " ".join(person.cautions())}
+    shared |= dict(zip(("lower", "upper"), person.interval() or (np.nan, np.nan), strict=True))
     return drivers.reindex(range(max(len(drivers), 1))).assign(**shared)
 
 

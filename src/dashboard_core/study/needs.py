@@ -25,6 +25,8 @@ class Expected:
     kind: Kind
     summary: Input
     is_derived: bool = False
+    label: str = ""
+    unit: str = ""
 
     @property
     def name(self) -> str:
@@ -34,8 +36,11 @@ class Expected:
     def of(cls, cohort: Cohort, name: str) -> "Expected":
         is_derived = name not in cohort.as_read.frame
         holder = cohort if is_derived else cohort.as_read
+        column = holder.column(name)
         return remembered_for(
-            holder, ("expected", name), lambda: cls(holder.column(name).kind, _summary(holder, name), is_derived)
+            holder,
+            ("expected", name),
+            lambda: cls(column.kind, _summary(holder, name), is_derived, column.label, column.unit),
         )
 
     @classmethod

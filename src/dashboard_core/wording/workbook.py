@@ -25,9 +25,9 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame], title: str = "", notes: S
             _write(book, sheet, table, 0 if notes is None else 2)
             if notes is not None:
                 sheet.ignore_errors({"number_stored_as_text": "A:XFD"})
-                sheet.write_string(0, 0, _plain(title), book.add_format({"bold": True}))
+                sheet.write_string(0, 0, plain_text(title), book.add_format({"bold": True}))
                 for row, note in enumerate(notes, start=len(table) + 4):
-                    sheet.write_string(row, 0, _plain(note))
+                    sheet.write_string(row, 0, plain_text(note))
     return buffer.getvalue()
 
 
@@ -39,16 +39,16 @@ def _write(book: Any, sheet: Any, table: pd.DataFrame, top: int) -> None:
         cells = values.astype(object).where(values.notna(), None).tolist()
         longest = max([12, len(str(title)), *(len(cell) for cell in cells if isinstance(cell, str))])
         sheet.set_column(column, column, min(longest, WIDEST_COLUMN) + 2, wrapped if longest > WIDEST_COLUMN else None)
-        sheet.write_string(top, column, _plain(str(title)), bold)
+        sheet.write_string(top, column, plain_text(str(title)), bold)
         for row, cell in enumerate(cells, start=top + 1):
             if isinstance(cell, bool):
                 sheet.write_boolean(row, column, cell)
             elif isinstance(cell, int | float) and math.isfinite(cell):
                 sheet.write_number(row, column, cell)
             elif cell:
-                sheet.write_string(row, column, _plain(str(cell)))
+                sheet.write_string(row, column, plain_text(str(cell)))
 
 
-def _plain(text: str) -> str:
+def plain_text(text: str) -> str:
     """XlsxWriter takes text between these tags for its own rich-text markup, and would not escape it."""
     return printable(text) + " " * (text.startswith("<r>") and text.endswith("</r>"))

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from dashboard_core.errors import InputError
-from dashboard_ui.cli import evidence, progress, reading, report, results, simplify, training, use
+from dashboard_ui.cli import evidence, export, progress, reading, report, results, simplify, training, use
 
 FAILED, BAD_INPUT = 1, 2
 
@@ -68,7 +68,7 @@ for command in (
     use.case_mix,
     use.invite,
     use.screen,
-    use.export,
+    export.export,
     use.equation,
 ):
     main.add_command(command)

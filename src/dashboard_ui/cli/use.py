@@ -1,4 +1,4 @@
-"""Commands that put a model to use: score, invite, screen, export and equation."""
+"""Commands that put a model to use: score, invite, screen and equation."""
 
 from __future__ import annotations
 
@@ -164,19 +164,6 @@ def screen(study: Path, model: str, threshold: float | None, endpoint_risks: tup
         click.echo(api.readable(table).T.to_string(header=False))
     else:
         show(table)
-
-
-@click.command()
-@click.argument("study", type=FILE)
-@click.option("--with-patient-data", is_flag=True, help="Include models that hold training rows, and rare levels.")
-@click.option("--out", type=FILE, required=True, help="The model file to write, such as NAME.models.")
-def export(study: Path, with_patient_data: bool, out: Path) -> None:
-    """Write the models of STUDY and their aggregate results to a file for another site."""
-    check_output(out, study)
-    models = api.save_models(api.open_study(study), out, with_patient_data)
-    for each in models.notes:
-        note(each)
-    note(f"Saved {out}. It holds {'patient data' if models.holds_patient_data else 'no rows of patients'}.")
 
 
 @click.command()

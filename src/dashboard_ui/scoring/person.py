@@ -12,35 +12,48 @@ from dashboard_core.charts.risk_curves import risk_curves
 from dashboard_core.charts.theme import Palette
 from dashboard_core.evaluation.views import ClassView
 from dashboard_core.recipes.inputs import Input
-from dashboard_core.scoring.calculator import Form, Person, choices, in_words
+from dashboard_core.scoring.calculator import Form, Person, choices, in_words, range_in_words
+from dashboard_core.scoring.labels import LABELS_KEY, Labels
+from dashboard_core.scoring.uncertainty import no_interval
 from dashboard_core.study.model_file import NamedModel
 from dashboard_ui.results import show
 from dashboard_ui.widgets.bound import bound
 from dashboard_ui.widgets.text import literal
 from dashboard_ui.workspace import memory
 
+REST = "answer.rest"
 DRIVERS = "How far each answer moves the risk from a typical person's. It describes the model, not causes."
 
 
 def calculator(named: NamedModel, view: ClassView) -> None:
     form, (asking, result) = Form.of(named), st.columns([3, 2], gap="medium")
+    kept = memory.current()
+    labels = Labels.of(named, kept.starting(LABELS_KEY))
     with asking:
-        st.caption("The answers start as those of a typical person in training. Clear any that you do not know.")
         inputs, answers = form.inputs, {}
         for first in range(0, len(inputs), 3):
             for column, predictor in zip(st.columns(3, vertical_alignment="bottom"), inputs[first:], strict=False):
                 with column:
-                    answers[predictor.name] = _ask(predictor)
+                    answers[predictor.name] = _ask(predictor, labels)
+        goes_on = kept.get(REST, bool, False)
+        bound(st.checkbox, "What I left empty is not known", f"scoring.{REST}", goes_on, partial(kept.set, REST))
+        st.button("Clear for the next person", on_click=lambda: kept.update(dict.fromkeys(kept.starting("answer."))))
+    empty = [labels.label(name) for name, answer in answers.items() if answer is None]
     with result:
-        _show(Person(form, answers), view, named.time_unit or "")
+        if len(empty) == len(answers):
+            st.info("Answer the questions to see the risk.", icon=":material/info:")
+        elif empty and not goes_on:
+            st.info(f"{len(empty)} still to answer. If not known, tick the box under the questions.")
+        else:
+            _show(Person(form, answers), view, named.time_unit or "", empty)
 
 
-def _ask(predictor: Input) -> float | str | None:
+def _ask(predictor: Input, labels: Labels) -> float | str | None:
     kept, options = memory.current(), choices(predictor)
     name = f"answer.{'level' if predictor.is_category else 'number'}.{predictor.name}"
     # It is kept in a list, since "not known" is an answer too.
     shape = tuple[str | None] if predictor.is_category else tuple[FiniteFloat | None]
-    (answer,), label, key = kept.get(name, shape, [predictor.typical]), literal(predictor.name), f"scoring.{name}"
+    (answer,), label, key = kept.get(name, shape, [None]), literal(labels.asking(predictor.name)), f"scoring.{name}"
 
     def save(new: float | str | None) -> None:
         kept.set(name, [new])
@@ -48,21 +61,26 @@ def _ask(predictor: Input) -> float | str | None:
     if options or predictor.is_category:
         answer = answer if answer in options else None
         how = {"options": options, "format_func": in_words, "index": None}
-        bound(st.selectbox, label, key, answer, save, placeholder="Not known", **how)
+        bound(st.selectbox, label, key, answer, save, placeholder="Choose", **how)
         return answer
     step = 10.0 ** math.floor(math.log10(predictor.sd / 2)) if predictor.sd else 1.0
-    about = f"From {in_words(predictor.low)} to {in_words(predictor.high)} in training."
     clearable = partial(st.number_input, value=None)
-    bound(clearable, label, key, answer, save, step=step, format="%.10g", placeholder="Not known", help=about)
+    bound(clearable, label, key, answer, save, step=step, format="%.10g", help=range_in_words(predictor))
     return answer
 
 
-def _show(person: Person, view: ClassView, time_unit: str) -> None:
+def _show(person: Person, view: ClassView, time_unit: str, empty: list[str]) -> None:
     own, typical = person.probabilities(), person.probabilities(typical=True)
     risk, usual = (view.risk(each[None]).item() for each in (own, typical))
     with st.container(border=True, gap=None):
         st.metric(f"Risk: {literal(view.name)}", _risk_words(risk))
+        ends = person.interval()
+        st.text(f"95% interval: {' to '.join(map(_risk_words, ends))}" if ends else no_interval(person.form.model))
+        count = "Fewer than 1" if risk < 0.01 else "More than 99" if risk > 0.99 else f"About {100 * risk:.0f}"
+        st.text(f"{count} in 100 people with these answers.")
         st.caption(f"A typical person's is {_risk_words(usual)}. This is an estimate for research, not a diagnosis.")
+        if empty:
+            st.caption(literal(f"Not known, so filled in: {'; '.join(empty)}."))
     for caution in person.cautions():
         st.warning(literal(caution), icon=":material/warning:")
     if own.size > 2:

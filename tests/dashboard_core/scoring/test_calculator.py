@@ -30,4 +30,4 @@ def test_a_typical_person_has_no_drivers_and_an_odd_one_a_caution(binary_study):
     typical = {each.name: each.typical for each in named.model.inputs}
     assert Person(Form.of(named), typical).drivers(view_of(named, None)).empty
     assert Person(Form.of(named), {}).probabilities() == pytest.approx(Person(Form.of(named), typical).probabilities())
-    assert Person(Form.of(named), {"age": 300}).cautions() == ['"age" is far outside the range in training.']
+    assert Person(Form.of(named), {"age": 300}).cautions() == ['"age" is outside the range in training.']

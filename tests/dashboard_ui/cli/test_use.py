@@ -29,6 +29,12 @@ def test_a_model_file_scores_as_the_study_held_out():
     assert '([smoker] is "Yes")' in command("equation site.models --model logistic").stdout
 
 
+def test_one_model_is_exported_in_the_users_words():
+    command("export first.study --model logistic --label age Age --unit age years --for Adults --out risk.html")
+    page = Path("risk.html").read_text(encoding="utf-8")
+    assert ">Age (years)<" in page and "<p>Adults</p>" in page
+
+
 def test_batches_share_one_header(monkeypatch):
     simulated_frame().to_parquet("people.parquet")
     monkeypatch.setattr("dashboard_core.data.reading.table.BLOCK_ROWS", 250)
@@ -70,6 +76,10 @@ def test_screen_prints_one_plan_or_three_designs():
         (f"screen first.study --model logistic {PLAN} --threshold 20", "Write 20% as 0.2"),
         (f"screen first.study --model logistic {PLAN} --uptake 25", "Write 25% as 0.25"),
         ("export first.study --out first.study", "overwritten"),
+        ("export first.study --model boosting --out risk.sql", '"boosting" is not a regression'),
+        ("export first.study --model boosting --8-bit --out risk.onnx", "not a network"),
+        ("export first.study --model logistic --out risk.txt", ".html, .xlsx"),
+        ("export first.study --model logistic --unit aeg years --out risk.html", "aeg"),
     ],
 )
 def test_bad_input_is_named(line, named):

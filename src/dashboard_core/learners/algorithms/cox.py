@@ -34,7 +34,12 @@ def fit(training: Training, settings: Settings) -> Learned:
         )
         methods.append(each.method(training, "Cox", f"{cause}s", cause))
     parameters = {"coefficients": coefficients, "covariance": covariance, "means": training.x.mean(axis=0)}
-    parameters |= causes.baseline([each.estimates.likelihood for each in fits])
+    likelihoods = [each.estimates.likelihood for each in fits]
+    means, variances = zip(*(each.baseline_error(training.x) for each in likelihoods), strict=True)
+    parameters |= causes.baseline(likelihoods) | {
+        "baseline_variance": np.array(variances),
+        "baseline_means": np.array(means),
+    }
     return Learned(parameters, tuple(dict.fromkeys(notes)), method="; and ".join(filter(None, methods)))
 
 

@@ -14,6 +14,7 @@ from dashboard_core.learners.tuning.trial import Settings
 Shapes = dict[str, tuple[int, ...]]
 # Inputs are scaled, so this trims only values that are far out of range.
 FARTHEST_INPUT = 8
+VARIANCE_FLOOR = 1e-3
 ROWS_AT_ONCE = 512
 
 
@@ -26,7 +27,7 @@ class Predicting:
         return values
 
     def normalise(self, values: Any, parameters: Parameters, name: str) -> Any:
-        return (values - parameters[f"{name}_mean"]) / np.sqrt(parameters[f"{name}_variance"] + 1e-3)
+        return (values - parameters[f"{name}_mean"]) / np.sqrt(parameters[f"{name}_variance"] + VARIANCE_FLOOR)
 
     def scan(self, step: Callable[[Any, Any], tuple[Any, Any]], state: Any, sequence: Any) -> Any:
         outputs = []
