@@ -18,10 +18,12 @@ from dashboard_core.tables.verdict import LEAST_FLAW
 from dashboard_core.wording.words import number_words
 
 
-def characteristics(_: ReportSource) -> Paragraphs:
+def characteristics(source: ReportSource) -> Paragraphs:
     yield Paragraph(
         "Participants were described by means with standard deviations and by counts with percentages. Groups were "
         "compared by standardised mean differences (Yang and Dalton 2012), averaged over pairs if there were several."
+        + " People censored before the horizon were described, but were in no comparison."
+        * source.study.spec.has_follow_up
     )
 
 
@@ -122,6 +124,8 @@ def predictors(source: ReportSource) -> Paragraphs:
             f" {' and '.join(kinds).capitalize()} are in the predictors' own units, from the rows that trained the "
             "model. Only unpenalised estimates have (Wald) intervals, and their p-values are not adjusted."
         )
+        if "hazard ratios" in kinds and any(each.competing for each in source.study.spec.outcomes):
+            words += " With a competing event, hazard ratios are cause-specific, not Fine and Gray's."
     if any(map(assumes_proportional_hazards, source.fits)):
         words += (
             " Proportional hazards were checked by a score test of each predictor's product with time, on the "

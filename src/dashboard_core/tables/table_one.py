@@ -1,6 +1,7 @@
 """Who is in the cohort, and how do its groups differ?"""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -32,11 +33,13 @@ def table_one(
 ) -> pd.DataFrame:
     """The task's predictors by outcome; or by `bands` of its marker; or `by` a column, cut at `bands` if given."""
     cohort, task, target = results.study.cohort, results.task, results.task.target
+    unknown = None
     if by is not None:
         groups = column_groups(cohort.values(by), bands)
     elif bands is None and target.follow_up:
         fates = target.follow_up.fates
         groups = pd.Categorical.from_codes(np.argmax(list(fates.values()), axis=0), list(fates))
+        unknown = groups.categories[-1]
     elif bands is None:
         groups = pd.Categorical.from_codes(target.labels, target.classes)
     elif target.marker is None:
@@ -44,7 +47,16 @@ def table_one(
     else:
         groups = column_groups(pd.Series(target.marker), bands)
     described = [name for name in columns or task.predictors or results.study.spec.risk_columns if name != by]
-    table = describe_groups(cohort, described, groups, task.rows, average, tests, target.everyone.sampling.enrolled)
+    sampling = target.everyone.sampling.enrolled
+    describe = partial(
+        describe_groups, cohort, described, rows=task.rows, average=average, tests=tests, sampling=sampling
+    )
+    table = describe(groups)
+    if unknown in set(table["group"]):
+        # Censoring is no outcome, and a handful of censored people would count for as much as all the events.
+        compared = describe(groups.remove_categories(unknown))
+        for column in table.columns.intersection(["smd", "p_value", "test"]):
+            table[column] = table["variable"].map(compared.drop_duplicates("variable").set_index("variable")[column])
     outcome = results.study.spec.outcome(task.key.outcome)
     if by is None and bands is None and target.follow_up:
         return _headed(table, {})

@@ -1,5 +1,7 @@
 """From a status and a time to a study, and what its tables say of those who were censored."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -128,6 +130,14 @@ def test_no_table_counts_someone_censored_early_as_free_of_the_event(judged):
     assert ages["mean"][["Overall", "Censored before 5 years"]].tolist() == pytest.approx(
         [FRAME["age"].mean(), FRAME["age"][EARLY].mean()]
     )
+
+
+def test_table_one_compares_only_those_whose_outcome_is_known(judged):
+    ages = table(judged, "table_one", columns=["age"], tests=True).query("variable == 'age'")
+    known = ages[~ages["group"].str.contains("Overall|Censored")]
+    pairs = combinations(zip(known["mean"], known["sd"], strict=True), 2)
+    gaps = [abs(one - other) / np.sqrt((spread**2 + others**2) / 2) for (one, spread), (other, others) in pairs]
+    assert len(gaps) == 3 and ages["smd"].tolist() == pytest.approx([np.mean(gaps)] * 5)
 
 
 def test_the_curves_over_time_end_at_the_figures_for_the_horizon(judged):
