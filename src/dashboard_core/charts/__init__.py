@@ -322,7 +322,8 @@ CHARTS: dict[str, Chart] = {
     ),
     "trial_settings": Chart(
         "Score against a setting",
-        "If the star lies at the edge of the values tried, a wider range might do better.",
+        "Dots at one value differ in other settings. If the star lies at the edge of the values tried, a wider range "
+        "might do better.",
         "trials",
         tuning.trial_settings,
         by_class=False,

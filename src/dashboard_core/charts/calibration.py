@@ -12,7 +12,7 @@ MOST_BANDS = 2
 HISTOGRAM_SHARE = 0.16
 
 
-def calibration(table: pd.DataFrame, palette: Palette) -> go.Figure:
+def calibration(table: pd.DataFrame, palette: Palette, horizon: str = "") -> go.Figure:
     """The curves overlaid. A model with too few distinct risks for a curve shows its grouped points."""
     traces, few = [theme.guide([0, 1], [0, 1])], table["model"].nunique() <= MOST_BANDS
     for model, rows in by_model(table):
@@ -21,11 +21,11 @@ def calibration(table: pd.DataFrame, palette: Palette) -> go.Figure:
             traces += _curve(model, palette, rows, with_band=few)
         if few or not has_curve:
             traces.append(_points(model, palette, rows) | {"showlegend": not has_curve})
-    top = _top(table)
-    return theme.figure(traces, xaxis=percent_axis("Predicted risk", top), yaxis=percent_axis("Observed share", top))
+    xaxis, yaxis = _axes(_top(table), horizon)
+    return theme.figure(traces, xaxis=xaxis, yaxis=yaxis)
 
 
-def calibration_panels(table: pd.DataFrame, palette: Palette) -> go.Figure:
+def calibration_panels(table: pd.DataFrame, palette: Palette, horizon: str = "") -> go.Figure:
     """One panel a model: curve and band, grouped points, and a histogram of risks along the foot."""
     top, panels = _top(table), []
     for model, rows in by_model(table):
@@ -39,9 +39,13 @@ def calibration_panels(table: pd.DataFrame, palette: Palette) -> go.Figure:
             "hovertemplate": "%{customdata:,.0f} people near %{x}<extra></extra>",
         }
         traces = [histogram, theme.guide([0, 1], [0, 1]), *_curve(model, palette, rows), _points(model, palette, rows)]
-        axes = percent_axis("Predicted risk", top, nticks=6), percent_axis("Observed share", top, nticks=6)
-        panels.append(Panel(label_of(model), traces, *axes))
+        panels.append(Panel(label_of(model), traces, *_axes(top, horizon, nticks=6)))
     return grid(panels, 3, 270 if len(panels) > 2 else 360, bargap=0.1)
+
+
+def _axes(top: float, horizon: str, **look: int) -> list[Spec]:
+    titles = f"Predicted risk{f' by {horizon}' * bool(horizon)}", "Observed risk" if horizon else "Observed share"
+    return [percent_axis(title, top, **look) for title in titles]
 
 
 def _curve(model: str, palette: Palette, rows: pd.DataFrame, with_band: bool = True) -> list[Spec]:

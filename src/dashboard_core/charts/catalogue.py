@@ -48,7 +48,18 @@ class Chart:
     def figure(self, table: pd.DataFrame, study: Study, **options: Any) -> go.Figure:
         if table.empty:
             return nothing_to_draw(self.if_empty)
-        return self.draw(table, Palette(study.model_names), **self.split(options)[1])
+        return self.draw(
+            table, Palette(study.model_names), **self.split({"horizon": _horizon(table, study), **options})[1]
+        )
 
     def of(self, results: Results, **options: Any) -> go.Figure:
         return self.figure(self.numbers(results, **options), results.study, **options)
+
+
+def _horizon(table: pd.DataFrame, study: Study) -> str:
+    """Such as "5 years", for a drawing that takes a `horizon`: a figure is often read without its caption."""
+    outcomes = set(table.get("outcome", ()))
+    found = {
+        task.target.follow_up.words() for task in study.tasks if task.key.outcome in outcomes and task.target.follow_up
+    }
+    return found.pop() if len(found) == 1 else ""

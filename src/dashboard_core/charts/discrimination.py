@@ -13,7 +13,7 @@ from dashboard_core.wording.words import label_of, number_words
 MOST_IN_A_CORNER = 8
 
 
-def roc(table: pd.DataFrame, palette: Palette, marks: pd.DataFrame | None = None) -> go.Figure:
+def roc(table: pd.DataFrame, palette: Palette, marks: pd.DataFrame | None = None, horizon: str = "") -> go.Figure:
     """`marks` is a classification table, whose thresholds are drawn as points."""
     traces = [theme.guide([0, 1], [0, 1])]
     for model, rows in by_model(table):
@@ -27,7 +27,8 @@ def roc(table: pd.DataFrame, palette: Palette, marks: pd.DataFrame | None = None
         traces.append(
             theme.curve(model, palette, 1 - specificity, sensitivity, mode="markers", showlegend=False, marker=marker)
         )
-    drawn = theme.figure(traces, xaxis=percent_axis("1 − specificity", 1), yaxis=percent_axis("Sensitivity", 1))
+    xaxis = percent_axis("1 − specificity" + f" at {horizon}" * bool(horizon), 1)
+    drawn = theme.figure(traces, xaxis=xaxis, yaxis=percent_axis("Sensitivity", 1))
     corner_is_free = table["model"].nunique() <= MOST_IN_A_CORNER and table["auc"].min() > 0.55
     if corner_is_free:
         corner = {"x": 0.99, "xanchor": "right", "y": 0.02, "yref": "paper"}

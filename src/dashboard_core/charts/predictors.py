@@ -137,7 +137,9 @@ def boruta(table: pd.DataFrame, palette: Palette, model: str | None = None, most
         for place, ((_, row), seen) in enumerate(zip(rows.iterrows(), rows["decision"].duplicated(), strict=True))
     ]
     yaxis = theme.label_axis([text(name) for name in rows["predictor"]])
-    return theme.figure(traces, 130 + 22 * len(rows), xaxis=theme.axis("Importance to the forest"), yaxis=yaxis)
+    return theme.figure(
+        traces, 130 + 22 * len(rows), xaxis=theme.axis("Rise in squared error when shuffled"), yaxis=yaxis
+    )
 
 
 def _by_size(rows: pd.DataFrame) -> pd.Index:

@@ -52,12 +52,14 @@ def sites(table: pd.DataFrame, palette: Palette, model: str | None = None, metri
     return _fitted(figure, rows, metric)
 
 
-def subgroup_calibration(table: pd.DataFrame, palette: Palette, model: str | None = None) -> go.Figure:
+def subgroup_calibration(
+    table: pd.DataFrame, palette: Palette, model: str | None = None, horizon: str = ""
+) -> go.Figure:
     """One model's curves, with a colour for each group."""
     rows = theme.one_model(table, model)
     sizes = rows.groupby("group", sort=False)["n"].transform("sum")
     names = rows["group"] + sizes.map(" (n = {:,.0f})".format)
-    return calibration(rows.assign(model=names), Palette(names.unique().tolist()))
+    return calibration(rows.assign(model=names), Palette(names.unique().tolist()), horizon)
 
 
 def external(table: pd.DataFrame, palette: Palette, metric: str = "auc") -> go.Figure:

@@ -83,7 +83,10 @@ def auc_over_time(results: Results) -> pd.DataFrame:
 def _times(end: float, follow_up: FollowUp) -> tuple[Floats, Floats]:
     """Even steps, which give away no one's own time, and the few among them that get an interval and a count."""
     marked = landmarks(end, follow_up.unit)
-    if follow_up.horizon <= end:
+    if 2 <= (spans := end / follow_up.horizon) <= 8 and follow_up.horizon not in marked:
+        # Steps that meet the horizon stay even.
+        marked = follow_up.horizon * np.arange(0, spans, 1 if spans > 3 else 0.5)
+    elif follow_up.horizon <= end:
         marked = np.union1d(marked[abs(marked - follow_up.horizon) > 0.1 * end], [0, follow_up.horizon])
     steps = np.linspace(0, end, STEPS + 1)
     return np.union1d(steps[~np.isclose(steps[:, None], marked).any(axis=1)], marked), marked

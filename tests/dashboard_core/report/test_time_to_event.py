@@ -22,6 +22,9 @@ def test_the_report_says_how_people_were_followed_and_draws_them_over_time(cox_s
         median = SurvfuncRight(cohort["followed"], is_censored).quantile(0.5)
         assert f"(reverse Kaplan-Meier) was {median:.3g} years" in words
         assert f"censored before 5 years, {np.sum(is_censored & (cohort['followed'] < 5))}." in words
+    assert "cause-specific" in words
+    for name in ("roc", "calibration_panels", "decision_curves"):
+        assert " 5 years" in next(each for each in report.figures if each.name == name).drawn.to_json()
     drawn = [figure.name for figure in report.figures]
     assert [drawn.count(name) for name in ("cumulative_incidence", "risk_groups_over_time", "auc_over_time")] == [2] * 3
     flow = " ".join(note.text for note in report.figures[0].drawn.layout.annotations)
