@@ -45,7 +45,10 @@ class Learned:
 
 @dataclass(frozen=True)
 class Hyperparameter:
-    """One setting: its bounds, and the values that each effort tries. Quick effort tries `default` alone."""
+    """One setting: its bounds, and the values that each effort tries. Quick effort tries `default` alone.
+
+    A setting that picks among alternatives, from 0 up, has their `names`.
+    """
 
     label: str
     default: Setting
@@ -53,6 +56,10 @@ class Hyperparameter:
     high: Setting
     standard: tuple[Setting, ...] = ()
     thorough: tuple[Setting, ...] = ()
+    names: tuple[str, ...] = ()
+
+    def words(self, value: Setting) -> str:
+        return self.names[int(value)] if self.names else f"{self.label} {value:.4g}"
 
     @property
     def is_whole(self) -> bool:

@@ -6,7 +6,7 @@ from dashboard_core.arrays import Flags, Floats, cross_products
 from dashboard_core.learners.base import Hyperparameter, Ladder, Parameters, Shape
 from dashboard_core.learners.probabilities import softmax
 
-CURVES = Hyperparameter("Curves (1) or straight lines (0)", 1, 0, 1)
+CURVES = Hyperparameter("Curves (1) or straight lines (0)", 1, 0, 1, names=("Straight lines", "Curves"))
 # A needless term costs 1 / (2 rows) in log loss, so with this many rows for each, all the curves cost under 0.002.
 ROWS_FOR_A_CURVE = 250
 

@@ -164,6 +164,11 @@ def _design(results: Results) -> str:
             f"{repeated}. Preparation and tuning were redone within each training fold, and the final models were "
             "then developed on everyone."
         )
+    if not validation.is_split_given and any(each.rows.size < (each.target.labels >= 0).sum() for each in study.tasks):
+        words += (
+            " The split was made once, among everyone in the file with an outcome, and each cohort kept its part. "
+            "Within a cohort, the shares tested and with the outcome therefore vary by chance."
+        )
     if task.method == "holdout":
         words += " The test set played no part in preparation or tuning, and the models tested are the final ones."
     if validation.id_column:

@@ -9,9 +9,10 @@ from dashboard_core.learners.candidates import is_ensemble, points_candidate
 from dashboard_core.phrases import counted, listed
 from dashboard_core.recipes.forward import MOST_CANDIDATES
 from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
-from dashboard_core.spec import Candidate, Recipe, Validation
+from dashboard_core.spec import Candidate, Recipe, Tuner, Validation
 from dashboard_core.stats.metrics import METRICS
 from dashboard_core.study.study import Fit, Study
+from dashboard_core.tables.tuning import drafts, setting_labels, settings_words
 from dashboard_core.wording.words import in_a_sentence
 
 IMPUTATION = {
@@ -127,29 +128,48 @@ def _as_fitted(fits: Sequence[Fit], usual: str) -> Iterator[str]:
 
 
 def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -> Iterator[str]:
-    algorithm, tuner = learner(candidate.algorithm), candidate.tuner
-    trials = max((fit.developments[-1].trials for fit in fits), key=len)
-    searches = []
-    if len(trials) > 1:
-        tried = f"{'up to ' * (len(fits) > 1)}{len(trials):,} combinations of {'predictors and ' * _selects(candidate)}"
-        searches.append(f"{tuner.method} search over {tried}settings")
-        if tuner.method == "genetic":
-            searches[0] += f" (population {tuner.population}, mutation rate {tuner.mutation_rate:g})"
-        if tuner.method == "adaptive":
-            searches[0] += " (changing one setting at a time, for as long as each step improved it)"
-    if algorithm.path and algorithm.path.setting not in candidate.settings:
-        searches.append(f'scanning the setting "{algorithm.path.hyperparameter.label.lower()}"')
+    algorithm = learner(candidate.algorithm)
+    labels = {name: f'"{label.lower()}"' for name, label in setting_labels(candidate.algorithm).items()}
+    path = algorithm.path.setting if algorithm.path and algorithm.path.setting not in candidate.settings else None
+    compared = [drafts(fit) or fit.developments[-1].trials for fit in fits]
+    settled = {path, *(name for fit in fits if drafts(fit) for name in algorithm.draft(fit.model.settings))}
+    varied = [
+        name
+        for name in labels
+        if name not in settled and any(len({trial.settings.get(name) for trial in tried}) > 1 for tried in compared)
+    ]
+    numbers = [labels[name] for name in varied if name != "curves"] + ["the predictors"] * _selects(candidate)
+    searches = ["comparing curves with straight lines for all the numbers together"] * ("curves" in varied)
+    if numbers:
+        searches.append(f"{_search(candidate.tuner, [*map(len, compared)])} that varied {listed(numbers)}")
+    if path:
+        searches.append(f"scanning the setting {labels[path]}")
     if searches:
         judged = " or ".join(
             dict.fromkeys(_judged_by(fit.developments[-1].folds_used(validation), validation) for fit in fits)
         )
-        metric = in_a_sentence(METRICS[tuner.metric].label)
+        metric = in_a_sentence(METRICS[candidate.tuner.metric].label)
         yield f"It was tuned on {metric} {judged} within the training rows, by {listed(searches)}."
+        if given := {name: values[0] for name, values in candidate.settings.items() if len(values) == 1}:
+            yield f"Fixed in advance: {settings_words(candidate, given).lower()}."
     elif any(fit.model.settings for fit in fits):
         yield "Its settings were fixed in advance, not tuned."
+    if any(map(drafts, fits)):
+        yield "Settings were compared with fewer trees, and the best was then grown in full."
     if len(fits) == 1 and (settings := fits[0].model.settings):
-        labels = {name: hyperparameter.label.lower() for name, hyperparameter in algorithm.all_hyperparameters.items()}
-        yield f"Final settings: {'; '.join(f'{labels.get(name, name)} {at:.4g}' for name, at in settings.items())}."
+        yield f"Final settings: {settings_words(candidate, settings).lower()}."
+    elif "curves" in varied:
+        curved = sum(any(term.curved for term in fit.model.terms) for fit in fits)
+        yield f"Curves were kept in {curved:,} of its {len(fits):,} final models."
+
+
+def _search(tuner: Tuner, trials: Sequence[int]) -> str:
+    how = {
+        "genetic": f" (population {tuner.population}, mutation rate {tuner.mutation_rate:g})",
+        "adaptive": " (one setting at a time, for as long as each step improved the score)",
+    }
+    count = f"{'up to ' * (min(trials) < max(trials))}{max(trials):,}"
+    return f"{tuner.method} search{how.get(tuner.method, '')} over {count} trials"
 
 
 def _judged_by(folds: int, validation: Validation) -> str:

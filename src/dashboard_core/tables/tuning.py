@@ -14,12 +14,21 @@ from dashboard_core.study.study import Fit
 from dashboard_core.tables.rows import from_rows
 
 SETTING = "setting_"
+OUT_OF_BAG = "Tuning-fold score: out of bag, from the trees that did not see each row, in place of folds."
+DRAFT = "A quick draft with fewer trees, which scores a little worse. The best was then grown in full."
 
 
 def setting_labels(algorithm: str) -> dict[str, str]:
-    chosen = learner(algorithm)
-    path = {chosen.path.setting: chosen.path.hyperparameter.label} if chosen.path else {}
-    return {**{name: hyperparameter.label for name, hyperparameter in chosen.hyperparameters.items()}, **path}
+    return {name: setting.label for name, setting in learner(algorithm).all_hyperparameters.items()}
+
+
+def drafts(fit: Fit) -> tuple[Trial, ...]:
+    """The trials that compared settings on a smaller model than the one kept."""
+    assert fit.candidate is not None
+    tried, kept = fit.developments[-1].trials, fit.model.settings
+    shrunk = learner(fit.candidate.algorithm).draft(kept) if tried else {}
+    shrunk_names = [name for name in shrunk if len(fit.candidate.settings.get(name, ())) <= 1]
+    return tuple(trial for trial in tried if any(trial.settings[name] < kept[name] for name in shrunk_names))
 
 
 def trials(results: Results) -> pd.DataFrame:
@@ -28,17 +37,18 @@ def trials(results: Results) -> pd.DataFrame:
     for fit, candidate, tried in _searches(results):
         best = tried[0]
         varied = {name for trial in tried for name, value in trial.settings.items() if value != best.settings.get(name)}
-        winner = _chosen(fit, tried)
+        winner, drafted = _chosen(fit, tried), drafts(fit)
         for number, trial in enumerate(tried, start=1):
             best = trial if trial.loss < best.loss else best
             rows.append(
                 {"model": fit.name, "trial": number, "generation": trial.generation, "tuned_on": candidate.tuner.metric}
                 | {"score": trial.score, "best_so_far": best.score, "chosen": trial is winner, "seconds": trial.seconds}
-                | {"settings": _in_words(candidate, trial.settings, varied), "left_out": ", ".join(trial.left_out)}
+                | {"settings": settings_words(candidate, trial.settings, varied), "left_out": ", ".join(trial.left_out)}
+                | {"note": DRAFT * (trial in drafted)}
                 | {SETTING + name: value for name, value in trial.settings.items()}
             )
     settings = dict.fromkeys(name for row in rows for name in row if name.startswith(SETTING))
-    columns = "model trial generation tuned_on score best_so_far chosen seconds settings left_out"
+    columns = "model trial generation tuned_on score best_so_far chosen seconds settings left_out note"
     return from_rows(rows, " ".join([columns, *settings]))
 
 
@@ -46,19 +56,23 @@ def tuners(results: Results) -> pd.DataFrame:
     """`score` is what the search sought, which flatters it; `test_log_loss` is from held-out people."""
     rows = []
     for fit, candidate, tried in _searches(results):
-        best, folds = _chosen(fit, tried), fit.developments[-1].folds_used(results.study.spec.validation) or 1
+        best, folds = _chosen(fit, tried), fit.developments[-1].folds_used(results.study.spec.validation)
         rows.append(
             {
                 "model": fit.name,
-                "tuner": candidate.tuner.method,
+                "tuner": candidate.tuner.method if best.settings or len(tried) > 1 else "none",
                 "tuned_on": candidate.tuner.metric,
                 "score": best.score,
             }
             | {"test_log_loss": results.all_classes(fit.name).measure(METRICS["log_loss"]).value}
-            | {"trials": len(tried), "fits": len(tried) * folds, "seconds": sum(trial.seconds for trial in tried)}
-            | {"settings": _in_words(candidate, fit.model.settings)}
+            | {
+                "trials": len(tried),
+                "fits": len(tried) * (folds or 1),
+                "seconds": sum(trial.seconds for trial in tried),
+            }
+            | {"settings": settings_words(candidate, fit.model.settings), "note": "" if folds else OUT_OF_BAG}
         )
-    return from_rows(rows, "model tuner tuned_on score test_log_loss trials fits seconds settings")
+    return from_rows(rows, "model tuner tuned_on score test_log_loss trials fits seconds settings note")
 
 
 def generations(results: Results) -> pd.DataFrame:
@@ -97,7 +111,8 @@ def _chosen(fit: Fit, tried: Sequence[Trial]) -> Trial:
     return min(tried, key=lambda trial: (trial.settings != fit.model.settings, trial.loss))
 
 
-def _in_words(candidate: Candidate, settings: Settings, only: Collection[str] = ()) -> str:
+def settings_words(candidate: Candidate, settings: Settings, only: Collection[str] = ()) -> str:
     settings = {name: value for name, value in settings.items() if name in only or not only}
-    labels = setting_labels(candidate.algorithm)
-    return "; ".join(f"{labels.get(name, name)} {value:.4g}" for name, value in settings.items()) or "Nothing to tune"
+    known = learner(candidate.algorithm).all_hyperparameters
+    words = (known[name].words(value) if name in known else f"{name} {value:.4g}" for name, value in settings.items())
+    return "; ".join(words) or "Nothing to tune"

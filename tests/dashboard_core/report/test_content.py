@@ -45,11 +45,31 @@ def test_the_checklist_points_only_at_what_the_run_did(binary_study):
 def test_methods_follow_the_validation_that_ran(binary_study, cv_study):
     held_out, crossed = methods_text(binary_study), methods_text(cv_study, thresholds=(0.2,))
     assert "A random 35% of people" in held_out
-    assert "nested" not in held_out
+    assert "nested" not in held_out and "each cohort kept its part" not in held_out
     assert f"penalty {binary_study.fits[1].model.settings['penalty']:.4g}" in held_out
     assert "nested 3-fold cross-validation, stratified by outcome, repeated 2 times" in crossed
     assert "a threshold of 20%" in crossed
     assert "forest" not in crossed
+
+
+def test_methods_say_what_tuning_chose_and_how_a_cohort_was_split(cohort, pool):
+    spec = StudySpec.checked(
+        outcomes=[{"name": "Low", "column": "marker", "below": 45}],
+        predictor_sets=[{"columns": ["age", "bmi"]}],
+        cohorts=[
+            {"name": "Older", "filters": [{"column": "age", "operator": ">", "value": cohort.frame["age"].median()}]}
+        ],
+        candidates=[{"algorithm": "logistic"}, {"algorithm": "random_forest", "settings": {"trees": [200]}}],
+        validation={"method": "holdout", "tuning_folds": 2},
+    )
+    study = run_study(cohort, spec, pool=pool)
+    text, (regression, forest) = methods_text(study), study.fits
+    assert "by comparing curves with straight lines" in text
+    is_curved = any(term.curved for term in regression.model.terms)
+    assert f"Final settings: {'curves' if is_curved else 'straight lines'}." in text
+    assert f"over {len(forest.developments[-1].trials) - 1} trials that varied" in text
+    assert "Fixed in advance: trees 200. Settings were compared with fewer trees" in text
+    assert "each cohort kept its part" in text
 
 
 def test_methods_follow_recipes_tuners_and_conventions(cohort, pool):
