@@ -48,6 +48,11 @@ def fit_cost(cohort: Cohort, spec: StudySpec, task: Task, candidate: Candidate) 
     return seconds * len(task.training_sets) * (1 if classes == 2 or algorithm.family == "network" else 0.75 * classes)
 
 
+def why_left_out(cohort: Cohort, task: Task, candidate: Candidate) -> str:
+    """Why the algorithm makes no sense on so many columns, or nothing."""
+    return learner(candidate.algorithm).too_wide(rough_shape(cohort, task, candidate))
+
+
 def rough_shape(cohort: Cohort, task: Task, candidate: Candidate) -> Shape:
     """Of the rows that the model kept for scoring is trained on, before any recipe has been fitted."""
     names = task.predictors_for(candidate)

@@ -10,7 +10,6 @@ import numpy as np
 
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.errors import InputError
-from dashboard_core.learners import learner
 from dashboard_core.learners.candidates import is_ensemble, members_of
 from dashboard_core.learners.probabilities import log_probabilities
 from dashboard_core.learners.tuning.space import planned_trials
@@ -22,7 +21,7 @@ from dashboard_core.stats.cross_validation import PEOPLE_SCORED_BY_EVERY_FOLD, t
 from dashboard_core.study.final import FINAL, Final
 from dashboard_core.study.study import Failure, Fit, Predictions, Study
 from dashboard_core.training.developing import Developed, DevelopingJob, Request, pooled
-from dashboard_core.training.duration import fit_cost, learn_pace, rough_shape
+from dashboard_core.training.duration import fit_cost, learn_pace, why_left_out
 from dashboard_core.training.finalising import Finalising, with_final
 from dashboard_core.training.plan import plan_study
 from dashboard_core.training.reuse import FinishedFits, FitName, fit_keys
@@ -89,8 +88,7 @@ class TrainingJob(DevelopingJob):
                 self._record(given_fit(self.study.cohort, task, column))
         for name, key in fit_keys(self.study).items():
             task, candidate = self._requests[name][0].task, self._requests[name][0].candidate
-            algorithm = learner(candidate.algorithm)
-            if reason := algorithm.too_wide(rough_shape(self.study.cohort, task, candidate)):
+            if reason := why_left_out(self.study.cohort, task, candidate):
                 self._record(Failure(*name, f"It was left out. {reason}", is_left_out=True))
             else:
                 self._running[name] = asyncio.create_task(self._fit(self._requests[name], key))

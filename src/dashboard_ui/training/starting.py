@@ -7,8 +7,9 @@ import streamlit as st
 
 from dashboard_core import api
 from dashboard_core.errors import InputError
-from dashboard_core.phrases import counted
+from dashboard_core.phrases import counted, listed
 from dashboard_core.spec import StudySpec
+from dashboard_core.wording.words import label_of
 from dashboard_ui import workspace
 from dashboard_ui.design import checks
 from dashboard_ui.design.draft import cohort
@@ -114,12 +115,15 @@ def _outlook(spec: StudySpec) -> Outlook:
     advice = api.sample_size_line(cohort(), spec, scarcest) if scarcest.predictors else ""
     if advice and len(tasks) > 1:
         advice = f"For {' · '.join(name for _, name in scarcest.key)}, where data are scarcest: {advice}"
-    models = counted(len(tasks) * len(spec.model_names), "model")
+    left_out = [each.name for task in tasks for each in spec.candidates if api.why_left_out(cohort(), task, each)]
+    models = counted(len(tasks) * len(spec.model_names) - len(left_out), "model")
     methods = {"holdout": "on held-out people", "cv": "by cross-validation", "given": "on everyone"}
     tested = " or ".join(dict.fromkeys(methods[task.method] for task in tasks))
     if spec.candidates and spec.validation.is_split_given:
         tested = f"on {tasks[0].splits[0].test.size:,} rows after training on {tasks[0].splits[0].train.size:,}"
     kept = len(tasks) * (len(spec.candidates) - len(untrained))
     already = f" {kept:,} already trained will be kept." if kept else ""
+    if left_out:
+        already += f" Left out, with so many predictors: {literal(listed(map(label_of, dict.fromkeys(left_out))))}."
     forecast = f"**{models}**, tested {tested}.{already} Expect **{duration(seconds)}**."
     return Outlook("", advice, forecast, seconds, mine.can_be_planned(planned))
