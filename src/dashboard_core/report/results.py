@@ -1,7 +1,6 @@
 """The results: who took part, how the models did, and whether that holds elsewhere."""
 
 import math
-import re
 from typing import TypeVar
 
 import numpy as np
@@ -51,9 +50,8 @@ def add_results(report: Report, source: ReportSource) -> None:
 
 
 def verdict(source: ReportSource, results: Results) -> list[Paragraph]:
-    """With true minus signs, since a line can break after a hyphen."""
     lines = source.table("verdict", results).itertuples()
-    return [Paragraph(re.sub(r"(?<=[ (])-(?=\d+\.\d)", "−", line.detail), line.headline, "bullet") for line in lines]
+    return [Paragraph(line.detail, line.headline, "bullet") for line in lines]
 
 
 def who_was_tested(results: Results) -> str:
@@ -84,6 +82,7 @@ def _participants(report: Report, source: ReportSource, results: Results, level:
         note = "Values are counts (percentages of those with a value) unless stated, before any imputation. "
         if source.table("table_one", results)["group"].nunique() > 1:
             note += f"Groups are by {task.key.outcome}. SMD: standardised mean difference."
+            note += " It leaves out those censored." * bool(task.target.follow_up)
         else:
             note += f"It is not split by outcome, as a group would have fewer than {FEWEST_PEOPLE_SHOWN} people."
         _table(report, source, "table_one", results, note=note)

@@ -147,7 +147,8 @@ def _lines(block: Table) -> list[list[str]]:
     """The header, then each row. If the intervals cannot all sit beside their estimates, they all go beneath."""
     columns = [[unbroken(printable(cell)) for cell in (name, *cells)] for name, cells in block.cells.items()]
     estimates = [column for column in columns if "CI)" in column[0]]
-    if sum(max(map(_mm, column[1:])) + 2 * PADDING_MM for column in columns) > TEXT_MM + NEARLY_MM / 2:
+    unwrapped = [max(_heading_mm(title), *map(_mm, cells)) + 2 * PADDING_MM for title, *cells in columns]
+    if sum(unwrapped) > TEXT_MM + NEARLY_MM / 2:
         for column in estimates:
             column[1:] = [cell.replace(" (", "\n(") for cell in column[1:]]
     return [list(line) for line in zip(*columns, strict=True)]
@@ -157,7 +158,7 @@ def _widths(lines: list[list[str]]) -> list[float]:
     """Each column first gets room for its longest word. Then the columns nearest to not wrapping get what they lack."""
     least, lacking = [], []
     for title, *cells in zip(*lines, strict=True):
-        words = [BOLD * _mm(word) for word in title.split(" ")] + [_mm(w) for cell in cells for w in cell.split(" ")]
+        words = [_heading_mm(title), *(_mm(word) for cell in cells for word in cell.split(" "))]
         least.append(min(max(words), WIDEST_WORD_MM))
         lacking.append(max(max(map(_mm, cells)) - least[-1], 0))
     widths = [width + 2 * PADDING_MM for width in least]
@@ -168,6 +169,11 @@ def _widths(lines: list[list[str]]) -> list[float]:
             lacking[column] if lacking[column] <= min(spare, NEARLY_MM) else lacking[column] * min(spare / wanted, 1)
         )
     return [TEXT_MM * width / sum(widths) for width in widths]
+
+
+def _heading_mm(title: str) -> float:
+    """A heading wraps between its words."""
+    return BOLD * max(map(_mm, title.split(" ")))
 
 
 def _mm(text: str) -> float:

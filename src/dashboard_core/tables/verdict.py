@@ -1,5 +1,6 @@
 """In plain words: which model did best, is the difference real, can the risks be trusted, do more predictors help?"""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -69,6 +70,8 @@ def verdict(results: Results) -> pd.DataFrame:
 
 
 def _line(topic: str, model: str, headline: str, detail: str) -> Row:
+    """With true minus signs, since a line can break after a hyphen."""
+    detail = re.sub(r"(?<=[ (])-(?=\d+\.\d)", "−", detail)
     return {"topic": topic, "model": model, "headline": headline, "detail": detail}
 
 
