@@ -19,6 +19,7 @@ class Measured:
     output: str
     seconds: float
     peak_gb: float
+    cpu_seconds: float
 
 
 def measure(command: Sequence[object], environment: Mapping[str, str] | None = None) -> Measured:
@@ -28,12 +29,15 @@ def measure(command: Sequence[object], environment: Mapping[str, str] | None = N
     usual = {name: value for name, value in os.environ.items() if name not in unusual}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         began, peak = time.perf_counter(), 0
+        cpu: dict[int, float] = {}
         process = psutil.Popen(
             list(map(str, command)), stdout=output, stderr=errors, env=usual | dict(environment or {})
         )
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+                cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.1)
         seconds = time.perf_counter() - began
@@ -41,4 +45,4 @@ def measure(command: Sequence[object], environment: Mapping[str, str] | None = N
         errors.seek(0)
         if process.returncode:
             raise subprocess.SubprocessError(errors.read())
-        return Measured(output.read(), seconds, peak / 1e9)
+        return Measured(output.read(), seconds, peak / 1e9, sum(cpu.values()))

@@ -30,6 +30,7 @@ table_options = options(
     click.option("--reference-set", help="Compare with this predictor set."),
     click.option("--auc", type=float, help="The anticipated AUC, for sample_size."),
     click.option("--columns", type=Listed(), help="The columns that table_one describes."),
+    click.option("--predictors", type=Listed(), help="The predictors whose effects are wanted."),
     click.option("--average", type=click.Choice(["mean", "median"]), help="How table_one describes numbers."),
     click.option("--tests", is_flag=True, help="Add significance tests to table_one."),
     click.option("--auc-interval", type=click.Choice(["delong", "hanley_mcneil"])),
@@ -69,7 +70,7 @@ def table(study: Path, name: str, as_shown: bool, out: Path | None, **typed: Any
 @table_options
 @click.option("--model", help="Which model, for a chart of one.")
 @click.option("--metric", help="Which metric, for a forest plot.")
-@click.option("--predictor", help="Which predictor, for shap_dependence.")
+@click.option("--predictor", help="Which predictor, for shap_dependence or effect.")
 @click.option("--width", type=click.Choice(["double", "single"]), default="double", help="178 mm, or 85 mm.")
 @click.option("--out", type=FILE, required=True, help="A .png, .svg or .pdf file.")
 def chart(study: Path, name: str, width: str, out: Path, **typed: Any) -> None:
