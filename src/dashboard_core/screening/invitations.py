@@ -9,6 +9,7 @@ import pandas as pd
 
 from dashboard_core.arrays import Flags, Floats, Ints
 from dashboard_core.data.groups import group_everyone
+from dashboard_core.data.people import MOST_LEVELS_NAMED
 from dashboard_core.data.read import Source
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.views import ClassView
@@ -22,9 +23,11 @@ from dashboard_core.scoring.matching.questions import value_findings
 from dashboard_core.scoring.matching.repeats import identifier_in, repeat_questions, repeated_people
 from dashboard_core.scoring.matching.survey import Use
 from dashboard_core.scoring.risks import Scored, file_to_score, predictors_of, score_rows
+from dashboard_core.screening.quotas import thresholds_at
 from dashboard_core.spec import Matching
 from dashboard_core.stats.consensus import consensus_score
 from dashboard_core.stats.estimate import ratio
+from dashboard_core.study.disclosure import FEWEST_PEOPLE_SHOWN
 from dashboard_core.study.model_file import NamedModel
 from dashboard_core.tables.rows import checked_thresholds
 
@@ -34,12 +37,18 @@ OTHER_GROUPS = "(all other groups)"
 
 @dataclass(frozen=True, eq=False)
 class Ranked:
-    """People sorted once, so that any threshold is a binary search. Ties keep the file's order."""
+    """People sorted once, so that any threshold is a binary search. Ties keep the file's order.
+
+    Under a quota the order is by priority, the `ladder` has the thresholds of the `groups`, and the `note` says why.
+    """
 
     scored: Scored
     scores: Floats
     order: Ints
     negated_in_order: Floats
+    groups: pd.Categorical | None = None
+    ladder: pd.DataFrame | None = None
+    note: str = ""
 
     @classmethod
     def of(cls, scored: Scored, view: ClassView, at_least: int | None = None) -> Self:
@@ -55,8 +64,12 @@ class Ranked:
 
     def invitations(self, threshold: float, most: int | None = None) -> pd.DataFrame:
         measure = "risk" if len(self.scored.models) == 1 else "consensus_score"
-        listed = self.scored.beside({measure: self.scores}).iloc[self.flagged(threshold)[:most]].reset_index(drop=True)
+        rows = self.flagged(threshold)[:most]
+        listed = self.scored.beside({measure: self.scores}).iloc[rows].reset_index(drop=True)
         listed.insert(0, "rank", listed.index + 1)
+        if self.groups is not None and self.ladder is not None:
+            own = thresholds_at(self.ladder, threshold).to_numpy()[self.groups.codes[rows]]
+            return listed.assign(quota_group=self.groups[rows], group_threshold=own, why_thresholds_differ=self.note)
         return listed
 
     def make_up(self, threshold: float, groups: pd.Categorical) -> pd.DataFrame:
@@ -73,10 +86,12 @@ class Ranked:
         return pd.DataFrame(columns | shares)
 
 
-def subgroups_of(values: pd.Series) -> pd.Categorical:
-    """Everyone in a group, with all but the commonest groups merged."""
-    groups = pd.Series(group_everyone(values))
-    rarer = groups.value_counts().index[MOST_GROUPS:]
+def subgroups_of(values: pd.Series, bands: Sequence[float] | None = None) -> pd.Categorical:
+    """Everyone in a group, with all but the commonest merged. In a long list, a rare level could name a person."""
+    groups = pd.Series(group_everyone(values, bands))
+    sizes = groups.value_counts()
+    is_rare = (sizes < FEWEST_PEOPLE_SHOWN) & (sizes.size > MOST_LEVELS_NAMED)
+    rarer = sizes.index[is_rare | (np.arange(sizes.size) >= MOST_GROUPS)]
     return (
         groups.cat.add_categories([OTHER_GROUPS])
         .mask(groups.isin(rarer), OTHER_GROUPS)
@@ -98,19 +113,20 @@ def repeats_on_a_list(file: SecondFile, matched: Matched, person: str | None) ->
     return repeated & (file.matching.repeats == "drop"), questions
 
 
-def invitation_list(
+def ranked_file(
     models: Sequence[NamedModel],
     file: SecondFile,
     threshold: float,
     keep: Sequence[str] | None = None,
     class_name: str | None = None,
     at_least: int | None = None,
-) -> tuple[pd.DataFrame, list[str]]:
-    """The list, and notes on the file. It carries the file's identifier unless `keep` says otherwise."""
+    also: Sequence[str] = (),
+) -> tuple[Ranked, list[str]]:
+    """Everyone who could be invited, and notes on the file. `also` is carried besides `keep`, or the identifier."""
     view, _ = view_of(models[0], class_name), checked_thresholds(threshold)
     _check_voters(len(models), at_least)
     person = identifier_in(file)
-    matched = file.whole([person] if person and keep is None else keep or ())
+    matched = file.whole(list(dict.fromkeys([*([person] if person and keep is None else keep or ()), *also])))
     left_off, questions = repeats_on_a_list(file, matched, person)
     notes = settled([*value_findings(file, matched, use_for_a_list(models, view, at_least, threshold)), *questions])
     scored = score_rows(models, file, matched).take(~left_off)
@@ -118,14 +134,36 @@ def invitation_list(
     notes += [f"{counted(int(left_off.sum()), 'repeated row was', 'repeated rows were')} left out."] * bool(
         left_off.any()
     )
-    return Ranked.of(scored, view, at_least).invitations(threshold).astype({"note": "str"}), notes
+    return Ranked.of(scored, view, at_least), notes
+
+
+def invitation_list(
+    models: Sequence[NamedModel],
+    file: SecondFile,
+    threshold: float | None = None,
+    keep: Sequence[str] | None = None,
+    class_name: str | None = None,
+    at_least: int | None = None,
+) -> tuple[pd.DataFrame, list[str]]:
+    """The list, and notes on the file. It carries the file's identifier unless `keep` says otherwise.
+
+    With no `threshold`, it takes the one that the model has from a saved plan.
+    """
+    said = []
+    if threshold is None:
+        planned = models[0].planned if len(models) == 1 else None
+        if planned is None or view_of(models[0], class_name or planned.class_name).name != planned.class_name:
+            raise InputError("No saved plan gives one threshold for this model and class. Give one (--threshold).")
+        threshold, class_name, said = planned.threshold, planned.class_name, [planned.words()]
+    ranked, notes = ranked_file(models, file, threshold, keep, class_name, at_least)
+    return ranked.invitations(threshold).astype({"note": "str"}), said + notes
 
 
 def invite(
     models: Models,
     source: Source,
     model: str,
-    threshold: float,
+    threshold: float | None = None,
     *,
     keep: Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,12 +23,17 @@ from dashboard_core.stats.thresholds import Counts, Ranking
 THRESHOLDS = np.concatenate([[0], np.arange(10, 100) / 1e4, np.arange(10, 100) / 1e3, np.arange(20, 200) / 200])
 FEWEST_FLAGGED = 30
 MOST_RECORDS = 10**10
+USUAL_UPTAKE_DOUBT = 0.2
+MOST_DRIFT = 5
 QUANTILES = (np.arange(250) + 0.5) / 250
 
 
 @dataclass(frozen=True)
 class Recruitment:
-    """`target` counts true cases. Without a `prevalence`, the records are taken to be like the held-out people."""
+    """`target` counts true cases. Without a `prevalence`, that of the held-out people is the best guess.
+
+    `drift` multiplies the drift allowed for. `uptake_doubt` is the standard deviation of a low uptake, as a share of it.
+    """
 
     records: int
     target: int
@@ -38,6 +44,8 @@ class Recruitment:
     eligible: float = 1.0
     prevalence: float | None = None
     chance: float = 0.8
+    drift: float = 1.0
+    uptake_doubt: float = USUAL_UPTAKE_DOUBT
 
     def __post_init__(self) -> None:
         costs = (self.invite_cost, self.test_cost, self.participant_cost)
@@ -51,6 +59,9 @@ class Recruitment:
             or 0 < self.prevalence < 1,
             "The chance wanted must be between 0 and 1. Write 80% as 0.8.": 0 < self.chance < 1,
             "Each cost must be a number that is 0 or more.": all(0 <= cost < math.inf for cost in costs),
+            f"The drift is a multiple of the one measured, from 0 to {MOST_DRIFT}.": 0 <= self.drift <= MOST_DRIFT,
+            "The doubt about uptake must be 0, or from 0.001 to 1. Write 20% as 0.2.": self.uptake_doubt == 0
+            or 0.001 <= self.uptake_doubt <= 1,
         }
         if broken := [rule for rule, holds in rules.items() if not holds]:
             raise InputError(broken[0])
@@ -185,8 +196,8 @@ def well_estimated(counts: Counts) -> Flags:
     return enough | ((counts.thresholds <= 0) & (counts.true_positives > 0))
 
 
-def recommend(counts: Counts, trial: Recruitment, corrected: bool = True) -> int | None:
-    """Among ascending thresholds, the place of the cheapest with the chance wanted, or None if there is none.
+def recommend(counts: Counts, trial: Recruitment, corrected: bool = True, allowed: Flags | bool = True) -> int | None:
+    """Among ascending thresholds that are `allowed`, the place of the cheapest with the chance wanted, or None.
 
     Cost falls as PPV rises, so the cheapest has the highest PPV. Of equals it takes the one that flags most, then
     the highest. Unless `corrected` is off, the chance must also hold after allowing for this very choice.
@@ -198,7 +209,7 @@ def recommend(counts: Counts, trial: Recruitment, corrected: bool = True) -> int
 
     # The chance only falls as the threshold rises.
     likely = bisect_left(range(counts.thresholds.size), True, key=too_high)
-    fit = np.flatnonzero(well_estimated(counts)[:likely])
+    fit = np.flatnonzero((well_estimated(counts) & allowed)[:likely])
     if not fit.size:
         return None
     ppv = ppv_in_records(counts, trial)[0][fit]
@@ -216,11 +227,11 @@ class Remedies:
     target: int | None
 
 
-def remedies(everyone: Counts, trial: Recruitment) -> Remedies:
-    """`everyone` holds the counts at a threshold of zero."""
+def remedies(chance: Callable[[Recruitment], float], trial: Recruitment) -> Remedies:
+    """`chance` is that of a trial which invites everyone."""
 
     def reaches(changed: Recruitment) -> bool:
-        return bool(chance_of_target(everyone, changed)[0] >= trial.chance)
+        return bool(chance(changed) >= trial.chance)
 
     more = range(int(trial.records), MOST_RECORDS + 1)
     records = more.start + bisect_left(more, True, key=lambda count: reaches(replace(trial, records=count)))

@@ -124,7 +124,7 @@ def _calibration(results: Results) -> Row:
         for view in views:
             held = results.viewing(view).held_out(name)
             judged |= pd.notna(held.measure(METRICS["calibration_intercept"]).lower)
-            if flaws := _flaws(held):
+            if flaws := calibration_flaws(held):
                 found[view.name] = flaws
         if found and results.view:
             faults[name] = f"{model_label(name)}: risks are {listed(found[results.view.name])}."
@@ -139,7 +139,7 @@ def _calibration(results: Results) -> Row:
     return _line("calibration", "", f"{who} miscalibrated", " ".join(faults.values()))
 
 
-def _flaws(held: EventRisks) -> list[str]:
+def calibration_flaws(held: EventRisks) -> list[str]:
     """The slope has a free intercept whatever the study's convention, since freezing it hides flaws."""
     intercept, slope = held.measure(METRICS["calibration_intercept"]), held.measure(METRICS["calibration_slope"])
     flaws = []
