@@ -12,6 +12,7 @@ from .data.read import (
 )
 from .errors import InputError as InputError
 from .report import build_report as build_report, format_of as format_of, write_report as write_report
+from .report.plan import plan_document as plan_document, write_plan as write_plan
 from .report.reproduction import reproduction_zip as reproduction_zip, write_reproduction as write_reproduction
 from .report.simpler import points_sheet as points_sheet, write_points_sheet as write_points_sheet
 from .report.single import table_file as table_file, write_figure as write_figure, write_table as write_table
@@ -42,9 +43,17 @@ from .scoring.matching.opening import (
     save_matching as save_matching,
 )
 from .scoring.risks import file_to_score as file_to_score, score as score, score_batches as score_batches
-from .screening.answer import plan_in_words as plan_in_words
+from .screening.answer import (
+    assumptions_in_words as assumptions_in_words,
+    course_in_words as course_in_words,
+    plan_in_words as plan_in_words,
+    progress_in_words as progress_in_words,
+    who_in_words as who_in_words,
+)
 from .screening.invitations import invitation_list as invitation_list, invite as invite
-from .screening.planner import planner_for as planner_for, screen as screen
+from .screening.planning import planner_for as planner_for, screen as screen
+from .screening.saving import plan_options as plan_options, with_saved_plan as with_saved_plan
+from .screening.stages import stages_in_words as stages_in_words, two_stages as two_stages
 from .sharing.equation import equation as equation
 from .sharing.exports import export as export
 from .sharing.exports.description import describe as describe

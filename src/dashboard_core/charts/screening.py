@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from dashboard_core.charts import theme
 from dashboard_core.charts.theme import COLOURS, GREY, Palette, Spec, Style
 from dashboard_core.stats.net_benefit import FEWEST_TRUE_POSITIVES
+from dashboard_core.wording.words import word
 
 # In the order of the fates: came with the outcome, came without it, stayed away, missed, rightly left, not eligible.
 FATE_MARKERS = (
@@ -70,6 +71,31 @@ def _marked(marks: Marks, measure: str) -> list[Spec]:
 def _against_threshold(traces: list[Spec], rows: pd.DataFrame, yaxis: Spec) -> go.Figure:
     xaxis = theme.percent_axis("Risk threshold", rows["threshold"].max() or 1)
     return theme.figure(traces, 360, xaxis=xaxis, yaxis=yaxis, showlegend=True).update_legends(traceorder="normal")
+
+
+def reach(table: pd.DataFrame) -> go.Figure:
+    """Each group's share of the records, beside its shares of the list and of the cases found."""
+    parts = {"share_of_records": GREY, "share_of_list": COLOURS[0], "share_of_cases_found": COLOURS[4]}
+    bars = [
+        {"type": "bar", "orientation": "h", "x": table[key], "y": list(range(len(table))), "name": word(key).label}
+        | {"marker": {"color": colour}, "hovertemplate": "%{x:.1%}<extra></extra>"}
+        for key, colour in parts.items()
+    ]
+    xaxis = theme.percent_axis("", theme.round_top(table[list(parts)].max(axis=None)))
+    yaxis = theme.label_axis([theme.text(name) for name in table["group"]])
+    return theme.figure(bars, 110 + 42 * len(table), xaxis=xaxis, yaxis=yaxis, showlegend=True)
+
+
+def questions(table: pd.DataFrame) -> go.Figure:
+    rows = table.dropna(subset="cost")
+    if rows.empty:
+        return theme.nothing_to_draw("No plan has the chance wanted, with questions or without.")
+    points = {"type": "scatter", "mode": "markers", "x": rows["questions"], "y": rows["cost"]}
+    points |= {"marker": {"color": COLOURS[0], "size": 12}, "hovertext": rows["predictor_set"].map(theme.text)}
+    points["error_y"] = theme.whiskers(rows["cost"], rows["cost_lower"], rows["cost_upper"], COLOURS[0])
+    most = table["questions"].max()
+    xaxis = theme.axis("Questions asked", range=[-0.5, most + 0.5], dtick=1 + most // 12)
+    return theme.figure([points], 320, xaxis=xaxis, yaxis=theme.axis("Expected cost", rangemode="tozero", tickformat="~s"))
 
 
 def fates(table: pd.DataFrame) -> go.Figure:

@@ -19,11 +19,12 @@ def to_html(report: Report) -> bytes:
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters |= {"kind": lambda block: type(block).__name__, "unbroken": unbroken}
-    scripts = [get_plotlyjs(), IMAGE_SCRIPT + (TEMPLATES / "draw.js").read_text(encoding="utf-8")]
+    drawing = IMAGE_SCRIPT + (TEMPLATES / "draw.js").read_text(encoding="utf-8")
+    scripts = [get_plotlyjs(), drawing] if report.figures else []
     page = environment.get_template("report.html").render(
         report=report,
         left_to_author=LEFT_TO_AUTHOR,
-        fonts=font_css(),
+        fonts=font_css() if report.figures else "",
         charts={
             figure.file_name: {**order_for(figure.drawn, figure.caption), "fonts": ""} for figure in report.figures
         },
@@ -36,7 +37,7 @@ def to_html(report: Report) -> bytes:
 def _policy(scripts: list[str]) -> str:
     """Only these very scripts may run. Plotly styles its charts inline, and saves an image through a blob."""
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
-    allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
+    allowed = " ".join(f"'sha256-{digest}'" for digest in digests) or "'none'"
     return (
         f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:; font-src data:; "
         "base-uri 'none'; form-action 'none'"

@@ -22,6 +22,17 @@ ASSUMED = (
 )
 
 
+def labels_of(counts_events: bool) -> dict[str, str]:
+    """Those of a plan's main figures."""
+    return {
+        "ppv": "Have the event by the horizon" if counts_events else "True cases among the flagged",
+        "invitations": "Invitations",
+        "tests": "Participants" if counts_events else "Tests",
+        "cost": "Cost",
+        "saving": "Saving against random",
+    }
+
+
 def designs(flagged: pd.Series, everyone: pd.Series, trial: Recruitment, endpoint: Endpoint) -> pd.DataFrame:
     """A trial of flagged people beside one of anyone eligible, from the plan for each."""
     if endpoint.hazard_ratio is None:

@@ -305,6 +305,8 @@ class Planner:
 
     def sampled(self) -> pd.DataFrame:
         """The random sample from below the threshold."""
+        if self.sample is None:
+            raise InputError("There is no sample to list. Give its threshold and size (--sample).")
         records, listed, places = self._records(True), self.people.listed, self._sampled
         drawn = replace(records, order=listed.rows[places], negated_in_order=-listed.priority[places])
         return drawn.invitations(0).drop(columns="rank")

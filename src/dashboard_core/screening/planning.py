@@ -145,6 +145,15 @@ def quota_of(by: str | None, least_shares: Mapping[str, float] | None, equal_sen
     return Quota(by, tuple((least_shares or {}).items()))
 
 
+def require_same_order(people: Population, order: str) -> None:
+    if order and order != people.order:
+        raise InputError(
+            "The invitations so far were cut from another list: the records, the model or the groups' thresholds have "
+            "changed since. Someone could be invited twice. Go back to those, or remove the waves and plan for the rest "
+            "from a file without the people who were invited."
+        )
+
+
 def planner_for(
     study: Study,
     model: str,
@@ -164,13 +173,14 @@ def planner_for(
     equal_sensitivity: bool = False,
     waves: Sequence[Sequence[float]] = (),
     sample: Sequence[float] | None = None,
+    order: str = "",
     notes: list[str] | None = None,
     **recruitment: Any,
 ) -> Planner:
     """`recruitment` is as in `Recruitment`: records, target, uptake, invite_cost, test_cost and the rest.
 
     A `file` holds the team's records, or with `records` a sample of that many. What is amiss in it goes into `notes`.
-    Each of the `waves` is the numbers invited, tested and found.
+    Each of the `waves` is the numbers invited, tested and found, in the `order` that a saved plan names.
     """
     task = study.task(outcome, predictor_set, cohort)
     results = Results.of(study, task, class_name=class_name)
@@ -190,6 +200,9 @@ def planner_for(
         if records is None:
             raise InputError("A plan needs the number of records (--records), or the records themselves (--file).")
         recruitment["records"] = people.by_risk.rows.size
+    if order and records is None:
+        raise InputError("This plan was made from records, which are not saved with it. Give the same file (--file).")
+    require_same_order(people, order if waves or sample else "")
     return Planner(people, Recruitment(**recruitment), checked_waves(waves), checked_sample(sample))
 
 

@@ -1,5 +1,6 @@
 """The people whom a plan is about: the team's own records, or else the held-out people standing in for them."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -82,6 +83,14 @@ class Population:
         priority = priorities(self.ladder, self.groups(self.quota.by)[rows], risk)
         order = np.argsort(-priority, kind="stable")
         return Listed(rows[order], priority[order], risk[order], weight[order])
+
+    @cached_property
+    def order(self) -> str:
+        """A digest of the order of the records. Waves are counts, and mean the same people only while this holds."""
+        if not self.records:
+            return ""
+        rows = self.records.scored.people.index.to_numpy(np.int64)[self.listed.rows]
+        return hashlib.sha256(rows.tobytes()).hexdigest()[:16]
 
     @cached_property
     def expected_cases(self) -> Floats:

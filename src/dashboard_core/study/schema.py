@@ -49,7 +49,8 @@ RECORDS = {
     "case_mix_line": "task variable level original new smd",
     "models": "models:named_model title holds_patient_data notes versions",
     "named_model": "task name model:model ordered reading population trained_on results:result names_rare_levels "
-    "steps expected:expected person matchings time_unit",
+    "steps expected:expected person matchings time_unit planned:planned",
+    "planned": "plan class_name threshold",
     "expected": "kind summary:input is_derived label unit",
     "result": "class_name metric estimate lower upper people",
 }

@@ -1,4 +1,4 @@
-"""Commands that put a model to use: score, invite, screen and equation."""
+"""Commands that put a model to use: score, invite and equation."""
 
 from __future__ import annotations
 
@@ -22,8 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 model_option = click.option("--model", default="final", help="The model's name, such as logistic. By default, final.")
-rule_options = options(
-    click.option("--model", required=True, help="The model's name, or consensus."),
+voter_options = options(
     click.option("--voters", type=Listed(), help="The models of the consensus. All of them by default."),
     click.option("--at-least", type=int, help="How many voters must flag a person. All of them by default."),
     click.option("--class", "class_name", help="Which class the trial is looking for, where there are several."),
@@ -108,8 +107,9 @@ def score(models: Path, file: Path, model: str, keep: tuple[str, ...] | None, ou
 @click.command()
 @click.argument("models", type=FILE, metavar="STUDY")
 @click.argument("file", type=FILE)
-@rule_options
-@click.option("--threshold", type=float, required=True, help="Invite those whose risk is at least this, such as 0.2.")
+@click.option("--model", required=True, help="The model's name, or consensus.")
+@voter_options
+@click.option("--threshold", type=float, help="Invite at this risk or more, such as 0.2. A saved plan's by default.")
 @task_options
 @keep_option
 @matching_options
@@ -128,42 +128,6 @@ def invite(
         note(each)
     with _output(out) as write:
         write(listed, True)
-
-
-@click.command()
-@click.argument("study", type=FILE)
-@rule_options
-@click.option("--records", type=int, required=True, help="Records that can be searched.")
-@click.option("--target", type=int, required=True, help="True cases to enrol, or events wanted by the horizon.")
-@click.option("--uptake", type=float, required=True, help="The share of the invited who come, such as 0.25.")
-@click.option("--invite-cost", type=float, required=True, help="The cost of one invitation.")
-@click.option("--test-cost", type=float, required=True, help="The cost of one test, or of one enrolment visit.")
-@click.option("--participant-cost", type=float, help="The cost of one participant. 0 by default.")
-@click.option("--eligible", type=float, help="The share of the records that are eligible. 1 by default.")
-@click.option("--prevalence", type=float, help="The prevalence in those records. That of the study by default.")
-@click.option("--chance", type=float, help="The chance of the target that a recommended plan needs. 0.8 by default.")
-@click.option("--threshold", type=float, help="Give the plan at this threshold instead of the recommended one.")
-@click.option("--effect", type=float, help="Compare the trial designs, for this standardised effect in true cases.")
-@click.option("--endpoint-risks", type=Listed(click.FLOAT), help="Or for these risks without and with treatment.")
-@click.option("--hazard-ratio", type=float, help="Or, where the outcome is time to an event, for this effect on it.")
-@click.option("--power", type=float, help="For the designs. 0.8 by default.")
-@click.option("--alpha", type=float, help="For the designs, two-sided. 0.05 by default.")
-@click.option("--effect-in-others", type=float, help="For the designs, as a share of that in true cases. 0 by default.")
-@task_options
-def screen(study: Path, model: str, threshold: float | None, endpoint_risks: tuple[float, ...], **rest: Any) -> None:
-    """Print the cheapest plan that is likely to fill a trial. With an endpoint, compare designs instead."""
-    endpoint = {name: rest.pop(name) for name in ("effect", "hazard_ratio", "power", "alpha", "effect_in_others")}
-    endpoint = given({**endpoint, "risks": endpoint_risks})
-    if isinstance(opened := api.open_study_or_models(study), api.ModelSet):
-        raise InputError("A plan is worked out from held-out risks, which a model file leaves out. Give the study.")
-    planner = api.planner_for(opened, model, **given(rest))
-    plan = planner.plan(threshold)
-    table = planner.designs(plan["threshold"].item(), api.Endpoint(**endpoint)) if endpoint else plan
-    note(api.plan_in_words(planner, threshold))
-    if sys.stdout.isatty():
-        click.echo(api.readable(table).T.to_string(header=False))
-    else:
-        show(table)
 
 
 @click.command()
