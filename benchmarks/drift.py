@@ -1,8 +1,8 @@
 """How far do cohorts drift, and do plans that allow for it hold elsewhere? Run with `python -m benchmarks.drift`.
 
 A logistic model is cross-validated in one part of a public cohort, and a plan is made at 80%. It is carried out on
-200,000 records like the people of another part, with their real outcomes and the uptake as guessed. The drift that a plan
-allows for is measured on the other three cohorts alone.
+200,000 records like the people of another part, with their real outcomes and the uptake as guessed. The drift that a
+plan allows for is measured on the other three cohorts alone. With own sites, the parts that are not judged count too.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from dashboard_core.evaluation.risks import EventRisks
 from dashboard_core.screening.invitations import Ranked
 from dashboard_core.screening.planner import Planner
 from dashboard_core.screening.population import Population
-from dashboard_core.stats.drift import Drift, gap, variances
+from dashboard_core.stats.drift import Drift, drift_from, gap, variances
 from dashboard_core.stats.held_out import HeldOut
 from dashboard_core.stats.regression import fit_regression
 from dashboard_core.stats.sampling import Sampling
@@ -30,12 +30,13 @@ RECORDS, UPTAKE, FOLDS, PAIRS = 200_000, 0.25, 5, 48
 FEWEST_PEOPLE, FEWEST_CASES = 400, 50
 # Targets, as shares of the cases that inviting everyone would enrol in the planning part.
 TARGETS = (0.1, 0.25, 0.4)
-PLANS = ("as the cohort", "with drift", "with records")
+PLANS = ("as the cohort", "with drift", "with records", "with own sites")
 
 
 class Pair(NamedTuple):
     home: HeldOut
     away: HeldOut
+    parts: tuple[int, int]
 
 
 def _read(name: str) -> pd.DataFrame:
@@ -56,7 +57,12 @@ def _settings() -> Iterator[tuple[str, pd.DataFrame, pd.Series, pd.Series]]:
     time, ended = breast["rtime"].where(breast["recur"] == 1, breast["dtime"]), breast[["recur", "death"]].any(axis=1)
     known = breast[ended | (time > 1826)].assign(nodes=lambda people: np.log1p(people["nodes"]))
     years = pd.qcut(known["year"], 5)
-    yield "Rotterdam years", known[["age", "meno", "size", "grade", "nodes"]], (ended & (time <= 1826))[known.index], years
+    yield (
+        "Rotterdam years",
+        known[["age", "meno", "size", "grade", "nodes"]],
+        (ended & (time <= 1826))[known.index],
+        years,
+    )
 
 
 def _risks(x: np.ndarray, event: np.ndarray, train: np.ndarray) -> np.ndarray:
@@ -87,7 +93,9 @@ def all_pairs() -> dict[str, list[Pair]]:
             everyone.append(_risks(x, event, rows))
         for home, away in random.permutation(list(permutations(range(len(parts)), 2)))[:PAIRS]:
             rows = parts[away]
-            found.setdefault(name, []).append(Pair(homes[home], HeldOut.of(event[rows], everyone[home][rows])))
+            found.setdefault(name, []).append(
+                Pair(homes[home], HeldOut.of(event[rows], everyone[home][rows]), (home, away))
+            )
     return found
 
 
@@ -108,15 +116,18 @@ def carried_out(planner: Planner, away: HeldOut) -> dict[str, float] | None:
     }
 
 
-def judged(pair: Pair, drift: Drift) -> Iterator[dict[str, Any]]:
+def judged(pair: Pair, drift: Drift, own: Drift) -> Iterator[dict[str, Any]]:
     people = Population(EventRisks("logistic", np.arange(pair.home.risk.size), (pair.home,)), drift=drift)
     order = np.argsort(-pair.away.risk)
     # Only the risks of the records are needed here.
     with_records = replace(people, records=Ranked(None, pair.away.risk, order, -pair.away.risk[order]))  # type: ignore[arg-type]
     for share in TARGETS:
-        trial = Recruitment(RECORDS, round(RECORDS * UPTAKE * pair.home.event.mean() * share), UPTAKE, 2, 40, uptake_doubt=0)
+        trial = Recruitment(
+            RECORDS, round(RECORDS * UPTAKE * pair.home.event.mean() * share), UPTAKE, 2, 40, uptake_doubt=0
+        )
         planners = Planner(people, replace(trial, drift=0)), Planner(people, trial), Planner(with_records, trial)
-        results = [carried_out(planner, pair.away) for planner in planners]
+        with_sites = Planner(replace(people, drift=own), trial)
+        results = [carried_out(planner, pair.away) for planner in (*planners, with_sites)]
         for plan, result in zip(PLANS, results, strict=True):
             row: dict[str, Any] = {"plan": plan, "made": result is not None}
             if result and (old := results[0]):
@@ -127,15 +138,15 @@ def judged(pair: Pair, drift: Drift) -> Iterator[dict[str, Any]]:
 
 def main() -> None:
     pairs = all_pairs()
-    squares = pd.DataFrame(
-        {name: variances([gap([home], [away]) for home, away in each]) for name, each in pairs.items()},
-        index=["mix", "level", "slope"],
-    )
+    gaps = {name: [gap([pair.home], [pair.away]) for pair in each] for name, each in pairs.items()}
+    squares = pd.DataFrame({name: variances(each) for name, each in gaps.items()}, index=["mix", "level", "slope"])
     print(np.sqrt(squares.assign(Usual=squares.mean(axis=1))).T.round(2), end="\n\n")
     rows = []
     for name, each in pairs.items():
         drift = Drift(*np.sqrt(squares.drop(columns=name).mean(axis=1)))
-        rows += [{"cohort": name, **row} for pair in each for row in judged(pair, drift)]
+        for pair in each:
+            apart = [found for other, found in zip(each, gaps[name], strict=True) if pair.parts[1] not in other.parts]
+            rows += [{"cohort": name, **row} for row in judged(pair, drift, drift_from(apart, "", drift))]
     table = pd.DataFrame(rows)
     summary = {"tried": ("made", "size"), "made": ("made", "sum"), "reached": ("reached", "mean")}
     summary |= {name: (name, "median") for name in ("list", "any_order", "in_order")}

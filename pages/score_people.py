@@ -1,14 +1,16 @@
 """What is this person's risk, and who in this file should be invited?"""
 
-from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from dashboard_core.evaluation.results import Results
 from dashboard_core.scoring.choosing import views_of
+from dashboard_core.screening.planning import best_calibrated
+from dashboard_core.study.final import FINAL
 from dashboard_ui.results.choosers import CHOOSER_WIDTH
 from dashboard_ui.scoring import lists, person, source
-from dashboard_ui.screening.plans import planned
+from dashboard_ui.screening.plans import carried, planned
 from dashboard_ui.screening.rule import choose_rule
 from dashboard_ui.widgets.remembered import remembered, remembered_tab
 
@@ -20,7 +22,10 @@ with st.container(horizontal=True):
     views, class_name = views_of(first), first.model.classes[-1]
     if len(views) > 1:
         class_name = remembered(st.selectbox, "Class", "class", list(views), class_name, width=CHOOSER_WIDTH)
-    rule = choose_rule(list(of_task), study.spec.reference_model if study else first.name)
+    results = Results.of(study, study.task(**dict(first.task)), class_name=class_name) if study else None
+    with_a_plan = next((name for name, each in of_task.items() if each.planned), first.name)
+    usual = best_calibrated(results) if results and FINAL not in of_task else first.name
+    rule = choose_rule(list(of_task), usual if study else with_a_plan)
 chosen, view = [of_task[name] for name in rule.models], views[class_name]
 source.describe(first, class_name)
 
@@ -28,12 +33,8 @@ A_FILE, ONE_PERSON, SHARING = "A file of records", "One person", "Model file and
 title, tab = remembered_tab("scoring", (A_FILE, ONE_PERSON, SHARING))
 with tab:
     if title == A_FILE:
-        results = Results.of(study, study.task(**dict(first.task)), class_name=class_name) if study else None
-        # A plan comes from held-out risks, which for a final model are those of its method.
-        tested = replace(rule, model=results.study.tested_as(results.task, rule.model)) if results else rule
-        lists.score_a_file(
-            chosen, view, rule.at_least, lambda: planned(results, tested) if results else None, bool(study)
-        )
+        plan = partial(planned, results, rule) if results else partial(carried, chosen[0], rule, class_name)
+        lists.score_a_file(chosen, view, rule.at_least, plan, bool(study))
     elif title == ONE_PERSON and rule.voters:
         st.info("The consensus is a rule for flagging people, and gives no risk. Choose one model above.")
     elif title == ONE_PERSON:

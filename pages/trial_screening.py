@@ -4,16 +4,19 @@ import streamlit as st
 
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.risks import NOT_A_RISK
+from dashboard_core.screening.planning import best_calibrated
 from dashboard_ui.frame import navigation
-from dashboard_ui.results import show
 from dashboard_ui.results.choosers import choose_class, choose_task, require_study, who_was_tested
-from dashboard_ui.screening import plans, views
-from dashboard_ui.screening.inputs import ask_recruitment
+from dashboard_ui.results.sliding import redrawn_alone
+from dashboard_ui.screening import inputs, page
+from dashboard_ui.screening.plans import FROM_RECORDS, TYPED_FOR_A_LIST
 from dashboard_ui.screening.rule import choose_rule
+from dashboard_ui.widgets.remembered import remembered_value
+from dashboard_ui.workspace import memory
 
 st.title("Trial screening")
 study = require_study()
-headline, choosers = st.container(), st.container(horizontal=True)
+choosers = st.container(horizontal=True)
 with choosers:
     task = choose_task(study)
     results = Results.of(study, task, class_name=choose_class(task))
@@ -23,19 +26,20 @@ if not names:
     navigation.link("train", "Train models →")
     st.stop()
 with choosers:
-    rule = choose_rule(names, results.reference)
+    rule = choose_rule(names, best_calibrated(results))
 st.caption(who_was_tested(results))
+# A list that is made from here starts at this plan's threshold, whatever was typed for the last one.
+memory.current().update(dict.fromkeys(memory.current().starting(TYPED_FOR_A_LIST)))
 
-trial = ask_recruitment(results.prevalence, counts_events=bool(task.target.follow_up))
-planner = plans.planner_of(results, rule)
-own = views.choose_threshold(planner, plans.key_of(results, rule))
-threshold = (planner.recommended or 0.0) if own is None else own
-with headline:
-    views.verdict(planner, own)
-tabs = {
-    "The plan": lambda each: views.plan(each, planner, own),
-    "Models side by side": lambda each: views.comparison(each, trial),
-    "Trial designs": lambda _: views.designs(planner, threshold),
-    "Saved plans": lambda each: plans.offer_saved(each, rule, planner, own),
-}
-show.tabs("screening", results, tabs)
+counts_events = bool(task.target.follow_up)
+with st.container(border=True, gap="xsmall"):
+    numbers = st.container()
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        inputs.ask_the_rest(results.prevalence, counts_events)
+        about = "Their own risks then say how many are flagged, and how many cases to expect."
+        has_records = remembered_value(st.checkbox, "Plan from my records", FROM_RECORDS, False, help=about)
+    with st.container():
+        taken = page.take_own_records(results, rule) if has_records else None
+    with numbers:
+        inputs.ask_main(counts_events, taken.ranked.flagged(0).size if taken else None)
+redrawn_alone(lambda shown: page.answer(rule, taken, shown), has_tabs=True)(results)

@@ -78,11 +78,15 @@ def outside_the_catalogue(studies):
     trial = {"records": 200_000, "target": 400, "uptake": 0.25, "invite_cost": 2, "test_cost": 4000}
     planner, model = planner_for(studies[0], NAMES[0], predictor_set=MORE, **trial), NAMES[0]
     marks = {"Your threshold": planner.plan(0.3).iloc[0]}
+    stages = pd.DataFrame({"questions": [0, 8], "predictor_set": MORE, "cost": [9e5, 7e5]})
+    stages = stages.assign(cost_lower=4e5, cost_upper=2e6)
     person = pd.DataFrame({"risk": [0.1, 0.2, 0.7], "typical": 0.3})
     person = person.assign(predictor=[AGE, BMI, SMOKER], value=LEVELS["Yes"], change=[0.1, -0.02, 0.001])
     return [
         screening.cost(planner.curve, Palette(), model, marks),
         screening.chance(planner.curve, Palette(), model, marks, 0.8),
+        screening.reach(planner.reach(0.3, SMOKER)),
+        screening.questions(stages),
         screening.fates(planner.fates(0.3)),
         screening.class_risks(person.assign(**{"class": [LEVELS[grade] for grade in GRADES]})),
         screening.drivers(person),

@@ -31,6 +31,7 @@ def test_choices_and_files_outlast_a_reload_and_a_restart(new_visitor, graded_st
         team.go("Trial screening")
         expect(team.main.get_by_test_id("stAlert")).to_contain_text("An example")
         team.fill("True cases to enrol", "900")
+        team.click("Use these numbers")
         open_tab(team, "Saved plans")
         team.fill("Name for this plan", "Pilot")
         team.page.reload()

@@ -29,7 +29,10 @@ def test_plan_invite_and_hand_over(with_study, binary_study, new_visitor, server
     team = with_study(binary_study)
     team.go("Trial screening")
     team.fill("True cases to enrol", "9000")
-    expect(team.main.get_by_test_id("stAlert")).to_contain_text(f"expect {plan['invitations']:,.0f} invitations")
+    team.click("Use these numbers")
+    expect(team.main.get_by_test_id("stAlert")).to_contain_text(
+        f"expect {plan['invitations_in_order']:,.0f} invitations"
+    )
     team.go("Score people")
     team.give_file("Records to score", tmp_path / "practice.csv")
     expect(team.main.get_by_text('No column was found for "age"')).to_be_visible()
@@ -43,6 +46,9 @@ def test_plan_invite_and_hand_over(with_study, binary_study, new_visitor, server
     site = new_visitor(server)
     site.open("score_people")
     site.give_file("Model file", model_file)
+    site.give_file("Records to score", tmp_path / "practice.csv")
+    site.choose("age", "years")
+    assert pd.read_csv(download(site, "Invitation list (CSV)", tmp_path), dtype=str).equals(listed)
     open_tab(site, "One person")
     site.fill("age", "72")
     expect(site.main.get_by_text("4 still to answer")).to_be_visible()

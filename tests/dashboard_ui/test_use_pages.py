@@ -2,9 +2,11 @@
 
 import pytest
 
-from dashboard_core import screen
+from dashboard_core import model_file_bytes, planner_for, screen, shareable, with_saved_plan
 from dashboard_ui.scoring import lists
 from dashboard_ui.scoring.records import RECORDS
+from dashboard_ui.scoring.source import OPENED
+from dashboard_ui.screening.saved import with_thresholds
 from dashboard_ui.workspace import memory
 from tests.cohorts import simulated_frame
 from tests.dashboard_ui.driving import Page
@@ -15,7 +17,7 @@ def scoring(frame):
     return Page("score_people")
 
 
-@pytest.mark.parametrize("tab", ["The plan", "Models side by side", "Trial designs"])
+@pytest.mark.parametrize("tab", ["The plan", "Who is reached", "Waves", "Models side by side", "Trial designs"])
 def test_a_target_out_of_reach_is_said_on_every_tab(page_workspace, cv_study, tab):
     page_workspace.open_study(cv_study)
     page = Page("trial_screening", tab=tab)
@@ -34,7 +36,7 @@ def test_an_own_threshold_can_be_taken_back(page_workspace, graded_study):
     page.app.select_slider[0].set_value(0.2)
     page.run()
     assert r"threshold of 20\%" in page.app.info[0].value
-    page.set("Use the recommended")
+    page.set("Use the cheapest")
     assert page.app.select_slider[0].value == recommended
 
 
@@ -70,6 +72,8 @@ def test_the_list_starts_at_the_threshold_of_the_plan_as_it_is_now_and_never_the
     assert not any("Your plan" in each.value for each in scoring(simulated_frame(100)).app.caption)
     plan.set("Model", "lasso")
     plan.set("True cases to enrol", 9000)
+    assert "the uptake" in plan.app.info[0].value and not plan.app.success
+    plan.set("Use these numbers")
     page = Page("score_people")
     page.set("Model", "logistic")
     trial = {"records": 200_000, "target": 9000, "uptake": 0.25, "invite_cost": 2, "test_cost": 40}
@@ -86,6 +90,7 @@ def test_plans_are_saved_by_name_reopened_and_removed(page_workspace, binary_stu
         page.set("Save this plan")
 
     page.set("True cases to enrol", 150)
+    page.set("Use these numbers")
     page.app.select_slider[0].set_value(0.2)
     save("Pilot")
     page.set("Model", "lasso")
@@ -98,3 +103,58 @@ def test_plans_are_saved_by_name_reopened_and_removed(page_workspace, binary_stu
     assert page.app.select_slider[0].value == 0.2
     page.set("Remove")
     assert "Main" in page.text and "**Pilot" not in page.text
+
+
+def test_a_list_says_again_that_the_target_is_out_of_reach_and_lists_no_one(page_workspace, binary_study):
+    page_workspace.open_study(binary_study)
+    plan = Page("trial_screening")
+    plan.set("Records to search", 500)
+    plan.set("Use these numbers")
+    page = scoring(simulated_frame(100))
+    assert "out of reach" in page.app.warning[0].value and "of the file" not in page.text
+
+
+def test_waves_are_checked_kept_and_left_off_later_lists(page_workspace, binary_study):
+    page_workspace.open_study(binary_study)
+    scoring(simulated_frame(3000, seed=4))
+    page = Page("trial_screening", tab="Waves")
+    page.set("Plan from my records")
+    page.set("True cases to enrol", 100)
+    page.set("Use these numbers")
+
+    def enter(tested, cases):
+        page.find("Tested").set_value(tested)
+        page.find("Cases found").set_value(cases)
+        page.set("Add this wave")
+
+    page.set("Invited in wave 1", 200)
+    enter(201, 5)
+    assert "201 tested, but only 200 were invited" in page.text
+    enter(45, 38)
+    assert "62 more true cases" in page.app.success[0].value
+    left = page.app.success[0].value.split("Invite from the ")[1].split()[0]
+    assert f"**{left} people**" in Page("score_people").text
+    page.set("Model", "lasso")
+    assert "invited twice" in page.app.error[0].value
+    page.set("Remove the last wave")
+    assert "Recommended" in page.app.success[0].value
+
+
+def test_a_plan_from_the_prompt_reopens_and_its_threshold_goes_with_the_model_file(page_workspace, binary_study):
+    trial = {
+        "records": 30_000,
+        "target": 1200,
+        "uptake": 0.3,
+        "invite_cost": 1,
+        "test_cost": 9,
+        "waves": [(900, 250, 200)],
+    }
+    planner = planner_for(binary_study, "lasso", **trial)
+    page_workspace.open_study(with_saved_plan(binary_study, "Main", planner))
+    page = Page("trial_screening", tab="Saved plans")
+    page.set("Reopen")
+    assert page.app.select_slider[0].value == planner.recommended and "1,000 more" in page.app.success[0].value
+    page.app.select_slider[0].set_value(0.3)
+    page.run()
+    memory.Memory().keep_file(OPENED, model_file_bytes(with_thresholds(shareable(binary_study))), "sent.models")
+    assert scoring(simulated_frame(100)).find("Invite at a risk").value == 30

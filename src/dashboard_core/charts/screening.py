@@ -59,7 +59,7 @@ def _level(rows: pd.DataFrame, value: float, name: str) -> Spec:
 
 
 def _marked(marks: Marks, measure: str) -> list[Spec]:
-    looks = {"Recommended": {"symbol": "star", "size": 17, "color": COLOURS[4]}}
+    looks = {"Recommended": {"symbol": "star", "size": 17, "color": COLOURS[4]}, "Example": {"size": 11, "color": GREY}}
     ring = {"symbol": "circle-open", "size": 14, "color": COLOURS[6], "line": {"width": 3}}
     return [
         {"type": "scatter", "mode": "markers", "x": [plan["threshold"]], "y": [plan[measure]], "name": name}
@@ -95,7 +95,9 @@ def questions(table: pd.DataFrame) -> go.Figure:
     points["error_y"] = theme.whiskers(rows["cost"], rows["cost_lower"], rows["cost_upper"], COLOURS[0])
     most = table["questions"].max()
     xaxis = theme.axis("Questions asked", range=[-0.5, most + 0.5], dtick=1 + most // 12)
-    return theme.figure([points], 320, xaxis=xaxis, yaxis=theme.axis("Expected cost", rangemode="tozero", tickformat="~s"))
+    return theme.figure(
+        [points], 320, xaxis=xaxis, yaxis=theme.axis("Expected cost", rangemode="tozero", tickformat="~s")
+    )
 
 
 def fates(table: pd.DataFrame) -> go.Figure:

@@ -19,6 +19,7 @@ from dashboard_core.wording.words import interval_text, label_of
 
 KINDS = ("docx", "html")
 MOST_GROUPS = 8
+Questions = tuple[float, float, float | None]
 ALSO_ASSUMED = "Uptake is the same for cases and others, and in every wave. The test is perfect, and every case joins."
 
 
@@ -27,9 +28,9 @@ def plan_document(
     kind: str,
     threshold: float | None = None,
     by: str | None = None,
-    questions: tuple[float, float] | None = None,
+    questions: Questions | None = None,
 ) -> bytes:
-    """In one of the `KINDS`. `questions` is the cost of one and the response, to set two stages beside the plan."""
+    """In one of the `KINDS`. `questions` has the numbers for `two_stages`, to set that beside the plan."""
     report = describe_plan(planner, threshold, by, questions)
     if kind == "html":
         return to_html(report)
@@ -43,7 +44,7 @@ def write_plan(
     path: str | Path,
     threshold: float | None = None,
     by: str | None = None,
-    questions: tuple[float, float] | None = None,
+    questions: Questions | None = None,
 ) -> None:
     """As the Word or HTML file that the path's ending names."""
     content = plan_document(planner, kind_of(path, KINDS), threshold, by, questions)
@@ -51,9 +52,7 @@ def write_plan(
         file.write(content)
 
 
-def describe_plan(
-    planner: Planner, threshold: float | None, by: str | None, questions: tuple[float, float] | None
-) -> Report:
+def describe_plan(planner: Planner, threshold: float | None, by: str | None, questions: Questions | None) -> Report:
     results, plan = planner.people.results, answer.expected(planner.plan(threshold).iloc[0])
     assert results is not None
     model = f"{label_of(planner.held.name)} on {results.task.key.predictor_set}"
@@ -81,9 +80,13 @@ def describe_plan(
         shown = table.nlargest(MOST_GROUPS, "share_of_records").sort_index()
         rest = f"The {MOST_GROUPS} largest of {len(table)} groups. " * (len(table) > MOST_GROUPS)
         report.add(Heading("Who is reached", 2), Paragraph(answer.who_in_words(planner, threshold, by)))
-        report.add_table("", f'By "{by}"', shown, note=f"{rest}Cases found and sensitivity are those that the risks imply.")
+        report.add_table(
+            "", f'By "{by}"', shown, note=f"{rest}Cases found and sensitivity are those that the risks imply."
+        )
     if questions:
-        terms = f"A question costs {questions[0]:g}, and {questions[1]:.0%} answer."
+        cost, response, after = (*questions, None)[:3]
+        come = after or planner.trial.uptake
+        terms = f"A question costs {cost:g}, {response:.0%} answer, and {come:.0%} of those then invited come."
         words = stages_in_words(planner, two_stages(planner, *questions))
         report.add(Heading("The alternative: questions first", 2), Paragraph(f"{terms} {words}"))
     report.add(Heading("When to stop or change course", 2), *_bullets(*_course(planner, threshold, plan)))

@@ -123,7 +123,9 @@ def assumptions_in_words(planner: Planner, threshold: float | None = None) -> st
         times = f"{trial.drift:g} times the " * (trial.drift != 1)
         allowed = f"allows for {times}drift in {what} {people.drift.source}" + f", and for {uptake}" * bool(uptake)
     else:
-        allowed = f"allows for no drift from the study{f', only for {uptake}' if uptake else ' and no doubt about uptake'}"
+        allowed = (
+            f"allows for no drift from the study{f', only for {uptake}' if uptake else ' and no doubt about uptake'}"
+        )
     words = f"The chance rests on {whose}, and {allowed}."
     if plan.yield_if_all_invited > planner.outlook.wanted:
         spare = planner.outlook.wanted / plan.yield_if_all_invited

@@ -68,7 +68,8 @@ class Ranked:
         listed = self.scored.beside({measure: self.scores}).iloc[rows].reset_index(drop=True)
         listed.insert(0, "rank", listed.index + 1)
         if self.groups is not None and self.ladder is not None:
-            own = thresholds_at(self.ladder, threshold).to_numpy()[self.groups.codes[rows]]
+            steps = thresholds_at(self.ladder, threshold).reindex(self.groups.categories, fill_value=threshold)
+            own = steps.to_numpy()[self.groups.codes[rows]]
             return listed.assign(quota_group=self.groups[rows], group_threshold=own, why_thresholds_differ=self.note)
         return listed
 

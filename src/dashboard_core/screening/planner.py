@@ -38,7 +38,8 @@ DESIGNS = {
 }
 # A wave is as large as it can be with only this chance of passing the target, until this share of the target is left.
 OVERSHOOT = LAST_STRETCH = 0.1
-FIRST_WAVE = 1 / 3
+# And at most this share of the invitations that are still expected.
+FIRST_WAVE, LATER_WAVE = 1 / 3, 2 / 3
 COSTS = ("invite", "test", "participant")
 Limits = tuple[Floats, Floats, Floats]
 
@@ -55,7 +56,7 @@ class Flagged(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Planner:
-    """One model, or the consensus rule, recruiting for one trial. After `waves`, its figures are of what is left to do."""
+    """One model, or the consensus rule, recruiting for one trial. After `waves`, its figures are of the rest."""
 
     people: Population
     trial: Recruitment
@@ -64,10 +65,14 @@ class Planner:
 
     def __post_init__(self) -> None:
         if self.follow_up and (self.waves or self.sample):
-            raise InputError("Waves count the cases that a test finds, so they do not suit a trial that waits for events.")
+            raise InputError(
+                "Waves count the cases that a test finds, so they do not suit a trial that waits for events."
+            )
         records, sent = self.trial.eligible_records, self.invited + (self.sample.invited if self.sample else 0)
         if sent > records:
-            raise InputError(f"{sent:,} people are counted as invited, but there are only {records:,} eligible records.")
+            raise InputError(
+                f"{sent:,} people are counted as invited, but there are only {records:,} eligible records."
+            )
         if self.sample and self.sample.invited > (most := self.largest_sample(self.sample.threshold)):
             raise InputError(f"The sample can be at most {most:,} people, a tenth of the records below its threshold.")
 
@@ -218,7 +223,9 @@ class Planner:
         if self.outlook.seen:
             _, _, invited, tested, cases = np.sum(self.outlook.seen, axis=0)
             spent = np.dot([invited, tested, cases], [getattr(self.trial, f"{each}_cost") for each in COSTS])
-            plan |= {"cases_so_far": cases, "spent": spent} | with_limits("uptake_seen", with_range(self.outlook.uptake))
+            plan |= {"cases_so_far": cases, "spent": spent} | with_limits(
+                "uptake_seen", with_range(self.outlook.uptake)
+            )
         inputs = {name: _as_text(value) for name, value in self.options.items()}
         return pd.DataFrame([plan | {"from_own_records": self.people.records is not None} | inputs])
 
@@ -239,8 +246,8 @@ class Planner:
         central = (outlook.needed[0] - outlook.done) * self.trial.eligible_records
         cautious, *others = outlook.invitations_needed([OVERSHOOT, 0.025, 0.975, self.trial.chance])
         *needed, for_chance = np.round(np.nan_to_num([central, *others], posinf=np.nan))
-        wave = central if outlook.wanted <= LAST_STRETCH * self.trial.target else cautious
-        wave = wave if self.waves else min(wave, FIRST_WAVE * min(central, flagged))
+        wave = min(cautious, (LATER_WAVE if self.waves else FIRST_WAVE) * min(central, flagged))
+        wave = central if outlook.wanted <= LAST_STRETCH * self.trial.target else wave
         return {
             **with_limits("invitations_in_order", needed),
             **with_limits("tests_in_order", round_up(self.rest.uptake * np.array(needed))),
@@ -288,7 +295,9 @@ class Planner:
         records, listed = self._records(bool(self.waves or self.sample)), self.people.listed
         places = np.delete(np.arange(listed.rows.size), self._sampled)[self.invited :]
         if quota := self.people.quota:
-            records = replace(records, groups=self.people.groups(quota.by), ladder=self.people.ladder, note=quota.words())
+            records = replace(
+                records, groups=self.people.groups(quota.by), ladder=self.people.ladder, note=quota.words()
+            )
         return replace(records, order=listed.rows[places], negated_in_order=-listed.priority[places])
 
     def next_wave(self, threshold: float | None = None, size: int | None = None) -> pd.DataFrame:
@@ -324,8 +333,8 @@ class Planner:
             raise InputError("A list needs your records. Upload them, or give --file.")
         if every_one and not self.has_every_record:
             raise InputError(
-                f"Waves are cut from a file of all the eligible records. This file has {self.people.listed.rows.size:,}, "
-                f"and the plan is for {self.trial.eligible_records:,}."
+                f"Waves are cut from a file of all the eligible records. This file has "
+                f"{self.people.listed.rows.size:,}, and the plan is for {self.trial.eligible_records:,}."
             )
         return self.people.records
 

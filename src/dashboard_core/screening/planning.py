@@ -35,6 +35,11 @@ from dashboard_core.tables.verdict import calibration_flaws
 # With fewer cases, or fewer others, a site's calibration line is mostly noise.
 FEWEST_FOR_A_LINE = 10
 CALIBRATION = ("calibration_intercept", "calibration_slope")
+ANOTHER_ORDER = (
+    "The invitations so far were cut from another list: the records, the model or the groups' thresholds have changed "
+    "since. Someone could be invited twice. Go back to those, or remove the waves and plan for the rest from a file "
+    "without the people who were invited."
+)
 
 
 def screened_by(results: Results, model: str, voters: Sequence[str] = (), at_least: int | None = None) -> EventRisks:
@@ -146,12 +151,8 @@ def quota_of(by: str | None, least_shares: Mapping[str, float] | None, equal_sen
 
 
 def require_same_order(people: Population, order: str) -> None:
-    if order and order != people.order:
-        raise InputError(
-            "The invitations so far were cut from another list: the records, the model or the groups' thresholds have "
-            "changed since. Someone could be invited twice. Go back to those, or remove the waves and plan for the rest "
-            "from a file without the people who were invited."
-        )
+    if order and people.records and order != people.order:
+        raise InputError(ANOTHER_ORDER)
 
 
 def planner_for(

@@ -38,7 +38,10 @@ class Listed(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """It holds all that takes a pass over the records, and nothing that depends on the trial's numbers."""
+    """It holds all that takes a pass over the records, and nothing that depends on the trial's numbers.
+
+    With `planned_on`, the groups' thresholds are those worked out for other people.
+    """
 
     held: EventRisks
     results: Results | None = None
@@ -47,6 +50,7 @@ class Population:
     drift: Drift = USUAL
     voters: Sequence[str] = ()
     at_least: int | None = None
+    planned_on: "Population | None" = None
 
     def __post_init__(self) -> None:
         if not self.held.is_risk:
@@ -72,6 +76,8 @@ class Population:
     @cached_property
     def ladder(self) -> pd.DataFrame:
         assert self.quota is not None
+        if self.planned_on:
+            return self.planned_on.ladder
         rows, _, risk, weight = self.by_risk
         return ladder(self.quota, self.groups(self.quota.by)[rows], risk, weight, weight * self.line.risk(risk))
 
@@ -119,7 +125,9 @@ class Population:
         """The columns that people can be grouped by, predictors first."""
         if self.records:
             scored = self.records.scored
-            kept = [name for name, values in scored.kept.items() if 2 * values.head(2000).nunique() < len(values[:2000])]
+            kept = [
+                name for name, values in scored.kept.items() if 2 * values.head(2000).nunique() < len(values[:2000])
+            ]
             return [str(name) for name in dict.fromkeys([*scored.people, *kept]) if name not in self._not_to_group_by]
         return self._in_cohort
 

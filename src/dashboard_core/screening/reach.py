@@ -81,7 +81,8 @@ def require_quota_met(people: Population, threshold: float) -> None:
         place = people.groups(quota.by).categories.get_loc(group)
         if flagged[place] < (share - LEEWAY) * flagged.sum() and flagged[place] >= records[place] * (1 - 1e-9):
             raise InputError(
-                f'"{group}" cannot be {100 * share:g}% of this list. The list takes {flagged.sum() / records.sum():.0%} '
-                f"of the records, and the whole group is only {records[place] / records.sum():.1%} of them, which makes "
+                f'"{group}" cannot be {100 * share:g}% of this list. The list takes '
+                f"{flagged.sum() / records.sum():.0%} of the records, and the whole group is only "
+                f"{records[place] / records.sum():.1%} of them, which makes "
                 f"{flagged[place] / flagged.sum():.0%}. Lower its share or the target, or raise the threshold."
             )

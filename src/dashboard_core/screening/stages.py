@@ -47,16 +47,19 @@ def larger_sets(results: Results) -> list[Results]:
     return [each for each in found if each.risk_models and np.intersect1d(each.rows, results.rows).size]
 
 
-def two_stages(planner: Planner, question_cost: float, response: float) -> pd.DataFrame:
+def two_stages(
+    planner: Planner, question_cost: float, response: float, uptake_after: float | None = None
+) -> pd.DataFrame:
     """The cheapest pair of thresholds for each larger predictor set, after the plan with no questions.
 
     Asking someone costs an invitation and `question_cost` a question. A share `response` answer, and those who are then
-    invited come at the usual uptake. Every row is from the start, working down the list.
+    invited come at `uptake_after`, by default the usual uptake. Every row is from the start, working down the list.
     """
     if not 0 <= question_cost < math.inf:
         raise InputError("The cost of a question must be a number that is 0 or more.")
     if not 0 < response <= 1:
         raise InputError("The response must be above 0 and at most 1. Write 60% as 0.6.")
+    after = replace(planner.trial, uptake=planner.trial.uptake if uptake_after is None else uptake_after)
     people, results = planner.people, planner.people.results
     if results is None or not (larger := larger_sets(results)):
         raise InputError(NO_LARGER_SET)
@@ -67,7 +70,7 @@ def two_stages(planner: Planner, question_cost: float, response: float) -> pd.Da
         model = people.held.name if people.held.name in there.risk_models else best_calibrated(there)
         questions = len(there.task.predictors) - len(results.task.predictors)
         asking = planner.trial.invite_cost + questions * question_cost
-        plans = _plans(start, population_of(there, model), asking, response)
+        plans = _plans(Planner(people, after), population_of(there, model), asking, response)
         best = min(plans, key=lambda row: row["cost"], default={"note": NO_PLAN})
         rows.append({"questions": questions, "predictor_set": there.task.key.predictor_set, "model": model, **best})
     return from_rows(rows, COLUMNS)

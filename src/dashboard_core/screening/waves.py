@@ -42,7 +42,7 @@ def checked_sample(sample: Sequence[float] | None) -> Sample | None:
 
 
 def _counts(name: str, counts: Sequence[float]) -> list[int]:
-    if len(counts) != 3 or not all(each >= 0 and each % 1 == 0 for each in counts):
+    if len(counts) != 3 or not all(each is not None and each >= 0 and each % 1 == 0 for each in counts):
         raise InputError(f"{name} needs three whole numbers, none below 0: those invited, those tested and the cases.")
     invited, tested, cases = map(int, counts)
     if not invited:

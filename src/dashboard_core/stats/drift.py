@@ -93,10 +93,10 @@ def variances(gaps: Sequence[Floats]) -> Floats:
     return found
 
 
-def drift_from(gaps: Sequence[Floats], source: str) -> Drift:
+def drift_from(gaps: Sequence[Floats], source: str, usual: Drift = USUAL) -> Drift:
     """A few comparisons can look alike by luck, so the usual figure keeps a say."""
     counts = np.isfinite(np.sum(gaps, axis=1)).sum(axis=0)
-    usual = np.square([USUAL.mix, USUAL.level, USUAL.slope])
-    blended = (counts * variances(gaps) + WORTH_OF_THE_USUAL * usual) / (counts + WORTH_OF_THE_USUAL)
+    before = np.square([usual.mix, usual.level, usual.slope])
+    blended = (counts * variances(gaps) + WORTH_OF_THE_USUAL * before) / (counts + WORTH_OF_THE_USUAL)
     mix, level, slope = np.sqrt(blended).tolist()
     return Drift(mix, level, slope, source)

@@ -32,7 +32,7 @@ QUANTILES = (np.arange(250) + 0.5) / 250
 class Recruitment:
     """`target` counts true cases. Without a `prevalence`, that of the held-out people is the best guess.
 
-    `drift` multiplies the drift allowed for. `uptake_doubt` is the standard deviation of a low uptake, as a share of it.
+    `drift` multiplies the drift allowed for. `uptake_doubt` is the standard deviation of a low uptake, over its mean.
     """
 
     records: int

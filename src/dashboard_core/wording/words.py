@@ -95,7 +95,9 @@ WORDS = {
     "chance_of_target": Word("Chance of target", ".0%"),
     "chance_if_like_cohort": Word("Chance if like the cohort", ".0%"),
     **{f"{key}_in_order": Word(f"{key.capitalize()}, in order", ",.0f") for key in ("invitations", "tests", "cost")},
-    **{key: Word(key.replace("_", " ").capitalize(), ",.0f") for key in ("next_wave", "cases_so_far", "spent", "asked")},
+    **{
+        key: Word(key.replace("_", " ").capitalize(), ",.0f") for key in ("next_wave", "cases_so_far", "spent", "asked")
+    },
     "uptake_seen": Word("Uptake seen", PERCENT),
     "first_threshold": Word("Ask at", "threshold"),
     "second_threshold": Word("Invite at", "threshold"),

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from dashboard_core.errors import InputError
-from dashboard_ui.cli import evidence, export, progress, reading, report, results, simplify, training, use
+from dashboard_ui.cli import evidence, export, progress, reading, report, results, screening, simplify, training, use
 
 FAILED, BAD_INPUT = 1, 2
 
@@ -67,7 +67,7 @@ for command in (
     use.person,
     use.case_mix,
     use.invite,
-    use.screen,
+    screening.screen,
     export.export,
     use.equation,
 ):

@@ -44,7 +44,9 @@ trial_options = options(
     _number("--prevalence", "The prevalence in those records. That of the study by default."),
     _number("--chance", "The chance of the target that a recommended plan needs. 0.8 by default."),
     _number("--drift", "A multiple of the drift measured between settings. 1 by default."),
-    click.option("--validation", type=FILE, multiple=True, help="An external validation of STUDY, to measure drift by."),
+    click.option(
+        "--validation", type=FILE, multiple=True, help="An external validation of STUDY, to measure drift by."
+    ),
     _number("--uptake-doubt", "How far out the uptake may be, as a share of it. 0.2 by default."),
     _number("--threshold", "Give the plan at this threshold instead of the recommended one."),
     click.option("--file", type=FILE, help="Plan from your own records."),
@@ -60,6 +62,7 @@ other_tables = options(
     click.option("--reach", is_flag=True, help="Print who is reached, in place of the plan."),
     _number("--question-cost", "Compare plans that ask questions first, at this cost for each."),
     _number("--response", "The share who answer the questions, such as 0.6."),
+    _number("--uptake-after", "The uptake of those who answered. The same as --uptake by default."),
     _number("--effect", "Compare the trial designs, for this standardised effect in true cases."),
     click.option("--endpoint-risks", type=NUMBERS, help="Or for these risks without and with treatment."),
     _number("--hazard-ratio", "Or, where the outcome is time to an event, for this effect on it."),
@@ -91,10 +94,10 @@ def screen(study: Path, save: str | None, earlier: str | None, reach: bool, **ty
     """Print the cheapest plan that is likely to fill a trial, and say what it assumes and whom it reaches."""
     endpoint = {name: typed.pop(name) for name in ("effect", "hazard_ratio", "power", "alpha", "effect_in_others")}
     endpoint = given({**endpoint, "risks": typed.pop("endpoint_risks")})
-    questions = typed.pop("question_cost"), typed.pop("response")
-    if questions.count(None) == 1:
+    questions = typed.pop("question_cost"), typed.pop("response"), typed.pop("uptake_after")
+    if questions[:2].count(None) == 1:
         raise InputError("A plan with questions needs both --question-cost and --response.")
-    asks = None not in questions
+    asks = None not in questions[:2]
     if reach + asks + bool(endpoint) > 1:
         raise InputError("Ask for one table at a time: --reach, the questions, or the designs.")
     paths = given({name: typed.pop(name) for name in ("wave_list", "sample_list", "document")})
@@ -113,7 +116,11 @@ def screen(study: Path, save: str | None, earlier: str | None, reach: bool, **ty
     if asks:
         notes.append(api.stages_in_words(planner, table := api.two_stages(planner, *questions)))
     lists = {"wave_list": partial(planner.next_wave, threshold), "sample_list": planner.sampled}
-    lines = {paths[name]: api.csv_lines(make().astype({"note": "str"}), True) for name, make in lists.items() if name in paths}
+    lines = {
+        paths[name]: api.csv_lines(make().astype({"note": "str"}), True)
+        for name, make in lists.items()
+        if name in paths
+    }
     changed = None if save is None else api.with_saved_plan(opened, save, planner, threshold, earlier or "")
     if "document" in paths:
         api.write_plan(planner, paths["document"], threshold, by, questions if asks else None)
@@ -122,7 +129,9 @@ def screen(study: Path, save: str | None, earlier: str | None, reach: bool, **ty
             file.write(content)
     if changed:
         api.save_study(changed, study)
-    for each in filter(None, [*notes, *(f"Saved {path}." for path in paths.values()), save and f'Saved the plan "{save}".']):
+    for each in filter(
+        None, [*notes, *(f"Saved {path}." for path in paths.values()), save and f'Saved the plan "{save}".']
+    ):
         note(each)
     _print(planner.reach(threshold, by) if reach else table)
 
@@ -140,7 +149,10 @@ def _options(opened: Study, study: Path, earlier: str | None, typed: dict[str, A
     if file := typed["file"]:
         task = {name: chosen.get(name) for name in ("outcome", "predictor_set", "cohort")}
         models = api.choose_voters(opened, chosen["model"], chosen.get("voters", ()), **task)
-        chosen |= {"keep": typed["keep"], "file": matched_file(partial(api.file_to_score, models, file), typed, study, file)}
+        chosen |= {
+            "keep": typed["keep"],
+            "file": matched_file(partial(api.file_to_score, models, file), typed, study, file),
+        }
     return chosen
 
 

@@ -13,10 +13,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dashboard_core import api
-from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
 from dashboard_ui.cli.matching import matched_file, matching_options, repeats_option
-from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, options, show, task_options
+from dashboard_ui.cli.shared import FILE, Listed, check_output, note, options, show, task_options
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,7 +14,7 @@ from dashboard_ui.widgets import address
 View = Callable[[Results], None]
 
 
-def redrawn_alone(view: View) -> View:
+def redrawn_alone(view: View, has_tabs: bool = False) -> View:
     """For a view whose choices bear on nothing outside it. The menu, sidebar and choosers are then not sent again."""
 
     @st.fragment
@@ -23,7 +23,9 @@ def redrawn_alone(view: View) -> View:
         # Another tab may have shown another study since, or a model may have finished.
         if workspace.current().study is not results.study:
             st.rerun()
-        address.write()
+        # The page's tabs write the address themselves, once they have read it.
+        if not has_tabs:
+            address.write()
         try:
             view(results)
         except InputError as error:

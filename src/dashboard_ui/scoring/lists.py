@@ -31,8 +31,8 @@ from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH
 from dashboard_ui.scoring.matching import MatchingStep
 from dashboard_ui.scoring.records import RECORDS, Records, take_records
-from dashboard_ui.screening.plans import Planned
-from dashboard_ui.widgets.bound import bound
+from dashboard_ui.screening.plans import TYPED_FOR_A_LIST, Planned
+from dashboard_ui.widgets.bound import attempt, bound
 from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.remembered import remembered, remembered_value
 from dashboard_ui.widgets.text import literal
@@ -52,43 +52,69 @@ class Checked(NamedTuple):
     has_notes: bool
 
 
-def score_a_file(
-    models: Sequence[NamedModel],
-    view: ClassView,
-    at_least: int | None,
-    planned: Callable[[], Planned | None],
-    with_study: bool,
-) -> None:
+class Taken(NamedTuple):
+    step: MatchingStep
+    checked: Checked
+    scored: Scored
+    ranked: Ranked
+
+
+def take_and_rank(
+    models: Sequence[NamedModel], view: ClassView, at_least: int | None, with_study: bool
+) -> Taken | None:
+    """Asks for the records, and any questions about them. Trial screening and Score people share the one file."""
     kept = memory.current() if with_study else memory.Memory()
     if (records := take_records(kept, RECORDS, "Records to score", ABOUT)) is None:
-        return
+        return None
     purpose = tuple(each.model for each in models)
     step = MatchingStep(RECORDS, records, needs_of(models), use_of(models), purpose, with_study)
     if (checked := step.settle(partial(_examine, step.use))) is None:
-        return
+        return None
     keep = _choose_kept(records, step.file.headers, checked.person)
     with st.spinner("Scoring"):
         risks = records.latest("risks", step.key, lambda: score_rows(models, step.file, checked.matched))
         scored = records.latest(
             "scored", (risks, keep), lambda: replace(risks, kept=step.file.as_typed(keep) if keep else risks.kept)
         )
-    _checks(records, scored)
-    if len(models) == 1:
-        _downloads(scored.risks, len(scored), "risks", "Everyone's risks")
-    ranked = records.latest(
-        "ranked", (scored, view, at_least), lambda: Ranked.of(scored.take(~checked.left_off), view, at_least)
-    )
-    threshold = _choose_threshold(ranked, planned())
-    if checked.has_notes:
-        use = use_for_a_list(models, view, at_least, threshold)
-        found = records.latest(
-            "at threshold", (ranked, threshold), lambda: value_findings(step.file, checked.matched, use)
+        ranked = records.latest(
+            "ranked", (scored, view, at_least), lambda: Ranked.of(scored.take(~checked.left_off), view, at_least)
         )
-        if questions := questions_among(found):
-            st.markdown("At this threshold, the list depends on a rare level.")
-            step.show(questions, "list")
-            return
-    _invitations(records, ranked, threshold)
+    _checks(records, scored)
+    return Taken(step, checked, scored, ranked)
+
+
+def is_settled(taken: Taken, view: ClassView, at_least: int | None, threshold: float) -> bool:
+    """Asks any question that matters only at this threshold."""
+    step, checked, scored, ranked = taken
+    if not checked.has_notes:
+        return True
+    use = use_for_a_list(scored.models, view, at_least, threshold)
+    found = step.records.latest(
+        "at threshold", (ranked, threshold), lambda: value_findings(step.file, checked.matched, use)
+    )
+    if questions := questions_among(found):
+        st.markdown("At this threshold, the list depends on a rare level.")
+        step.show(questions, "list")
+    return not questions
+
+
+def score_a_file(
+    models: Sequence[NamedModel],
+    view: ClassView,
+    at_least: int | None,
+    planned: Callable[[Records, Ranked], Planned | None],
+    with_study: bool,
+) -> None:
+    if (taken := take_and_rank(models, view, at_least, with_study)) is None:
+        return
+    if len(models) == 1:
+        downloads(taken.scored.risks, len(taken.scored), "risks", "Everyone's risks")
+    st.subheader("Invitation list", anchor=False)
+    records = taken.step.records
+    plan = planned(records, taken.ranked)
+    threshold = _choose_threshold(taken.ranked, plan)
+    if threshold is not None and is_settled(taken, view, at_least, threshold):
+        _invitations(records, plan.ranked if plan else taken.ranked, threshold)
 
 
 def _examine(use: Use, file: SecondFile) -> tuple[Checked, list[Finding]]:
@@ -125,20 +151,25 @@ def _checks(records: Records, scored: Scored) -> None:
         show.frame(mix, "case_mix")
 
 
-def _choose_threshold(ranked: Ranked, planned: Planned | None) -> float:
-    st.subheader("Invitation list", anchor=False)
+def _choose_threshold(ranked: Ranked, planned: Planned | None) -> float | None:
+    """A plan that is out of reach gives none, so there is no list until one is typed."""
     start = float(f"{np.nan_to_num(np.nanmean(ranked.scores)):.2g}") if planned is None else planned.threshold
+    if planned and planned.warning:
+        st.warning(literal(planned.warning), icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label, key = "Invite at a risk of at least, %", f"scoring.threshold.{start}"
+        label, key = "Invite at a risk of at least, %", f"{TYPED_FOR_A_LIST}{start}"
         how = {"min_value": 0.0, "max_value": 100.0, "step": 0.5, "format": "%.10g", "width": CHOOSER_WIDTH}
-        per_cent = remembered_value(st.number_input, label, key, round(100 * float(start), 8), **how)
-        threshold = round(per_cent / 100, 10)
+        per_cent = remembered_value(st.number_input, label, key, start and round(100 * float(start), 8), **how)
+        threshold = None if per_cent is None else round(per_cent / 100, 10)
         if planned is None:
             st.caption("It starts at the mean risk in this file. A trial plan gives a better one.", width="content")
             if workspace.current().study:
                 navigation.link("trial_screening", "Plan the trial →")
+        elif threshold == start or start is None:
+            st.caption(literal(planned.words))
         else:
-            st.caption(planned.words)
+            st.caption(f"**This list is not the plan's.** {literal(planned.words)}")
+            st.button("Use the plan's", on_click=attempt, args=(memory.current().set, key, None), type="tertiary")
     return threshold
 
 
@@ -146,22 +177,29 @@ def _invitations(records: Records, ranked: Ranked, threshold: float) -> None:
     invited, scored = ranked.flagged(threshold).size, ranked.scored
     st.markdown(
         f"**{counted(invited, 'person', 'people')}** ({invited / len(scored):.1%} of the file), highest risk first. "
-        "Your other eligibility criteria are not applied."
+        f"Your other eligibility criteria are not applied. {literal(ranked.note)}"
     )
     if not invited:
         return
-    _downloads(lambda: ranked.invitations(threshold), invited, "invitations", "Invitation list")
+    downloads(lambda: ranked.invitations(threshold), invited, "invitations", "Invitation list")
     _preview(ranked.invitations(threshold, PREVIEWED))
     st.subheader("Who is on the list", anchor=False)
     columns = dict([*scored.kept.items(), *scored.people.items()])
-    usual = next(iter(scored.people.select_dtypes("category")), scored.people.columns[0])
+
+    def make_up(by: str) -> pd.DataFrame:
+        return ranked.make_up(threshold, records.latest(f"groups by {by}", scored, lambda: subgroups_of(columns[by])))
+
+    def unevenness(by: str) -> float:
+        table = make_up(by)
+        return abs(table["share_of_list"] - table["share_of_file"]).sum()
+
+    usual = records.latest("most uneven", ranked, lambda: max(scored.people, key=unevenness))
     about = "Any predictor, or any column carried into the downloads."
     by = remembered(st.selectbox, "By", "make-up", list(columns), usual, width=CHOOSER_WIDTH, help=about)
-    groups = records.latest("groups", (scored, by), lambda: subgroups_of(columns[by]))
-    show.frame(ranked.make_up(threshold, groups), "make_up")
+    show.frame(make_up(by), "make_up")
 
 
-def _downloads(make: Callable[[], pd.DataFrame], rows: int, name: str, label: str) -> None:
+def downloads(make: Callable[[], pd.DataFrame], rows: int, name: str, label: str) -> None:
     with st.container(horizontal=True):
         show.download(make, name, label, key=f"scoring.{name}.csv")
         if rows <= workbook.MOST_ROWS:
@@ -178,8 +216,13 @@ def _preview(table: pd.DataFrame) -> None:
     titles = {"rank": "Rank", "row": "Row"}
     columns: dict[str, Any] = {name: st.column_config.Column(title, width=60) for name, title in titles.items()}
     columns["note"] = st.column_config.Column("Note", width="large")
-    for name, title in {"risk": "Risk", "consensus_score": "Consensus score"}.items():
+    for name, title in {
+        "risk": "Risk",
+        "consensus_score": "Consensus score",
+        "group_threshold": "Its threshold",
+    }.items():
         columns[name] = st.column_config.NumberColumn(title, format="percent", step=0.001)
+    columns |= {"quota_group": "Group", "why_thresholds_differ": None}
     st.dataframe(
         table.astype({"note": "str"}), hide_index=True, column_config=columns, height=min(len(table), 7) * 35 + 38
     )

@@ -13,6 +13,7 @@ from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import CHOOSER_WIDTH, TASK_PARTS
+from dashboard_ui.screening.saved import with_thresholds
 from dashboard_ui.widgets.bound import attempt
 from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.remembered import remembered
@@ -88,6 +89,9 @@ def offer_model_file(study: Study) -> None:
         )
     for note in models.notes:
         st.caption(literal(note))
+    models = with_thresholds(models)
+    carrying = [f"{label_of(each.name)}: {each.planned.words()}" for each in models.models if each.planned]
+    st.caption(literal(" ".join(carrying)) or "It carries the threshold of any trial plan that has one for everyone.")
     download(
         "Download the model file",
         lambda: model_file_bytes(models),

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from dashboard_core.api import Endpoint
-from dashboard_core.stats.screening import MOST_RECORDS, Recruitment
+from dashboard_core.phrases import listed
+from dashboard_core.stats.screening import MOST_DRIFT, MOST_RECORDS, USUAL_UPTAKE_DOUBT, Recruitment
 from dashboard_ui.widgets.bound import attempt
 from dashboard_ui.widgets.remembered import recalled, remembered, remembered_value
 from dashboard_ui.workspace import memory
@@ -47,9 +48,11 @@ class Number(NamedTuple):
 
 
 ELIGIBLE = "The share of the records that meet the trial's other criteria."
-PREVALENCE = "Among eligible records. If given, it is taken as known, with sensitivity and specificity unchanged."
+PREVALENCE = "Among eligible records. If given, it replaces the study's, with sensitivity and specificity unchanged."
 UPTAKE = "The share of those invited who come for the test, and join if a case."
 CHANCE = "The least chance of the target that you would accept."
+DRIFT = "Of the drift measured between settings. At 0, your records are taken to be just like the study's people."
+DOUBT = "How far out your guess may be, as a share of it. At 20%, a guess of 25% stands for 17% to 34%."
 RECRUITMENT = {
     "target": Number("True cases to enrol", 400, 1, MOST_RECORDS, 50),
     "records": Number("Records to search", 200_000, 1, MOST_RECORDS, 10_000),
@@ -60,6 +63,15 @@ RECRUITMENT = {
     "test_cost": Number("Cost of a test", 40.0, 0.0, None),
     "participant_cost": Number("Cost of a participant", 0.0, 0.0, None),
     "chance": Number("Chance wanted, %", 80.0, 50.0, 99.0, about=CHANCE),
+    "drift": Number("Drift allowed for, %", 100.0, 0.0, 100.0 * MOST_DRIFT, 25.0, DRIFT),
+    "uptake_doubt": Number("Doubt about uptake, %", 100 * USUAL_UPTAKE_DOUBT, 0.0, 100.0, 5.0, DOUBT),
+}
+MAIN = {
+    "target": "the target",
+    "records": "the records",
+    "uptake": "the uptake",
+    "invite_cost": "the cost of an invitation",
+    "test_cost": "the cost of a test",
 }
 
 # Where the trial waits for events, which no test finds.
@@ -71,28 +83,45 @@ FOR_EVENTS = {
 }
 
 
-def recruitment() -> Recruitment:
-    return Recruitment(**{name: number.value for name, number in RECRUITMENT.items()})
+def recruitment(in_file: int | None = None) -> Recruitment:
+    """Until a number of records is entered, it is the number `in_file`."""
+    return Recruitment(**{name: number.value for name, number in _numbers(in_file).items()})
 
 
-def is_example() -> bool:
-    """Whether the visitor has entered none of the numbers, nor taken them as their own."""
-    return not memory.current().starting(*(number.key for number in RECRUITMENT.values()))
+def _numbers(in_file: int | None) -> dict[str, Number]:
+    return RECRUITMENT | {"records": RECRUITMENT["records"]._replace(example=in_file)} if in_file else RECRUITMENT
 
 
-def ask_recruitment(held_out_prevalence: float, counts_events: bool) -> Recruitment:
-    with st.container(border=True, gap="xsmall"):
-        *columns, last = *st.columns(5), *st.columns(5, vertical_alignment="bottom")
-    for column, (name, number) in zip(columns, RECRUITMENT.items(), strict=True):
+def examples(in_file: int | None = None) -> list[str]:
+    """Those of the five main numbers that the visitor has neither entered nor taken as their own."""
+    kept = memory.current()
+    return [name for name in MAIN if kept.get(RECRUITMENT[name].key) is None and not (name == "records" and in_file)]
+
+
+def examples_in_words(in_file: int | None) -> str:
+    return listed(MAIN[name] for name in examples(in_file))
+
+
+def ask_main(counts_events: bool, in_file: int | None) -> None:
+    numbers, kept = _numbers(in_file), memory.current()
+    *columns, last = st.columns(len(MAIN) + 1, vertical_alignment="bottom")
+    for column, name in zip(columns, MAIN, strict=True):
         with column:
-            words = FOR_EVENTS.get(name, ()) if counts_events else ()
-            number.ask(*words, placeholder=f"As here: {held_out_prevalence:.1%}" if name == "prevalence" else None)
-    if is_example():
-        examples = {number.key: number.example for number in RECRUITMENT.values()}
-        last.button("Use these numbers", on_click=attempt, args=(memory.current().update, examples), width="stretch")
-    else:
-        last.caption("Any that you have not changed are examples. Costs are in any one currency.")
-    return recruitment()
+            numbers[name].ask(*FOR_EVENTS.get(name, ()) * counts_events)
+    if left := {numbers[name].key: numbers[name].example for name in examples(in_file)}:
+        last.button("Use these numbers", on_click=attempt, args=(kept.update, left), width="stretch")
+    elif in_file and numbers["records"].value != in_file:
+        about = f"The file has {in_file:,}, and is now taken as a sample of your records."
+        forget = (kept.set, numbers["records"].key, None)
+        last.button("Use the file's count", on_click=attempt, args=forget, help=about, width="stretch")
+
+
+def ask_the_rest(held_out_prevalence: float, counts_events: bool) -> None:
+    with st.popover("More about the trial", icon=":material/tune:"), st.container(horizontal=True, width=560):
+        for name, number in RECRUITMENT.items():
+            if name not in MAIN:
+                hint = f"As here: {held_out_prevalence:.1%}" if name == "prevalence" else None
+                number.ask(*FOR_EVENTS.get(name, ()) * counts_events, placeholder=hint, width=170)
 
 
 def ask_endpoint(counts_events: bool) -> Endpoint:

@@ -1,116 +1,172 @@
-"""The plan in hand, which the invitation list follows too, and the plans saved with the study."""
+"""The plan in hand. It is worked out from its inputs on every page, so that a list never follows an earlier plan."""
 
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-import streamlit as st
-
-from dashboard_core.api import plan_in_words
+from dashboard_core.api import Study, plan_in_words
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
-from dashboard_core.screening.planner import Planner, screened_by
+from dashboard_core.screening.invitations import Ranked
+from dashboard_core.screening.planner import Planner
+from dashboard_core.screening.planning import ANOTHER_ORDER, population_of, require_same_order
+from dashboard_core.screening.population import Population
+from dashboard_core.screening.quotas import Quota
+from dashboard_core.screening.waves import checked_sample, checked_waves
 from dashboard_core.spec import Entry
+from dashboard_core.study.model_file import NamedModel
 from dashboard_core.wording.words import label_of, number_words
 from dashboard_ui import workspace
-from dashboard_ui.results.choosers import TASK_PARTS
-from dashboard_ui.screening.inputs import PLAN, is_example, recruitment
+from dashboard_ui.scoring.records import Records
+from dashboard_ui.screening.inputs import PLAN, examples, recruitment
 from dashboard_ui.screening.rule import Rule
-from dashboard_ui.widgets.bound import attempt
 from dashboard_ui.widgets.remembered import recalled
-from dashboard_ui.widgets.text import literal
 from dashboard_ui.workspace import memory
 
-OWN_THRESHOLD, SAVED = PLAN + "threshold.", memory.OF_THIS_STUDY + "plans"
-# How the keys of the choices that make up a plan begin.
-OF_A_PLAN = (PLAN, *TASK_PARTS, "class", "rule", "not voting", "votes of")
-LONGEST_NAME, MOST_PLANS = 80, 50
+OWN_THRESHOLD, TYPED_FOR_A_LIST = PLAN + "threshold.", "scoring.threshold."
+# These describe one study's people, so the next study does not start with them.
+OF_ITS_PEOPLE = memory.OF_THIS_STUDY + PLAN
+FROM_RECORDS, QUOTA, PROGRESS = (OF_ITS_PEOPLE + name for name in ("from records", "quota", "progress"))
 
 
 class Planned(NamedTuple):
-    threshold: float
+    """For a list. `ranked` is in the plan's order, less those already invited."""
+
+    threshold: float | None
     words: str
+    ranked: Ranked
+    warning: str = ""
 
 
-class SavedPlan(Entry):
-    words: str
-    choices: dict[str, Any]
+class Progress(Entry):
+    """`rule` and `order` tell the list that the invitations were cut from."""
 
+    waves: tuple[tuple[int, int, int], ...] = ()
+    sample: tuple[float, int, int, int] | None = None
+    rule: str = ""
+    order: str = ""
 
-def key_of(results: Results, rule: Rule) -> str:
-    return rule.key(results.study, results.task.key, results.event_view.name)
-
-
-def planner_of(results: Results, rule: Rule) -> Planner:
-    memo, key, trial = workspace.current().memo, key_of(results, rule), recruitment()
-    held = memo(("screened by", key), lambda: screened_by(results, rule.model, rule.voters, rule.at_least))
-    return memo(("planner", key, trial), lambda: Planner(held, trial))
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.waves or self.sample)
 
 
 def own_threshold(key: str) -> float | None:
     return recalled(OWN_THRESHOLD + key, None, 0, 1)
 
 
-def planned(results: Results, rule: Rule) -> Planned | None:
-    """Worked out from the plan's inputs, so that it is never an earlier plan's. The example gives none."""
-    if (own := own_threshold(key_of(results, rule))) is not None:
-        return Planned(own, f"On the Trial screening page you chose {number_words('threshold', own)}.")
-    if is_example():
-        return None
-    if (best := planner_of(results, rule).recommended) is None:
-        return Planned(0.0, "No threshold is recommended for your plan on the Trial screening page, so it starts at 0.")
-    return Planned(best, f"Your plan on the Trial screening page uses {number_words('threshold', best)}.")
+def progress() -> Progress:
+    return memory.current().get(PROGRESS, Progress, Progress())
 
 
-def offer_saved(results: Results, rule: Rule, planner: Planner, own: float | None) -> None:
-    kept = memory.current()
-    plans = _saved(kept)
+def chosen_quota() -> Quota | None:
+    with suppress(InputError):
+        return memory.current().get(QUOTA, Quota)
+    return None
 
-    def save() -> None:
-        task = {**dict(results.task.key), "class": results.event_view.name, "rule": rule.model}
-        words = f"{results.task.key.outcome}, {label_of(rule.model)}. {plan_in_words(planner, own)}"
-        _add(
-            kept,
-            st.session_state["plan.name"].strip(),
-            SavedPlan(words=words, choices=kept.starting(*OF_A_PLAN) | task),
+
+@dataclass(frozen=True, eq=False)
+class InHand:
+    """With `records`, the plan is made from their `ranked` risks."""
+
+    results: Results
+    rule: Rule
+    records: Records | None = None
+    ranked: Ranked | None = None
+
+    @property
+    def key(self) -> str:
+        return self.rule.key(self.results.study, self.results.task.key, self.results.event_view.name)
+
+    @property
+    def own(self) -> float | None:
+        """The visitor's own threshold, or None while they follow the recommendation."""
+        return own_threshold(self.key)
+
+    @property
+    def in_file(self) -> int | None:
+        return self.ranked.flagged(0).size if self.ranked else None
+
+    @property
+    def is_example(self) -> bool:
+        return bool(examples(self.in_file))
+
+    def people(self, quota: Quota | None = None) -> Population:
+        mine, rule = workspace.current(), self.rule
+        cards = tuple(each.id for each in mine.cards if mine.card and each.validates == mine.card.name)
+        plain = mine.memo(
+            ("population", self.key, cards),
+            lambda: population_of(self.results, rule.model, rule.voters, rule.at_least, self._validations(cards)),
         )
-        st.session_state["plan.name"] = ""
+        return self._kept(
+            f"people {bool(quota)}", (plain, quota), lambda: replace(plain, records=self.ranked, quota=quota)
+        )
 
-    with st.form("plan.saving", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Name for this plan", key="plan.name", max_chars=LONGEST_NAME, width=320)
-        st.form_submit_button("Save this plan", on_click=attempt, args=(save,), disabled=is_example())
-    if is_example():
-        st.caption("Enter your trial's numbers first.")
-    elif not plans:
-        st.caption("A saved plan keeps its task, model, numbers and threshold with this study.")
-    for name, plan in plans.items():
-        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(f"**{literal(name)}**  \n{literal(plan.words)}", width="stretch")
-            st.button("Reopen", f"plan.reopen.{name}", on_click=attempt, args=(_reopen, kept, plan))
-            st.button("Remove", f"plan.remove.{name}", on_click=attempt, args=(_remove, kept, name), type="tertiary")
+    def planner(self, so_far: Progress | None = None, quota: Quota | None = None) -> Planner:
+        """By default with the waves and the quota that are kept. Others can be tried before they are."""
+        so_far, quota = so_far or progress(), quota or chosen_quota()
+        people, trial = self.people(quota), recruitment(self.in_file)
+        if so_far.has_begun:
+            require_same_order(people, so_far.order)
+            if so_far.rule not in ("", self.rule_of(quota)):
+                raise InputError(ANOTHER_ORDER)
+        waves, sample = checked_waves(so_far.waves), checked_sample(so_far.sample)
+        return self._kept("planner", (people, trial, waves, sample), lambda: Planner(people, trial, waves, sample))
 
+    def rule_of(self, quota: Quota | None) -> str:
+        return f"{self.key} {quota}"
 
-def _saved(kept: memory.Memory) -> dict[str, SavedPlan]:
-    return kept.get(SAVED, dict[str, SavedPlan], {})
+    def _kept(self, what: str, key: Hashable, compute: Callable[[], Any]) -> Any:
+        if self.records:
+            return self.records.latest(what, (key, self.ranked), compute)
+        return workspace.current().memo((what, key), compute)
 
-
-def _keep(kept: memory.Memory, plans: dict[str, SavedPlan]) -> None:
-    kept.set(SAVED, {name: plan.model_dump() for name, plan in plans.items()})
-
-
-def _add(kept: memory.Memory, name: str, plan: SavedPlan) -> None:
-    plans = _saved(kept)
-    if not name:
-        raise InputError("Give the plan a name.")
-    if name in plans:
-        raise InputError(f'Another plan is called "{name}". Choose a new name, or remove that plan first.')
-    if len(plans) >= MOST_PLANS:
-        raise InputError(f"A study keeps up to {MOST_PLANS} plans. Remove one first.")
-    _keep(kept, plans | {name: plan})
+    def _validations(self, cards: tuple[str, ...]) -> list[Study]:
+        own, others = self.results.study.cohort.fingerprint, map(workspace.current().study_of, cards)
+        return [each for each in others if each.provenance and each.provenance.fingerprint == own]
 
 
-def _reopen(kept: memory.Memory, plan: SavedPlan) -> None:
-    choices = {key: value for key, value in plan.choices.items() if key.startswith(OF_A_PLAN)}
-    kept.update(dict.fromkeys(kept.starting(*OF_A_PLAN)) | choices)
+def planned(results: Results, rule: Rule, records: Records, ranked: Ranked) -> Planned | None:
+    """The example gives none."""
+    if (tested := results.study.tested_as(results.task, rule.model)) != rule.model:
+        if examples():
+            return None
+        warning = (
+            f"A trial plan rests on held-out risks, which the final model lacks. For a plan's list choose "
+            f"{label_of(tested)} above, or the model that you planned with."
+        )
+        return Planned(None, "Or type a threshold.", ranked, warning)
+    uses_them = recalled(FROM_RECORDS, False)
+    hand = InHand(results, rule, records, ranked) if uses_them else InHand(results, rule)
+    if hand.own is None and hand.is_example:
+        return None
+    planner, warning = hand.planner(), ""
+    plan = planner.plan(hand.own).iloc[0]
+    applied = planner if uses_them else records.latest("applied", (planner, ranked), lambda: _applied(planner, ranked))
+    if progress().has_begun:
+        require_same_order(applied.people, progress().order)
+        if not applied.has_every_record:
+            applied = records.latest("afresh", applied, lambda: Planner(applied.people, planner.trial))
+            warning = "This file is not all the plan's records, so those already invited could not be left off. "
+    if plan["chance_of_target"] < planner.trial.chance or planner.recommended is None or not planner.outlook.wanted:
+        warning += "" if hand.is_example else plan_in_words(planner, hand.own)
+    if hand.own is None and (planner.recommended is None or not planner.outlook.wanted):
+        return Planned(None, "To make a list all the same, type a threshold.", applied.waiting, warning)
+    whose = "The example" if hand.is_example else "Your plan"
+    at = number_words("threshold", plan["threshold"])
+    words = f"{whose} on the Trial screening page uses {at} for {label_of(rule.model)}."
+    words += " Those already invited are left off." * bool(applied.waves or applied.sample)
+    return Planned(float(plan["threshold"]), words, applied.waiting, warning)
 
 
-def _remove(kept: memory.Memory, name: str) -> None:
-    _keep(kept, {other: plan for other, plan in _saved(kept).items() if other != name})
+def _applied(planner: Planner, ranked: Ranked) -> Planner:
+    """A plan that was made without these records keeps its own thresholds."""
+    return replace(planner, people=replace(planner.people, records=ranked, planned_on=planner.people))
+
+
+def carried(named: NamedModel, rule: Rule, class_name: str, _: Records, ranked: Ranked) -> Planned | None:
+    """The plan that came in a model file."""
+    if rule.voters or not (plan := named.planned) or plan.class_name != class_name:
+        return None
+    return Planned(plan.threshold, f"It came with the model file. {plan.words()}", ranked)

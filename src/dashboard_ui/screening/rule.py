@@ -34,10 +34,10 @@ class Rule:
 
 
 def choose_rule(names: Sequence[str], default: str) -> Rule:
-    """A final model is the default, and has no vote, since its method has one."""
+    """A final model has no vote, since its method has one."""
     able = [name for name in names if name != FINAL]
     offered = [*names, CONSENSUS] if len(able) > 1 else names
-    default = next(name for name in (FINAL, default, *names) if name in names)
+    default = next(name for name in (default, *names) if name in names)
     model = remembered(st.selectbox, "Model", "rule", offered, default, format_func=label_of, width=CHOOSER_WIDTH)
     if model != CONSENSUS:
         return Rule(model)

@@ -1,38 +1,37 @@
 """The plan, the models side by side, and the designs."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from dashboard_core.api import plan_in_words
+from dashboard_core.api import assumptions_in_words, plan_document, plan_in_words, progress_in_words, who_in_words
 from dashboard_core.charts import screening as charts
 from dashboard_core.charts.theme import Palette
 from dashboard_core.evaluation.results import Results
-from dashboard_core.screening.answer import amount, chance_words, yield_words
-from dashboard_core.screening.enrichment import ASSUMED
-from dashboard_core.screening.planner import TOO_FEW_FLAGGED, Planner, side_by_side
+from dashboard_core.phrases import listed
+from dashboard_core.screening.answer import amount, chance_words, expected, yield_words
+from dashboard_core.screening.enrichment import ASSUMED, labels_of
+from dashboard_core.screening.planner import TOO_FEW_FLAGGED, Planner
+from dashboard_core.screening.planning import side_by_side
 from dashboard_core.stats.net_benefit import FEWEST_TRUE_POSITIVES
 from dashboard_core.stats.screening import FEWEST_FLAGGED, Recruitment
+from dashboard_core.tables.verdict import calibration_flaws
 from dashboard_core.wording.words import number_words
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.results import show
 from dashboard_ui.results.choosers import slide_or_type
-from dashboard_ui.screening.inputs import ask_endpoint, is_example
-from dashboard_ui.screening.plans import OWN_THRESHOLD, own_threshold
+from dashboard_ui.screening.groups import chosen_grouping
+from dashboard_ui.screening.inputs import ask_endpoint, examples_in_words
+from dashboard_ui.screening.plans import OWN_THRESHOLD, InHand, own_threshold
+from dashboard_ui.screening.questions import chosen_questions
 from dashboard_ui.widgets.bound import attempt
+from dashboard_ui.widgets.downloads import download
 from dashboard_ui.widgets.text import literal
 from dashboard_ui.workspace import memory
 
-INTERVALS = {
-    "ppv": "True cases among the tested",
-    "invitations": "Invitations",
-    "tests": "Tests",
-    "cost": "Cost",
-    "saving": "Saving against random",
-}
-FOR_EVENTS = {"ppv": "Have the event by the horizon", "tests": "Participants"}
 COMPARED = (
     "predictor_set model threshold ppv ppv_lower ppv_upper invitations cost cost_lower cost_upper chance_of_target note"
 )
@@ -45,8 +44,7 @@ DESIGNS = {
 }
 
 
-def choose_threshold(planner: Planner, key: str) -> float | None:
-    """The visitor's own threshold, or None while they follow the recommendation."""
+def choose_threshold(planner: Planner, key: str) -> None:
     kept, usual = memory.current(), planner.recommended or 0.0
 
     def keep(threshold: float) -> None:
@@ -67,15 +65,20 @@ def choose_threshold(planner: Planner, key: str) -> float | None:
             options if len(options) > 1 else [0.0, 1.0],
         )
     if chosen is not None:
-        label = "Invite everyone" if planner.recommended is None else "Use the recommended"
+        label = "Invite everyone" if planner.recommended is None else "Use the cheapest"
         reset.button(label, on_click=attempt, args=(keep, usual), type="tertiary", icon=":material/undo:")
-    return chosen
 
 
-def verdict(planner: Planner, own: float | None) -> None:
+def verdict(hand: InHand, planner: Planner) -> None:
+    own = hand.own
     plan, words = planner.plan(own).iloc[0], literal(plan_in_words(planner, own))
-    if is_example():
-        st.info(f"**An example, until you enter your trial's numbers below.** {words}", icon=":material/edit:")
+    if progress := progress_in_words(planner, own):
+        words = f"{words}  \n{literal(progress)}"
+    if hand.is_example:
+        asked = f"Enter {examples_in_words(hand.in_file)} above, or press Use these numbers."
+        st.info(f"**An example. {asked}** {words}", icon=":material/edit:")
+    elif not planner.outlook.wanted:
+        st.success(words, icon=":material/check_circle:")
     elif planner.recommended is None:
         st.error(words, icon=":material/block:")
     elif own is None:
@@ -85,23 +88,37 @@ def verdict(planner: Planner, own: float | None) -> None:
     else:
         doubt = TOO_FEW_FLAGGED if plan["note"] == TOO_FEW_FLAGGED else ""
         st.warning(f"**Your threshold.** {words} {doubt}", icon=":material/warning:")
+    lines = {"Who is reached": who_in_words(planner, own), "What it assumes": assumptions_in_words(planner, own)}
+    if flaws := not hand.rule.voters and calibration_flaws(planner.people.held):
+        lines["Calibration"] = (
+            f"This model's risks are {listed(flaws)}. The plan goes by what they meant when held out."
+        )
+    st.markdown("  \n".join(f"**{title}.** {literal(line)}" for title, line in lines.items() if line))
 
 
-def plan(results: Results, planner: Planner, own: float | None) -> None:
+def plan(hand: InHand, planner: Planner) -> None:
+    results, own = hand.results, hand.own
     table = planner.plan(own)
     chosen, palette, model = table.iloc[0], Palette(results.study.model_names), planner.held.name
     about: dict[str, Any] = {**show.task_of(results), "model": model}
-    _figures(chosen, planner)
+    _figures(expected(chosen), planner)
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download(lambda: table, "screening_plan", "This plan", key="screening.plan")
-        if own is not None or not is_example():
+        if not hand.is_example:
+            for kind, label in {"docx": "Two pages (Word)", "html": "Two pages (HTML)"}.items():
+                make = partial(plan_document, planner, kind, own, chosen_grouping(planner), chosen_questions())
+                download(label, make, f"recruitment_plan.{kind}", type="tertiary")
+        if own is not None or not hand.is_example:
             navigation.link("score_people", "Make the invitation list at this threshold →")
-    marks = {} if planner.recommended is None else {"Recommended": planner.plan().iloc[0]}
+    name = "Example" if hand.is_example else "Recommended"
+    marks = {} if planner.recommended is None else {name: planner.at(planner.recommended).iloc[0]}
     marks |= {} if own is None else {"Your threshold": chosen}
     left, right = st.columns(2, gap="medium")
     with left:
         gain = "needs fewer participants" if planner.follow_up else "wastes fewer tests"
-        reading = f"A higher threshold usually {gain}. The band is a 95% interval, from that of the PPV."
+        reading = (
+            f"A higher threshold usually {gain}, if the flagged are invited in any order. The band is a 95% interval."
+        )
         show.figure(charts.cost(planner.curve, palette, model, marks), planner.curve, "cost", "Cost", reading, **about)
     with right:
         reading = "But it flags fewer records. This is the chance that inviting all of them is enough."
@@ -109,15 +126,15 @@ def plan(results: Results, planner: Planner, own: float | None) -> None:
         show.figure(drawn, planner.curve, "chance", "Chance of the target", reading, **about)
     st.caption(
         f"The recommended threshold is the cheapest that flags at least {FEWEST_FLAGGED} held-out people, "
-        f"{FEWEST_TRUE_POSITIVES} of them cases, and keeps the chance wanted with a small margin for being chosen on "
-        "those same people."
+        f"{FEWEST_TRUE_POSITIVES} of them cases, and keeps the chance wanted. A longer list costs little if you work "
+        "down it and stop at the target."
     )
     fates, reading = planner.fates(chosen["threshold"]), "Each mark is one record, if all the flagged are invited."
     show.figure(charts.fates(fates), fates, "fates", "What happens to 1,000 records", reading, **about)
 
 
 def _figures(chosen: pd.Series, planner: Planner) -> None:
-    labels = INTERVALS | (FOR_EVENTS if planner.follow_up else {})
+    labels = labels_of(bool(planner.follow_up))
     for column, (name, label) in zip(st.columns(len(labels)), labels.items(), strict=True):
         values = chosen[[name, f"{name}_lower", f"{name}_upper"]]
         value, lower, upper = (number_words(name, each) if name == "ppv" else amount(each) for each in values)
@@ -135,8 +152,8 @@ def _figures(chosen: pd.Series, planner: Planner) -> None:
         f"Ranges are 95% intervals. {advice} "
         f"would cost {amount(chosen['cost_if_all_invited'])} and {yield_words(planner, chosen)} "
         f"({amount(chosen['yield_if_all_invited_lower'])} to {amount(chosen['yield_if_all_invited_upper'])}). "
-        f"The chance that this is at least {planner.trial.target:,} is "
-        f"{chance_words(chosen['chance_of_target'])}. {ASSUMED * bool(planner.follow_up)}"
+        f"If the records were just like the study's people and uptake were known, the chance from the start would be "
+        f"{chance_words(chosen['chance_if_like_cohort'])}. {ASSUMED * bool(planner.follow_up)}"
     )
 
 
@@ -144,8 +161,9 @@ def comparison(results: Results, trial: Recruitment) -> None:
     key = ("side by side", results.task.key.outcome, results.task.key.cohort, results.view, trial)
     table = workspace.current().memo(key, lambda: side_by_side(results, trial))
     st.caption(
-        "Each model at its own recommended threshold. Richer predictors are worth their saving only if the records "
-        "hold them, or collecting them costs less. Where the intervals overlap widely, the cheapest may just be lucky."
+        "Each model at its own threshold, from the study's people alone, with the flagged invited in any order. Richer "
+        "predictors save only if the records hold them: otherwise see Questions first. Where the intervals overlap "
+        "widely, the cheapest may just be lucky."
     )
     show.frame(table, "screening_plans", without=tuple(name for name in table if name not in COMPARED.split()))
 

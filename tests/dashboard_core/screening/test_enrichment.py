@@ -8,7 +8,9 @@ from scipy.stats import betabinom, binom
 from dashboard_core import InputError, evaluate, screen
 from dashboard_core.evaluation.risks import EventRisks
 from dashboard_core.screening.answer import plan_in_words
-from dashboard_core.screening.planner import Planner, planner_for
+from dashboard_core.screening.planner import Planner
+from dashboard_core.screening.planning import planner_for
+from dashboard_core.screening.population import Population
 from dashboard_core.stats.censoring import allow_for_censoring
 from dashboard_core.stats.follow_up import FollowUp
 from dashboard_core.stats.held_out import HeldOut
@@ -18,6 +20,7 @@ from dashboard_core.stats.trial_size import Endpoint
 from tests.cohorts import FOLLOW_UP, cohort_from, followed_frame, incidence
 
 TRIAL = {"records": 50_000, "target": 400, "uptake": 0.25, "invite_cost": 2, "test_cost": 40, "participant_cost": 900}
+TRIAL |= {"drift": 0, "uptake_doubt": 0}
 
 
 def judged(frame):
@@ -76,9 +79,17 @@ def test_the_recommended_plan_gives_its_events_as_often_as_promised():
         follow_up = FollowUp(np.minimum(event, leaving), 1 * (event <= leaving), 1.0)
         held = HeldOut(follow_up.event, risk, allow_for_censoring(Sampling.of(risk.size), follow_up))
         trial = Recruitment(**TRIAL | {"records": 200_000})
-        plan = Planner(EventRisks("true", np.arange(risk.size), (held,)), trial).plan().iloc[0]
+        plan = Planner(Population(EventRisks("true", np.arange(risk.size), (held,))), trial).plan().iloc[0]
         chances.append(binom.sf(399, plan["participants_for_chance"], everyone[everyone >= plan["threshold"]].mean()))
     assert np.mean(chances) == pytest.approx(0.8, abs=0.08)
+
+
+def test_drift_asks_for_more_participants_and_waves_are_refused(people):
+    study, doubting = judged(people), TRIAL | {"drift": 1}
+    sure, unsure = (screen(study, "risk", threshold=0.5, **each).iloc[0] for each in (TRIAL, doubting))
+    assert unsure["participants_for_chance"] > 1.05 * sure["participants_for_chance"]
+    with pytest.raises(InputError, match="waits for events"):
+        screen(study, "risk", waves=[(100, 20, 5)], **TRIAL)
 
 
 def test_designs_take_schoenfelds_events(planner):

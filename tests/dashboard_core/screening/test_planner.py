@@ -6,12 +6,16 @@ from dashboard_core import InputError, evaluate, screen
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.risks import EventRisks
 from dashboard_core.screening.answer import plan_in_words
-from dashboard_core.screening.planner import Planner, planner_for, side_by_side
+from dashboard_core.screening.planner import Planner
+from dashboard_core.screening.planning import planner_for, side_by_side
+from dashboard_core.screening.population import Population
 from dashboard_core.stats.screening import Recruitment
 from dashboard_core.stats.trial_size import Endpoint
 from tests.cohorts import cohort_from
 
 TRIAL = {"records": 200_000, "target": 400, "uptake": 0.25, "invite_cost": 2, "test_cost": 40}
+# The worked case takes the records to be just like the held-out people.
+TRIAL |= {"drift": 0, "uptake_doubt": 0}
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +28,7 @@ def worked():
 def test_the_worked_plan_flags_a_risk_equal_to_the_threshold(worked):
     plan = screen(worked, "old", threshold=0.3, **TRIAL).iloc[0]
     assert plan[["invitations", "tests", "cost", "flagged_records"]].tolist() == [13_000, 3250, 156_000, 14_550]
+    assert plan["invitations_in_order"] == 13_000
     assert plan["cost_at_random"] == 89_350 * 12
     assert plan["cost_lower"] < plan["cost"] < plan["cost_upper"]
     assert plan["saving_lower"] < plan["saving"] < plan["saving_upper"]
@@ -60,7 +65,7 @@ def test_a_threshold_that_flags_no_one_has_no_plan(worked):
 def test_repeats_are_not_more_people(worked):
     once = Results.of(worked, worked.task()).held_out("old")
     repeated = EventRisks("old", once.rows, once.repeats * 5)
-    pd.testing.assert_frame_equal(*(Planner(held, Recruitment(**TRIAL)).curve for held in (once, repeated)))
+    pd.testing.assert_frame_equal(*(Planner(Population(held), Recruitment(**TRIAL)).curve for held in (once, repeated)))
 
 
 def test_moving_the_threshold_sorts_no_risks(binary_study, monkeypatch):

@@ -70,14 +70,18 @@ def test_each_remedy_is_just_enough():
     everyone = Counts(np.array([0.0]), np.array([32.0]), np.array([1755.0]), 32, 1787)
     trial = replace(TRIAL, records=50_000)
     assert screening.recommend(everyone, trial) is None
-    remedies = screening.remedies(everyone, trial)
+
+    def chance(each):
+        return screening.chance_of_target(everyone, each)[0]
+
+    remedies = screening.remedies(chance, trial)
     for name, step in {"records": -1, "uptake": -0.01, "target": 1}.items():
         value = getattr(remedies, name)
         chances = [
             screening.chance_of_target(everyone, replace(trial, **{name: each})) for each in (value, value + step)
         ]
         assert chances[0] >= 0.8 > chances[1]
-    assert screening.remedies(everyone, replace(trial, records=300)).uptake is None
+    assert screening.remedies(chance, replace(trial, records=300)).uptake is None
 
 
 @pytest.mark.parametrize(

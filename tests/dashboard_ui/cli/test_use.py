@@ -54,10 +54,26 @@ def test_an_empty_column_is_warned_of_although_training_had_gaps():
     assert command("score first.study people.csv --model logistic").stderr.startswith('Many values of "bmi"')
 
 
+def test_a_saved_plan_goes_on_in_waves_and_hands_its_threshold_to_a_model_file():
+    simulated_frame(3000, seed=4).to_csv("people.csv", index=False)
+    trial = "--model logistic --target 100 --uptake 0.25 --invite-cost 2 --test-cost 40"
+    size = int(printed(f"screen first.study {trial} --file people.csv --list 1.csv --save Main")["next_wave"].item())
+    again = "screen first.study --plan Main --file people.csv"
+    plan = printed(f"{again} --wave {size},30,25 --list 2.csv --save Main --document plan.html")
+    command("export first.study --out sent.models")
+    everyone, waves = printed("invite sent.models people.csv --model logistic"), [pd.read_csv(f"{n}.csv") for n in "12"]
+    assert len(everyone) == size + plan["flagged_records"].item()
+    assert pd.concat(waves)["row"].tolist() == everyone["row"][: size + len(waves[1])].tolist()
+    assert printed(again).equals(plan)
+    simulated_frame(3000, seed=4)[::-1].to_csv("people.csv", index=False)
+    assert "invited twice" in command(again).stderr
+
+
 def test_screen_prints_one_plan_or_three_designs():
     plan = printed(f"screen first.study --model logistic {PLAN}")
     assert {"threshold", "ppv", "invitations", "tests", "cost", "chance_of_target"} <= set(plan)
     assert plan["chance_of_target"].item() >= 0.8
+    assert plan["chance_of_target"].item() <= plan["chance_if_like_cohort"].item()
     assert plan.equals(printed(f"screen first.study --model logistic {PLAN} --threshold {plan['threshold'].item()}"))
     designs = printed(f"screen first.study --model consensus --at-least 3 {PLAN} --endpoint-risks 0.3,0.2")
     assert designs["design"].tolist() == ["Test first", "No test", "Stored blood"]
@@ -75,6 +91,11 @@ def test_screen_prints_one_plan_or_three_designs():
         ("score people.csv people.csv --model logistic", "not a cohortbench"),
         (f"screen first.study --model logistic {PLAN} --threshold 20", "Write 20% as 0.2"),
         (f"screen first.study --model logistic {PLAN} --uptake 25", "Write 25% as 0.25"),
+        (f"screen first.study --model logistic {PLAN} --wave 100,20,21", "21 cases found, but only 20"),
+        (f"screen first.study --model logistic {PLAN} --equal-sensitivity", "--by"),
+        (f"screen first.study --model logistic {PLAN} --list wave.csv", "needs your records"),
+        ("screen first.study --plan Main", 'no saved plan "Main"'),
+        ("invite first.study people.csv --model logistic", "--threshold"),
         ("export first.study --out first.study", "overwritten"),
         ("export first.study --model boosting --out risk.sql", '"boosting" is not a regression'),
         ("export first.study --model boosting --8-bit --out risk.onnx", "not a network"),
