@@ -33,7 +33,7 @@ def one_trial(random: np.random.Generator) -> dict[str, float]:
     revised = Planner(people, TRIAL, (Wave(size, int(comes[:size].sum()), int(joins[:size].sum())),))
     plan = revised.plan().iloc[0]
     return {
-        "noticed": "well below" in progress_in_words(revised),
+        "noticed": "clearly below" in progress_in_words(revised),
         "first_stated": first["chance_of_target"],
         "first_reached": joins[expit(odds) >= first["threshold"]].sum() >= TRIAL.target,
         "revised_stated": plan["chance_of_target"],

@@ -28,6 +28,7 @@ def test_plan_invite_and_hand_over(with_study, binary_study, new_visitor, server
 
     team = with_study(binary_study)
     team.go("Trial screening")
+    team.choose("Model", "Logistic regression")
     team.fill("True cases to enrol", "9000")
     team.click("Use these numbers")
     expect(team.main.get_by_test_id("stAlert")).to_contain_text(

@@ -56,7 +56,7 @@ def describe_plan(planner: Planner, threshold: float | None, by: str | None, que
     results, plan = planner.people.results, answer.expected(planner.plan(threshold).iloc[0])
     assert results is not None
     model = f"{label_of(planner.held.name)} on {results.task.key.predictor_set}"
-    report = Report("Recruitment plan", f"{results.task.key.outcome} · {model} · {date.today():%d %B %Y}")
+    report = Report("Recruitment plan", f"{results.task.key.outcome} · {model} · {date.today()}")
     is_likely = plan.chance_of_target >= planner.trial.chance
     report.add(Paragraph(answer.plan_in_words(planner, threshold), "The plan", "plain" if is_likely else "warning"))
     if progress := answer.progress_in_words(planner, threshold):
@@ -90,7 +90,7 @@ def describe_plan(planner: Planner, threshold: float | None, by: str | None, que
         words = stages_in_words(planner, two_stages(planner, *questions))
         report.add(Heading("The alternative: questions first", 2), Paragraph(f"{terms} {words}"))
     report.add(Heading("When to stop or change course", 2), *_bullets(*_course(planner, threshold, plan)))
-    report.add(Paragraph(f"{'_' * 40}  on  {'_' * 16}", "Approved"))
+    report.add(Heading("Approval", 2), Paragraph(f"Signed {'_' * 40} on {'_' * 16}"))
     return report
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from dashboard_core.phrases import counted
 from dashboard_core.screening.planner import Planner
 from dashboard_core.screening.reach import reach_in_words
-from dashboard_core.stats.outlook import spread, uptake_quantiles, with_range
+from dashboard_core.stats.outlook import spread, with_range
 from dashboard_core.wording.words import number_words
 
 LIMITS = np.array([0.025, 0.975])
@@ -64,8 +64,8 @@ def expected(plan: pd.Series) -> pd.Series:
     if not plan.get("invitations_in_order", math.nan) <= plan.flagged_records:
         return plan
     ordered = {name.replace("_in_order", ""): value for name, value in plan.items() if "_in_order" in name}
-    ends = {"": "", "_lower": "_upper", "_upper": "_lower"}
-    saving = {f"saving{own}": plan.cost_at_random - ordered[f"cost{other}"] for own, other in ends.items()}
+    # Drift would move the cost at random too, so the saving has no range to match.
+    saving = {"saving": plan.cost_at_random - ordered["cost"], "saving_lower": math.nan, "saving_upper": math.nan}
     return pd.Series(plan.to_dict() | ordered | saving)
 
 
@@ -93,9 +93,10 @@ def _plan_words(planner: Planner, plan: pd.Series) -> str:
             f"{trial.target:,} events take {amount(plan.tests)} participants and a cost of {amount(plan.cost)}"
             f"{saving}. {_number_to_enrol(planner, plan)}"
         )
+    order = "in the list's order" if planner.people.quota else "highest risk first"
     more = " more" * bool(planner.outlook.seen)
     return (
-        f"Invite from {whom}, highest risk first, until {planner.outlook.wanted:,}{more} true cases are enrolled: "
+        f"Invite from {whom}, {order}, until {planner.outlook.wanted:,}{more} true cases are enrolled: "
         f"expect {amount(plan.invitations)} invitations, {amount(plan.tests)} tests and a cost of {amount(plan.cost)}"
         f"{saving}; the chance of reaching {trial.target:,} before those records run out is {chance}."
     )
@@ -163,10 +164,9 @@ def progress_in_words(planner: Planner, threshold: float | None = None) -> str:
         return ""
     plan, (invited, tested, cases) = planner.plan(threshold).iloc[0], np.sum(planner.outlook.seen, axis=0)[2:]
     words = [f"So far {amount(invited)} were invited, {amount(tested)} tested and {amount(cases)} found."]
-    low, high = uptake_quantiles(planner.trial, at=LIMITS)
-    _, least, most = with_range(planner.outlook.uptake)
-    verdict = "well below" if most < low else "well above" if least > high else "against"
-    words.append(f"Uptake is {tested / invited:.1%}, {verdict} the {100 * planner.trial.uptake:g}% guessed.")
+    guess, (_, least, most) = planner.trial.uptake, with_range(planner.outlook.uptake)
+    verdict = "clearly below" if most < guess else "clearly above" if least > guess else "against"
+    words.append(f"Uptake is {tested / invited:.1%}, {verdict} the {100 * guess:g}% guessed.")
     before = Planner(planner.people, planner.trial).outlook
     foreseen = sum(
         each.tested * np.diff(before.pool.at(before.cases, [each.start, each.end]))[:, 0] / (each.end - each.start)
@@ -192,11 +192,11 @@ def course_in_words(planner: Planner, threshold: float | None = None) -> list[st
         return []
     size, records = int(plan.next_wave), planner.trial.eligible_records
     cases = outlook.cases_left(outlook.done + size / records)[:, 0] * outlook.uptake * records
-    fewest, most = np.quantile(spread(cases), LIMITS)
+    fewest, most = np.quantile(np.random.default_rng(0).poisson(spread(cases)), LIMITS).clip(max=size)
     lines = [
         f"Wave {len(planner.waves) + 1}: invite the next {counted(size, 'person', 'people')}. Expect "
-        f"{amount(size * planner.rest.uptake)} to come and {amount(cases[0])} cases (on average between "
-        f"{amount(fewest)} and {amount(most)})."
+        f"{amount(size * planner.rest.uptake)} to come and {amount(cases[0])} cases (probably "
+        f"{amount(fewest)} to {amount(most)})."
     ]
     # The wave's yield at which a list would only just give the target.
     lower, stop = (

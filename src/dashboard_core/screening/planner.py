@@ -159,20 +159,24 @@ class Planner:
 
     def _flagged(self, counts: Counts) -> Flagged:
         trial, outlook = self.trial, self.outlook
+        depth = outlook.depth(counts.thresholds)
+        share, cases = np.where(depth > outlook.done + 1e-12, depth - outlook.done, 0), outlook.cases_left(depth)
+        enrolled = with_range(cases * outlook.uptake[:, None] * trial.eligible_records)
         if self.rests_on_counts:
+            counted, low, high = screening.yield_of_all_flagged(counts, trial)
+            if not self.is_as_cohort:
+                low, high = np.minimum(low, enrolled[1]), np.maximum(high, enrolled[2])
             return Flagged(
                 np.add(*screening.flagged_shares(counts, trial)),
                 screening.ppv_in_records(counts, trial),
-                screening.yield_of_all_flagged(counts, trial),
+                (counted, low, high),
                 wilson(*counts.effective("sensitivity")),
                 screening.prevalence_in_records(counts, trial),
             )
-        depth = outlook.depth(counts.thresholds)
-        share, cases = np.where(depth > outlook.done + 1e-12, depth - outlook.done, 0), outlook.cases_left(depth)
         return Flagged(
             share[0],
             with_range(ratio(cases, share)),
-            with_range(cases * outlook.uptake[:, None] * trial.eligible_records),
+            enrolled,
             with_range(ratio(outlook.pool.at(outlook.cases, depth), outlook.cases[:, -1:])),
             float(ratio(outlook.cases_left(1)[0, 0], 1 - outlook.done)),
         )

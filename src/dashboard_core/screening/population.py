@@ -107,8 +107,9 @@ class Population:
         """The held-out people as the list would rank them."""
         if self.quota is None or (groups := self.held_out_groups(self.quota.by)) is None:
             return self.held
-        repeats = (replace(each, risk=priorities(self.ladder, groups, each.risk)) for each in self.held.repeats)
-        return replace(self.held, repeats=tuple(repeats))
+        held = self.held
+        repeats = tuple(replace(each, risk=priorities(self.ladder, groups, each.risk)) for each in held.repeats)
+        return EventRisks(held.name, held.rows, repeats, True, held.widening, held.paired_widening)
 
     def pool(self, prevalence: float | None) -> Pool:
         _, priority, risk, weight = self.listed

@@ -15,7 +15,7 @@ from dashboard_core.wording.words import label_of
 def saved(planner: Planner, threshold: float | None = None) -> SavedPlan:
     """A plan that is out of reach has no threshold to hand on. `order` tells the records again, and holds none."""
     options = planner.options | {"threshold": threshold, "order": planner.people.order}
-    words = f"{options['outcome']}, {label_of(options['model'])}. {plan_in_words(planner, threshold)}"
+    words = f"{options['outcome']}, {label_of(planner.held.name)}. {plan_in_words(planner, threshold)}"
     return SavedPlan(words=words, threshold=planner.recommended if threshold is None else threshold, options=options)
 
 

@@ -31,6 +31,7 @@ NO_LARGER_SET = (
     "Add one on the Train page for each number of questions that you would consider."
 )
 NO_PLAN = "No thresholds give the chance wanted."
+MORE_COME = "Part of any saving is from your numbers, by which more people come if they are asked questions first."
 # The second thresholds that are tried turn away about these shares of everyone.
 TURNED_AWAY = np.array([0.3, 0.5, 0.65, 0.75, 0.82, 0.88, 0.92, 0.95, 0.97])
 
@@ -72,6 +73,7 @@ def two_stages(
         asking = planner.trial.invite_cost + questions * question_cost
         plans = _plans(Planner(people, after), population_of(there, model), asking, response)
         best = min(plans, key=lambda row: row["cost"], default={"note": NO_PLAN})
+        best = {"note": MORE_COME * (response * after.uptake > planner.trial.uptake)} | best
         rows.append({"questions": questions, "predictor_set": there.task.key.predictor_set, "model": model, **best})
     return from_rows(rows, COLUMNS)
 
@@ -139,5 +141,5 @@ def stages_in_words(planner: Planner, table: pd.DataFrame) -> str:
         f'first. Score the answers with {label_of(best.model)} on "{best.predictor_set}", and invite at {second}. '
         f"Expect to ask {amount(best.asked)} and test {amount(best.tests)}, at a cost of {amount(best.cost)}"
         + (f" against {amount(plain.cost)} with no questions" if math.isfinite(plain.cost) else "")
-        + f". The chance is {chance_words(best.chance_of_target)}."
-    )
+        + f". The chance is {chance_words(best.chance_of_target)}. {best.note}"
+    ).strip()

@@ -81,12 +81,12 @@ def _shuffles() -> Ints:
     return np.random.default_rng(0).permuted(np.tile(np.arange(DRAWS) % QUANTILES.size, (6, 1)), axis=1)
 
 
-def uptake_quantiles(trial: Recruitment, invited: int = 0, came: int = 0, at: Floats = QUANTILES) -> Floats:
+def uptake_quantiles(trial: Recruitment, invited: int, came: int) -> Floats:
     """A guess is worth a pilot to which 1 / doubt² people came. None is so firm that waves cannot overturn it."""
     doubt = max(trial.uptake_doubt, USUAL_UPTAKE_DOUBT) if invited else trial.uptake_doubt
     if not doubt or (trial.uptake == 1 and came == invited):
-        return np.full(at.size, trial.uptake)
-    return betaincinv(doubt**-2 + came, doubt**-2 * (1 / trial.uptake - 1) + invited - came, at)
+        return np.full(QUANTILES.size, trial.uptake)
+    return betaincinv(doubt**-2 + came, doubt**-2 * (1 / trial.uptake - 1) + invited - came, QUANTILES)
 
 
 @dataclass(frozen=True, eq=False)

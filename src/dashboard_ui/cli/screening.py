@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -115,7 +116,10 @@ def screen(study: Path, save: str | None, earlier: str | None, reach: bool, **ty
     notes += [api.who_in_words(planner, threshold, by), *api.course_in_words(planner, threshold)]
     if asks:
         notes.append(api.stages_in_words(planner, table := api.two_stages(planner, *questions)))
-    lists = {"wave_list": partial(planner.next_wave, threshold), "sample_list": planner.sampled}
+    lists: dict[str, Callable[[], pd.DataFrame]] = {
+        "wave_list": partial(planner.next_wave, threshold),
+        "sample_list": planner.sampled,
+    }
     lines = {
         paths[name]: api.csv_lines(make().astype({"note": "str"}), True)
         for name, make in lists.items()

@@ -57,6 +57,7 @@ class Taken(NamedTuple):
     checked: Checked
     scored: Scored
     ranked: Ranked
+    has_warning: bool
 
 
 def take_and_rank(
@@ -79,13 +80,12 @@ def take_and_rank(
         ranked = records.latest(
             "ranked", (scored, view, at_least), lambda: Ranked.of(scored.take(~checked.left_off), view, at_least)
         )
-    _checks(records, scored)
-    return Taken(step, checked, scored, ranked)
+    return Taken(step, checked, scored, ranked, _checks(records, scored))
 
 
 def is_settled(taken: Taken, view: ClassView, at_least: int | None, threshold: float) -> bool:
     """Asks any question that matters only at this threshold."""
-    step, checked, scored, ranked = taken
+    step, checked, scored, ranked, _ = taken
     if not checked.has_notes:
         return True
     use = use_for_a_list(scored.models, view, at_least, threshold)
@@ -131,7 +131,8 @@ def _choose_kept(records: Records, headers: Sequence[str], person: str | None) -
     return tuple(keep)
 
 
-def _checks(records: Records, scored: Scored) -> None:
+def _checks(records: Records, scored: Scored) -> bool:
+    """Whether it gave a warning."""
     mix, problems = records.latest("checks", scored, lambda: (mix_of(scored), problems_of(scored)))
     noted, shifted = int((scored.notes != "").sum()), mix["predictor"][mix["smd"] >= NOTABLE_SMD]
     st.subheader(f"{counted(len(scored), 'record')} scored", anchor=False)
@@ -149,6 +150,7 @@ def _checks(records: Records, scored: Scored) -> None:
             "calibration may not carry over. A category is shown by the level whose share moved most."
         )
         show.frame(mix, "case_mix")
+    return bool(warning)
 
 
 def _choose_threshold(ranked: Ranked, planned: Planned | None) -> float | None:
@@ -175,8 +177,9 @@ def _choose_threshold(ranked: Ranked, planned: Planned | None) -> float | None:
 
 def _invitations(records: Records, ranked: Ranked, threshold: float) -> None:
     invited, scored = ranked.flagged(threshold).size, ranked.scored
+    order = "highest risk first" + " within each group" * bool(ranked.note)
     st.markdown(
-        f"**{counted(invited, 'person', 'people')}** ({invited / len(scored):.1%} of the file), highest risk first. "
+        f"**{counted(invited, 'person', 'people')}** ({invited / len(scored):.1%} of the file), {order}. "
         f"Your other eligibility criteria are not applied. {literal(ranked.note)}"
     )
     if not invited:

@@ -1,6 +1,7 @@
 """Who is reached, and the thresholds that would reach others."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -41,7 +42,7 @@ def reach(hand: InHand, planner: Planner) -> None:
         offer_one_threshold()
     if by != usual:
         st.markdown(literal(who_in_words(planner, hand.own, by)))
-    chosen = {**show.task_of(hand.results), "model": planner.held.name}
+    chosen: dict[str, Any] = {**show.task_of(hand.results), "model": planner.held.name}
     show.frame(table, "reach", **chosen)
     st.caption(
         "Cases found and sensitivity are those that the risks imply. The last two columns count real held-out cases, "

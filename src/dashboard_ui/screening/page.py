@@ -16,6 +16,8 @@ from dashboard_ui.widgets.remembered import remembered_tab
 from dashboard_ui.widgets.text import literal
 from dashboard_ui.workspace import memory
 
+FOLDED = "screening.records.folded"
+
 
 def take_own_records(results: Results, rule: Rule) -> Taken | None:
     study, task = results.study, results.task
@@ -24,8 +26,15 @@ def take_own_records(results: Results, rule: Rule) -> Taken | None:
         return None
     every = workspace.current().memo("model set", lambda: ModelSet.of(study))
     models = {each.name: each for each in every.of_task(**dict(task.key))}
-    with st.expander("Your records", expanded=True):
-        return take_and_rank([models[name] for name in rule.models], results.event_view, rule.at_least, True)
+    shown = st.session_state.get(FOLDED, "")
+    with st.expander(f"Your records{shown}", expanded=not shown):
+        taken = take_and_rank([models[name] for name in rule.models], results.event_view, rule.at_least, True)
+    # Once nothing about the file needs the visitor's eye, it folds away and leaves the plan in view.
+    summary = f": {literal(taken.step.records.name)}" if taken and not taken.has_warning else ""
+    if summary != shown:
+        st.session_state[FOLDED] = summary
+        st.rerun()
+    return taken
 
 
 def answer(rule: Rule, taken: Taken | None, results: Results) -> None:

@@ -1,6 +1,7 @@
 """Does it pay to ask the flagged a few questions before the test?"""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
@@ -40,7 +41,8 @@ def questions(hand: InHand, planner: Planner, may_list: Callable[[float], bool])
         table = remembered_for(planner, terms, lambda: two_stages(planner, *terms))
     is_example = hand.is_example or not chosen_questions()
     st.markdown("**With example numbers.** " * is_example + literal(stages_in_words(planner, table)))
-    show.frame(table, "two_stages", **show.task_of(hand.results))
+    task: dict[str, Any] = show.task_of(hand.results)
+    show.frame(table, "two_stages", **task)
     st.caption(
         "There is one line for each larger predictor set, from the start of recruitment. Those who answer are taken to "
         "be like those who do not. Waves and lists elsewhere follow the plan above."
@@ -52,4 +54,4 @@ def questions(hand: InHand, planner: Planner, may_list: Callable[[float], bool])
             downloads(lambda: planner.waiting.invitations(first), planner.waiting.flagged(first).size, "to_ask", label)
     reading = "Each point has its own cheapest pair of thresholds. The bars are 95% intervals, which move together."
     title = "Cost against the number of questions"
-    show.figure(charts.questions(table), table, "questions", title, reading, **show.task_of(hand.results))
+    show.figure(charts.questions(table), table, "questions", title, reading, **task)

@@ -52,7 +52,9 @@ def offer_saved(hand: InHand, planner: Planner) -> None:
     for name, plan in plans.items():
         with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"**{literal(name)}**  \n{literal(plan.words)}", width="stretch")
-            if st.button("Reopen", f"plan.reopen.{name}", on_click=attempt, args=(_reopen, results, plan)):
+            if st.button("Reopen", f"plan.reopen.{name}"):
+                # It changes choices outside this part of the page.
+                attempt(_reopen, results, plan)
                 st.rerun()
             st.button("Remove", f"plan.remove.{name}", on_click=attempt, args=(remove, name), type="tertiary")
 

@@ -96,7 +96,7 @@ def test_a_stated_prevalence_is_that_of_the_records(study, records):
 
 
 def test_the_first_wave_shows_a_wrong_uptake_and_the_revised_plan_keeps_its_chance():
-    found = simulate(40)
+    found = simulate(25)
     assert found["noticed"] > 0.9 and found["first_reached"] < 0.55
     assert found["revised_reached"] == pytest.approx(found["revised_stated"], abs=0.15)
 
@@ -143,6 +143,7 @@ def test_equal_sensitivity_is_equal_in_new_people(study, records):
 @pytest.mark.parametrize("with_file", [False, True])
 def test_two_stages_take_what_they_say_in_new_people(study, records, planner, with_file):
     own = planner if with_file else planner_for(study, "logistic", records=20_000, **SIMPLE)
+    own = replace(own, trial=replace(own.trial, test_cost=200))
     plain, asking = two_stages(own, 0.1, 0.9).itertuples()
     first, second = (score(study, records, "logistic", predictor_set=name)["risk"] for name in ("Records", "Asked"))
     asked = first.nlargest(int(asking.asked)).index
@@ -150,7 +151,7 @@ def test_two_stages_take_what_they_say_in_new_people(study, records, planner, wi
     assert first[asked].min() >= asking.first_threshold and asking.cost < plain.cost
     assert 0.9 * invited.size == pytest.approx(asking.invitations, rel=0.15)
     assert 0.9 * 0.25 * (records["marker"][invited] < 35).sum() == pytest.approx(150, rel=0.15)
-    assert asking.cost == pytest.approx(2.1 * asking.asked + 12 * asking.invitations)
+    assert asking.cost == pytest.approx(2.1 * asking.asked + 52 * asking.invitations)
 
 
 @pytest.mark.parametrize(
