@@ -159,4 +159,5 @@ def test_a_plan_from_the_prompt_reopens_and_its_threshold_goes_with_the_model_fi
     page.app.select_slider[0].set_value(0.3)
     page.run()
     memory.Memory().keep_file(OPENED, model_file_bytes(with_thresholds(shareable(binary_study))), "sent.models")
-    assert scoring(simulated_frame(100)).find("Invite at a risk").value == 30
+    memory.Memory().keep_file(RECORDS, simulated_frame(100).to_csv(index=False).encode(), "people.csv")
+    assert Page("score_people").find("Invite at a risk").value == 30

@@ -36,7 +36,7 @@ class Line:
             odds = log_odds(repeats[0].risk)
             centre = float(np.average(odds, weights=repeats[0].sampling.weight * expit(odds) * expit(-odds)))
         coefficients, covariances = [], []
-        for held in repeats:
+        for held in (each.without_copies() for each in repeats):
             odds = log_odds(held.risk)
             design = with_intercept(odds - centre)
             fitted = fit_regression(design, held.event, held.sampling, offset=odds[None])

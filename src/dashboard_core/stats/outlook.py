@@ -51,8 +51,8 @@ class Pool:
         """`priority` falls, and is what a threshold is set on. Usually it is the risk."""
         negated, share = -np.asarray(priority, dtype=np.float64), weight / weight.sum()
         depths, odds = np.append(0, share.cumsum()), log_odds(risk)
-        cuts = [[0, share.size], depths.searchsorted(DEPTHS[:-1]), negated.searchsorted(-THRESHOLDS[::6], "right")]
-        edges = np.unique(np.concatenate(cuts))
+        cuts = np.append(negated[depths.searchsorted(DEPTHS[:-1] - 1e-12) - 1], -THRESHOLDS[::6])
+        edges = np.unique([0, share.size, *negated.searchsorted(cuts, "right")])
         band = np.round((odds - odds.min()) * CELLS_PER_LOG_ODDS).astype(int)
         bands = band.max() + 1
         cell = np.repeat(np.arange(edges.size - 1), np.diff(edges)) * bands + band
