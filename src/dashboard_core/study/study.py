@@ -150,6 +150,11 @@ class Study:
         return tasks[0]
 
     @property
+    def fits_expected(self) -> int:
+        """Every model of every task, less those left out."""
+        return len(self.tasks) * len(self.spec.model_names) - sum(each.is_left_out for each in self.failures)
+
+    @property
     def lost(self) -> tuple[Failure, ...]:
         return tuple(each for each in self.failures if not each.is_left_out)
 

@@ -15,7 +15,7 @@ from dashboard_core.tables.rows import from_rows
 
 SETTING = "setting_"
 OUT_OF_BAG = "Tuning-fold score: out of bag, from the trees that did not see each row, in place of folds."
-DRAFT = "A quick draft with fewer trees, which scores a little worse. The best was then grown in full."
+DRAFT = "A quick draft with fewer trees, which tends to score a little worse. The best was then grown in full."
 
 
 def setting_labels(algorithm: str) -> dict[str, str]:

@@ -26,7 +26,9 @@ def signs_of_life(context: click.Context) -> Iterator[None]:
     def tell() -> None:
         while not ended.wait(min(max(time.monotonic() - began, FIRST_WAIT), LONGEST_WAIT)):
             job = context.meta.get(JOB)
-            state = f"About {job.progress:.0%} done" if job and not job.done else "Still working"
+            state = (
+                f"About {job.progress:.0%} done" if job and not job.done and job.progress >= 0.01 else "Still working"
+            )
             note(f"{state} after {time.monotonic() - began:,.0f} s.")
 
     threading.Thread(target=tell, daemon=True).start()

@@ -106,7 +106,7 @@ class _Progress:
             if (fit.task, fit.name) not in self._told:
                 self._told.add((fit.task, fit.name))
                 where = f" ({', '.join(name for _, name in fit.task)})" if len(study.tasks) > 1 else ""
-                note(f"[{len(self._told)}/{len(study.tasks) * len(study.spec.model_names)}] {fit.name}{where}")
+                note(f"[{len(self._told)}/{study.fits_expected}] {fit.name}{where}")
 
 
 def _save(study: Study, out: Path) -> None:

@@ -56,11 +56,9 @@ def show() -> None:
 def _progress(job: TrainingJob, study: Study) -> None:
     """Only this bar is redrawn between models, which leaves the processor to the workers."""
     doing = "Stopping" if job.cancelled else "Training"
-    st.progress(min(job.progress, 1.0), f"{doing}: {len(study.fits):,} of {counted(_planned(study), 'model')} finished")
-
-
-def _planned(study: Study) -> int:
-    return len(study.tasks) * len(study.spec.model_names) - sum(each.is_left_out for each in study.failures)
+    st.progress(
+        min(job.progress, 1.0), f"{doing}: {len(study.fits):,} of {counted(study.fits_expected, 'model')} finished"
+    )
 
 
 def _cancel() -> None:
@@ -71,7 +69,7 @@ def _cancel() -> None:
 
 def _ending(study: Study) -> None:
     job = workspace.current().training
-    complete = len(study.fits) == _planned(study)
+    complete = len(study.fits) == study.fits_expected
     if st.session_state.pop(starting.ON_TO_RESULTS, False) and complete:
         navigation.go("overview")
     cancelled = job is not None and job.cancelled
@@ -79,9 +77,8 @@ def _ending(study: Study) -> None:
         line = f":green[:material/check_circle:] **Finished:** {counted(len(study.fits), 'model')}."
     else:
         ended = "Cancelled" if cancelled else "Finished"
-        line = (
-            f":orange[:material/warning:] **{ended}** with {len(study.fits):,} of {counted(_planned(study), 'model')}."
-        )
+        expected = counted(study.fits_expected, "model")
+        line = f":orange[:material/warning:] **{ended}** with {len(study.fits):,} of {expected}."
         if cancelled and generations.reached():
             line += " A genetic search keeps its best so far."
     st.markdown(line, width="stretch")
