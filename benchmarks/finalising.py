@@ -2,7 +2,8 @@
 
 python -m benchmarks.finalising [--rscript PATH]
 
-Each is a whole command, from starting up to its result. Both spread the samples evenly over the imputed sets.
+Each is a whole command, from starting up to its result. Both pool over the imputed sets for inference, and
+bootstrap the model whose gaps are filled once.
 """
 
 import argparse

@@ -18,7 +18,7 @@ WHOLE, CURVE, TOGETHER = "All its terms", "Its curve", "All together"
 
 
 def chi_squared(results: Results) -> pd.DataFrame:
-    """Wald tests. A predictor's terms include its interactions, so the shares need not add up to one."""
+    """Wald tests, pooled over a final model's imputations. The shares need not add up to one."""
     rows = [row for each in models_in_use(results) if each.has_intervals for row in _rows(each)]
     table = from_rows(rows, "model cause predictor terms chi_square degrees_of_freedom p_value share note")
     return table.astype({"degrees_of_freedom": "Int64"})

@@ -92,7 +92,7 @@ def final_ratios(results: Results) -> pd.DataFrame:
         # A model that chooses its predictors is not pooled when it is finalised, but its ratios still can be.
         sets = final.imputations or (1 if final.candidate.recipe.is_blind else sets_for(results, FINAL))
         foot = "These are from everyone" + f", pooled over {sets} imputed sets" * (sets > 1)
-        foot += ", and before shrinkage." if final.shrinkage else "."
+        foot += ", and before shrinkage, so they differ a little from the equation." if final.shrinkage else "."
         rows = [row | {"basis": foot} for row in _rows(results, fit, key, sets)]
     leading = "model cause" if key == "hazard_ratio" else "class model"
     return from_rows(rows, f"{leading} predictor contrast {key} lower upper p_value note {OF_IMPUTATION}")

@@ -25,7 +25,7 @@ def methods(source: ReportSource) -> Iterator[Paragraph]:
             "A predictor's effect on risk was drawn with the others at their median or commonest level, and if "
             "unpenalised with a pointwise 95% band by the delta method. Its share of the chi-squared is the Wald "
             "statistic of all its terms, interactions included, over that of the whole model. Ratios and tests are "
-            "from before any shrinkage."
+            "from before any shrinkage, and the tests use the covariance pooled over any imputations."
         )
     if families - {"regression"}:
         yield Paragraph(f"Effects on risk are partial dependence, averaged over up to {PEOPLE_AVERAGED} random rows.")

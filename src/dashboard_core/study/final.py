@@ -24,9 +24,9 @@ class Corrected:
 class Final:
     """The method of the fit named `source`, fitted on all of its task's rows. `number` counts a task's final models.
 
-    `model` is the one to use. If it was shrunk, it is `unshrunk` with each line of coefficients times its `shrinkage`:
-    there is one for each cause, or else one in all. Both have the same covariance. `samples` counts bootstrap samples
-    and `imputations` imputed sets; either may be 0. `method` is for a paper.
+    `model` is the one to use. Its coefficients were multiplied by `shrinkage`, which has a factor for each cause or
+    else one in all, and its covariance was left alone. `for_inference` is from before that, and pooled over any
+    `imputations`. `samples` counts bootstrap samples, and may be 0. `method` is for a paper.
     """
 
     task: Combination
@@ -35,7 +35,7 @@ class Final:
     candidate: Candidate
     model: Model
     method: str
-    unshrunk: Model | None = None
+    for_inference: Model | None = None
     shrinkage: tuple[float, ...] = ()
     samples: int = 0
     imputations: int = 0
@@ -45,7 +45,7 @@ class Final:
     @property
     def as_estimated(self) -> Model:
         """For tests and ratios, which shrinkage would bias."""
-        return self.unshrunk or self.model
+        return self.for_inference or self.model
 
     @property
     def name(self) -> str:

@@ -37,7 +37,7 @@ RECORDS = {
     "coding": "terms:term table cuts power knots tilt later_tilts",
     "term": "name predictor source curved is_indicator partner",
     "selection": "predictors decisions importances shadow_max hits",
-    "final": "task number source candidate model:model method unshrunk:model shrinkage samples imputations "
+    "final": "task number source candidate model:model method for_inference:model shrinkage samples imputations "
     "corrected:corrected notes",
     "corrected": "class_name metric estimate lower upper",
     "sites": "column names rows site probabilities method",

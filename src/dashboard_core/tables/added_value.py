@@ -67,7 +67,7 @@ def whether_it_helps(results: Results) -> Answer | None:
     model = results.reference if results.reference in quotable else quotable[0]
     own = table[table["model"] == model]
     is_nested = set(base.predictors) < set(results.task.predictors)
-    test = next(likelihood_ratio(results).dropna(subset="p_value").itertuples(), None)
+    test = next(likelihood_ratio(with_every_model(results)).dropna(subset="p_value").itertuples(), None)
     if better and (own.loc[own["metric"] == "brier_difference", "lower"] > 0).any():
         headline = f"{larger} ranks people better than {smaller}, but gives poorer risks"
     elif better:

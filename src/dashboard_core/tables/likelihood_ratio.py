@@ -42,12 +42,14 @@ def larger_sets(results: Results) -> list[Results]:
 
 
 def likelihood_ratio(results: Results) -> pd.DataFrame:
-    """One line if a smaller set lies within this one. It uses the terms of the study's own unpenalised regression."""
+    """One line if a smaller set lies within this one. It has the terms of a chosen unpenalised regression."""
     task, base, rows = results.task, smaller_task(results), []
     if base and set(base.predictors) < set(task.predictors) and task.method != "external":
         algorithm = REGRESSIONS[bool(task.target.follow_up)]
         own = [each for each in results.study.spec.candidates if each.algorithm == algorithm and not each.predictors]
-        chosen = min(own, key=lambda each: each.name != results.study.spec.reference_model, default=None)
+        chosen = min(
+            own, key=lambda each: (each.name not in results.models, each.name != results.reference), default=None
+        )
         recipe = Recipe(**chosen.recipe.model_dump(include=SHAPE)) if chosen else Recipe()
         found = remembered_for(task, ("ratio test", recipe.model_dump_json()), lambda: _test(results, base, recipe))
         rows.append({"model": chosen.name if chosen else algorithm, "reference_set": base.key.predictor_set, **found})

@@ -13,7 +13,6 @@ from dashboard_core.learners.model import Model
 from dashboard_core.learners.tuning.folds import Attempt
 from dashboard_core.outcomes.task import Split
 from dashboard_core.recipes.chained import completed_sets
-from dashboard_core.recipes.inputs import read_inputs
 from dashboard_core.spec import Candidate
 from dashboard_core.stats.instability import optimism
 from dashboard_core.stats.metrics import METRICS
@@ -44,36 +43,27 @@ class Trial(NamedTuple):
     slopes: Floats
 
 
-def impute(data: units.WorkerData, everyone: Everyone, sets: int) -> tuple[Model, list[Floats]]:
-    """The pooled model, and what each set put in the gaps."""
-    model, frame, observed = everyone.model, everyone.frame(data), everyone.plan.observed
+def pool_imputations(data: units.WorkerData, everyone: Everyone, sets: int) -> Model:
+    """For ratios and tests. Scored people's gaps are filled once, so a model fitted that way predicts them better."""
+    model, (frame, observed) = everyone.model, everyone.plan.observed.without_copies(everyone.frame(data))
     assert model.recipe is not None
-    gaps, fits, fills = np.isnan(read_inputs(model.inputs, frame)), [], []
-    for values in completed_sets(model.recipe, frame, observed, sets, derive_seed(everyone.plan.seed, "imputation")):
-        fits.append(refitted(model, model.recipe.code(values)[:, model.columns], observed))
-        fills.append(values[gaps])
-    return pooled_model(fits), fills
+    drawn = completed_sets(model.recipe, frame, observed, sets, derive_seed(everyone.plan.seed, "imputation"))
+    return pooled_model([refitted(model, model.recipe.code(values)[:, model.columns], observed) for values in drawn])
 
 
-def try_samples(data: units.WorkerData, everyone: Everyone, fills: Floats | None, numbers: range) -> list[Trial]:
-    """Each is fitted to an imputed set if there is one, but scored with gaps filled as they will be in use."""
+def try_samples(data: units.WorkerData, everyone: Everyone, numbers: range) -> list[Trial]:
     model, plan, frame, target = everyone.model, everyone.plan, everyone.frame(data), data.targets[everyone.outcome]
-    assert model.recipe is not None
-    completed = as_used = model.matrix(frame)
-    if fills is not None:
-        values = read_inputs(model.inputs, frame)
-        values[np.isnan(values)] = fills
-        completed = model.recipe.code(values)[:, model.columns]
+    x = model.matrix(frame)
     trials = []
     for number in numbers:
         drawn = plan.draw(number)
         if everyone.candidate.recipe.is_blind:
-            again = refitted(model, completed[drawn], plan.observed.take(drawn))
+            again = refitted(model, x[drawn], plan.observed.take(drawn))
         else:
             again = _prepared_again(data, everyone, Split(plan.rows[drawn], drawn[:0]), derive_seed(plan.seed, number))
-            completed = as_used = again.matrix(frame)
-        slopes = slopes_of(again, completed, plan.observed) if has_covariance(model) else np.empty(0)
-        trials.append(Trial(*plan.judge(target, drawn, again.predict_from(as_used))[1:], slopes))
+            x = again.matrix(frame)
+        slopes = slopes_of(again, x, plan.observed) if has_covariance(model) else np.empty(0)
+        trials.append(Trial(*plan.judge(target, drawn, again.predict_from(x))[1:], slopes))
     return trials
 
 

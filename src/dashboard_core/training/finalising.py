@@ -1,7 +1,8 @@
 """Finalising: fit a method on everyone and, for a regression, bootstrap it for its shrinkage and optimism."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -52,8 +53,7 @@ class Finalising:
             raise InputError(f"Give {USUAL_SETS} to {MOST_SETS} imputations, or 1 to fill each gap once.")
         if (self.imputations or 1) > 1 and not _can_impute(self.candidate, self.study.model(self.task, self.source)):
             raise InputError(
-                "Multiple imputation is for an unpenalised regression whose predictors are prepared without the "
-                f'outcome, and "{self.source}" is not one.'
+                f'Multiple imputation is for an unpenalised regression with no balancing, and "{self.source}" is not.'
             )
 
     @property
@@ -86,24 +86,21 @@ class Finalising:
         if not _is_regression(model):
             return replace(final, method=" ".join(self._method(final)))
         plan = Resampling(task.rows, task.target.observed(task.rows), task.rows[:0], self.study.spec.seed)
-        everyone, fills = Everyone(task.key.outcome, candidate, model, plan), [None]
-        if sets := self.sets_for(model):
-            model, fills = await job.unit(0, final_units.impute, everyone, sets)
-            everyone = replace(everyone, model=model)
+        everyone, sets = Everyone(task.key.outcome, candidate, model, plan), self.sets_for(model)
 
-        async def batch(place: int, numbers: range) -> list[Trial]:
-            trials = await job.unit(0, final_units.try_samples, everyone, fills[place], numbers)
+        async def estimated() -> Model:
+            return await job.unit(0, final_units.pool_imputations, everyone, sets) if sets else model
+
+        async def batch(numbers: range) -> list[Trial]:
+            trials = await job.unit(0, final_units.try_samples, everyone, numbers)
             advance(len(numbers))
             return trials
 
-        batches = await job.all_of(
-            batch(place, numbers)
-            for place in range(len(fills))
-            for numbers in in_batches(range(place, self.samples, len(fills)), model, task.rows.size)
-        )
+        parts: list[Awaitable[Any]] = [estimated(), *map(batch, in_batches(range(self.samples), model, task.rows.size))]
+        for_inference, *batches = await job.all_of(parts)
         trials = [each for found in batches for each in found]
         to_use, shrinkage, corrected = await job.unit(0, final_units.conclude, everyone, trials)
-        final = replace(final, model=to_use, unshrunk=model if shrinkage else None, shrinkage=shrinkage)
+        final = replace(final, model=to_use, for_inference=for_inference if shrinkage else None, shrinkage=shrinkage)
         final = replace(final, samples=self.samples, imputations=sets, corrected=corrected)
         return replace(final, method=" ".join(self._method(final)), notes=(*_overfitting(final), *notes))
 
@@ -119,23 +116,21 @@ class Finalising:
     def _method(self, final: Final) -> Iterator[str]:
         sampling = self.task.target.observed(self.task.rows).sampling
         yield (
-            f"For the final model, the method of {model_label(self.source)}, with any tuning, was applied to all "
-            f"{counted(sampling.people, 'person', 'people')}."
+            f"For the final model, {model_label(self.source)} was fitted to all "
+            f"{counted(sampling.people, 'person', 'people')}, with any tuning repeated."
         )
         if final.imputations:
             yield (
-                f"Its coefficients were pooled by Rubin's rules over {final.imputations} sets, imputed by chained "
-                "equations with the outcome. Its performance was judged with gaps filled as they will be in use, "
-                "without the outcome."
+                "Its gaps were filled once and without the outcome, as they will be in use. Its ratios and tests were "
+                f"pooled by Rubin's rules over {final.imputations} sets, imputed by chained equations with the outcome."
             )
         if not final.samples:
             yield "The performance to expect is the method's held-out performance."
             return
-        spread = ", spread evenly over the imputed sets" * bool(final.imputations)
-        held = "its terms and settings held fixed"
+        held = "its knots, fills and settings held fixed"
         if not self.candidate.recipe.is_blind:
             held = "the predictors prepared afresh and its settings held fixed"
-        yield f"It was fitted again to {final.samples:,} bootstrap samples of people{spread}, with {held}."
+        yield f"It was fitted again to {final.samples:,} bootstrap samples of people, with {held}."
         if self.candidate.tuner.select_predictors:
             yield "The search for predictors was not repeated, so the optimism is understated."
         yield (
@@ -165,7 +160,7 @@ def _is_regression(model: Model) -> bool:
 
 
 def _can_impute(candidate: Candidate, model: Model) -> bool:
-    return has_covariance(model) and candidate.recipe.is_blind
+    return has_covariance(model) and candidate.recipe.balance == "none"
 
 
 def _overfitting(final: Final) -> Iterator[str]:

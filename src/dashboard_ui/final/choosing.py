@@ -4,9 +4,11 @@ import streamlit as st
 
 from dashboard_core.api import TrainingJob
 from dashboard_core.evaluation.results import Results
+from dashboard_core.wording.words import label_of
 from dashboard_ui import workspace
-from dashboard_ui.results.choosers import choose_class, choose_model, choose_task, require_study
+from dashboard_ui.results.choosers import CHOOSER_WIDTH, choose_class, choose_task, require_study
 from dashboard_ui.widgets.polling import poll
+from dashboard_ui.widgets.remembered import remembered
 
 METHOD = "final method"
 
@@ -21,8 +23,12 @@ def choose_subject() -> Results:
         task = choose_task(study)
         results = Results.of(study, task, class_name=choose_class(task))
         fitted = [fit.name for fit in results.fits if fit.developments]
-        chosen = choose_model(results, fitted, "Method", METHOD) if fitted else None
-    if chosen is None:
+        usual = final.source if (final := study.final(task)) else results.reference
+        look = {"format_func": label_of, "width": CHOOSER_WIDTH}
+        chosen = fitted and remembered(
+            st.selectbox, "Method", METHOD, fitted, usual if usual in fitted else fitted[0], **look
+        )
+    if not chosen:
         st.info("This page needs a model that has been trained.", icon=":material/info:")
         st.stop()
     return results.only(chosen)

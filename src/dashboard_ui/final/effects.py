@@ -61,6 +61,7 @@ def _curves(results: Results, names: tuple[str, ...], is_quick: bool) -> None:
         for column, name in zip(st.columns(2, gap="medium"), drawn[start : start + 2], strict=False):
             with column:
                 figure, own = chart.figure(table, results.study, predictor=name), table[table["predictor"] == name]
+                figure.update_layout(title_text="", margin_t=24)
                 show.figure(figure, own, f"effect_{drawn.index(name) + 1}", f"Effect of {name}", "")
 
 
@@ -72,13 +73,16 @@ def added_value(results: Results) -> None:
         suffix = f"_{place + 1}" * bool(place)
         key = ("whether it helps", larger.task.key, larger.view)
         if answer := workspace.current().memo(key, partial(whether_it_helps, larger)):
-            st.subheader(literal(answer.headline), anchor=False)
+            st.info(f"**{literal(answer.headline)}.**", icon=":material/info:")
         if len(test := show.numbers("likelihood_ratio", larger)):
-            show.frame(test, f"likelihood_ratio{suffix}")
+            show.frame(test, f"likelihood_ratio{suffix}", "Likelihood-ratio test, on everyone")
         else:
             st.caption("There is a likelihood-ratio test only where one set holds the other, in the original study.")
         table = show.numbers("added_value", larger, thresholds=threshold)
         if len(table := table[table["model"].isin(results.models)]):
             show.frame(
-                table, f"added_value{suffix}", without=("reference_set", "threshold", "p_value", "p_holm", *COUNTS)
+                table,
+                f"added_value{suffix}",
+                "Differences, in those tested",
+                without=("reference_set", "threshold", "p_value", *COUNTS),
             )

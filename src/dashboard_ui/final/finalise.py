@@ -37,7 +37,8 @@ def finalise(results: Results) -> None:
         )
         if final:
             st.caption(f"The final model is now made from {literal(label_of(final.source))}. It will be kept.")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    holder = st.expander("Finalise again") if is_done and is_regression else st
+    with holder.container(horizontal=True, vertical_alignment="bottom"):
         samples = SAMPLES[2]
         if is_regression:
             samples = remembered(st.selectbox, "Bootstrap samples", "final samples", SAMPLES, samples, width=170)

@@ -21,6 +21,7 @@ from dashboard_ui.workspace import memory
 
 SHAPES = {0: "Straight line", 3: "Spline, 3 knots", 4: "Spline, 4 knots", 5: "Spline, 5 knots"}
 MOST_NUMBERS = 60
+GAINS = ("auc_difference", "brier_difference")
 SUFFIX = ", specified"
 
 
@@ -116,6 +117,6 @@ def _against_its_origin(results: Results) -> None:
     (name,) = results.models
     origins = [fit.name for fit in results.study.fits_of(results.task) if label_of(fit.name) + SUFFIX == name]
     if origins:
-        table = show.numbers("comparison", results.only(origins[0], name), reference=origins[0])
+        table = show.numbers("comparison", results.only(origins[0], name), reference=origins[0], metrics=GAINS)
         title = f"What it gains over {label_of(origins[0])}, in those tested"
-        show.frame(table, "comparison", title, without=("model", "reference", "p_holm", *COUNTS))
+        show.frame(table, "comparison", title, without=("model", "reference", "p_value", *COUNTS))

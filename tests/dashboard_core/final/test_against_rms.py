@@ -39,7 +39,7 @@ def case(request, pool):
 
 
 def before_shrinkage(study):
-    return replace(study, finals=(replace(study.finals[0], model=study.finals[0].unshrunk),))
+    return replace(study, finals=(replace(study.finals[0], model=study.finals[0].for_inference),))
 
 
 def test_wald_tests_are_those_of_anova(case):
@@ -77,7 +77,7 @@ def test_shrinkage_and_optimism_are_those_of_validate(case):
     assert corrected.get("c_index", corrected["auc"]) == pytest.approx((1 + theirs["Dxy"]) / 2, abs=0.005)
     if "B" in theirs:
         assert corrected["brier"] == pytest.approx(theirs["B"], abs=0.002)
-    shrunk, whole = (each.parameters["coefficients"] for each in (final.model, final.unshrunk))
+    shrunk, whole = (each.parameters["coefficients"] for each in (final.model, final.for_inference))
     assert shrunk == pytest.approx(whole * final.shrinkage[0])
 
 

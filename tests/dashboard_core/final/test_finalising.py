@@ -34,11 +34,17 @@ def test_it_is_imputed_shrunk_and_right_on_average(study):
     assert cb.choose_model(study, "final").trained_on == len(study.cohort)
 
 
-def test_its_coefficients_are_those_that_the_ratios_pool(study):
+def test_risks_come_from_gaps_filled_as_they_will_be_in_use(study, binary_study, pool):
+    assert np.array_equal(risks(study), risks(cb.finalise(binary_study, samples=40, imputations=1, pool=pool)))
+
+
+def test_its_tests_pool_as_its_ratios_do(study):
     ratios = cb.table(study, "final_ratios").set_index("predictor")
-    model, person = study.finals[0].unshrunk, study.cohort.frame.iloc[[0, 0]].assign(smoker=["Yes", "No"])
+    model, person = study.finals[0].for_inference, study.cohort.frame.iloc[[0, 0]].assign(smoker=["Yes", "No"])
     odds = np.divide(*model.predict(person).T[::-1])
     assert odds[0] / odds[1] == pytest.approx(ratios.at["smoker", "odds_ratio"])
+    tests = cb.table(study, "chi_squared").query("terms == 'All its terms'").set_index("predictor")
+    assert tests.at["smoker", "p_value"] == pytest.approx(ratios.at["smoker", "p_value"], abs=1e-4)
 
 
 def test_held_out_tables_are_as_they_were(study, binary_study):
