@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, expit, logit, ndtri
+from scipy.special import betainc, betaincinv, betaln, expit, logit, ndtri, softmax
 
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.stats.drift import Drift, Line, log_odds
@@ -19,6 +19,8 @@ from dashboard_core.stats.screening import QUANTILES, THRESHOLDS, USUAL_UPTAKE_D
 DRAWS = 8 * QUANTILES.size
 DEPTHS = np.concatenate([np.geomspace(1e-4, 0.1, 30), np.linspace(0.12, 1, 30)])
 CELLS_PER_LOG_ODDS = 6
+# The chance, before any wave, that the guess at uptake says nothing.
+WILD_GUESS = 0.2
 
 
 class Seen(NamedTuple):
@@ -82,11 +84,18 @@ def _shuffles() -> Ints:
 
 
 def uptake_quantiles(trial: Recruitment, invited: int, came: int) -> Floats:
-    """A guess is worth a pilot to which 1 / doubt² people came. None is so firm that waves cannot overturn it."""
+    """A guess is worth a pilot to which 1 / doubt² people came. Waves that are at odds with it set it aside."""
     doubt = max(trial.uptake_doubt, USUAL_UPTAKE_DOUBT) if invited else trial.uptake_doubt
     if not doubt or (trial.uptake == 1 and came == invited):
         return np.full(QUANTILES.size, trial.uptake)
-    return betaincinv(doubt**-2 + came, doubt**-2 * (1 / trial.uptake - 1) + invited - came, QUANTILES)
+    guess = doubt**-2 * np.array([1, max(1 / trial.uptake - 1, 1e-9)])
+    if not invited:
+        return betaincinv(*guess, QUANTILES)
+    before = np.column_stack([guess, [1, 1]])
+    after = before + np.array([[came], [invited - came]])
+    weights = softmax(np.log([1 - WILD_GUESS, WILD_GUESS]) + betaln(*after) - betaln(*before))
+    values = np.sort(betaincinv(*after, QUANTILES[:, None]), axis=None)
+    return np.interp(QUANTILES, betainc(*after, values[:, None]) @ weights, values)
 
 
 @dataclass(frozen=True, eq=False)
