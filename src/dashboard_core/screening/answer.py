@@ -29,7 +29,7 @@ def yield_words(planner: Planner, plan: pd.Series) -> str:
     people = amount(plan.yield_if_all_invited)
     if follow_up := planner.follow_up:
         return f"give about {people} events by {follow_up.words()}"
-    return f"enrol about {people} true cases"
+    return f"enrol about {people}{' more' * bool(planner.outlook.seen)} true cases"
 
 
 def plan_in_words(planner: Planner, threshold: float | None = None) -> str:
