@@ -79,16 +79,26 @@ def _test(results: Results, base: Task, recipe: Recipe) -> Row:
         return too_few
     if x.shape[1] == old:
         return {**counts, "note": "Not estimable: the added predictors only repeat what the others say."}
-    (larger, likelihood), smaller = _fit(x, observed), _fit(x[:, :old], observed)[1]
+    return {**counts, **_compared(x, old, observed)}
+
+
+def _compared(x: Floats, old: int, observed: Observed) -> Row:
+    """All the columns against the first `old` of them."""
+    larger, likelihood = _fit(x, observed)
     added = np.arange(old, x.shape[1])
     if not observed.follow_up:
         added = np.add.outer(1 + (x.shape[1] + 1) * np.arange(observed.class_count - 1), added).ravel()
-    usual, sandwich = (each[np.ix_(added, added)] for each in (larger.inverse_information, larger.covariance))
-    is_plain = observed.sampling.enrolled.is_plain
-    if not is_plain and usual.diagonal().max() > RUNAWAY_ERROR**2:
-        return {**counts, "note": "Not estimable: an added predictor separates the outcome."}
-    test = ratio_test(likelihood - smaller, usual, usual if is_plain else sandwich)
-    return {**counts, **test._asdict(), "note": "" if is_plain else ADJUSTED}
+    usual, is_plain = larger.inverse_information[np.ix_(added, added)], observed.sampling.enrolled.is_plain
+    separating = (usual.diagonal() > RUNAWAY_ERROR**2).reshape(-1, x.shape[1] - old).any(axis=0)
+    if separating.all() and not is_plain:
+        return {"note": "Not estimable: the added predictors separate the outcome."}
+    if separating.any() and not is_plain:
+        # They have no sandwich variance to adjust by.
+        without = _compared(np.delete(x, old + np.flatnonzero(separating), axis=1), old, observed)
+        return without | {"note": f"{ADJUSTED} Terms that separate the outcome were left out."}
+    sandwich = usual if is_plain else larger.covariance[np.ix_(added, added)]
+    test = ratio_test(likelihood - _fit(x[:, :old], observed)[1], usual, sandwich)
+    return {**test._asdict(), "note": "" if is_plain else ADJUSTED}
 
 
 def _fit(x: Floats, observed: Observed) -> tuple[Regression | CoxRegression, float]:

@@ -9,6 +9,7 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.ratios import ratios_of
 from dashboard_core.robustness.refitting import seconds_to_refit
 from dashboard_core.study.final import Final
+from dashboard_core.tables.extraordinary import open_doubt
 from dashboard_core.wording.words import label_of, word
 from dashboard_ui import workspace
 from dashboard_ui.final.choosing import METHOD
@@ -27,6 +28,8 @@ def finalise(results: Results) -> None:
     study, task, (fit,), pool = results.study, results.task, results.fits, workspace.pool()
     is_regression, final = fit.model.learner.family == "regression", study.final(task)
     is_done = final is not None and final.source == fit.name
+    if doubt := open_doubt(results):
+        st.warning(literal(doubt.message), icon=":material/warning:")
     if final and is_done:
         _findings(results, final)
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -54,7 +55,7 @@ def specify(results: Results) -> None:
     _interactions(recipe, [each.name for each in fit.model.inputs], widgets, save)
     with st.container(horizontal=True, vertical_alignment="center"):
         is_new = recipe != as_fitted
-        retraining = {"on_click": attempt, "args": (_train, results, fit.candidate, recipe)}
+        retraining: dict[str, Any] = {"on_click": attempt, "args": (_train, results, fit.candidate, recipe)}
         st.button("Fit this model", type="primary", disabled=not is_new, **retraining)
         if is_new:
             st.button("Undo these changes", type="tertiary", on_click=attempt, args=(kept.set, key, None))
@@ -84,14 +85,19 @@ def _interactions(recipe: Recipe, names: list[str], widgets: str, save: Callable
         st.session_state.update({f"{widgets}.first": None, f"{widgets}.second": None})
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        look = {"index": None, "placeholder": "Choose a predictor", "width": 200}
+        look: dict[str, Any] = {"index": None, "placeholder": "Choose a predictor", "width": 200}
         first = st.selectbox("Interaction of", names, key=f"{widgets}.first", **look)
         second = st.selectbox("With", names, key=f"{widgets}.second", **look)
         st.button("Add interaction", disabled=not (first and second), on_click=attempt, args=(add,))
     with st.container(horizontal=True):
         for place, pair in enumerate(recipe.interactions):
             without = partial(save, interactions=[each for each in recipe.interactions if each != pair])
-            removing = {"icon": ":material/close:", "help": "Remove it", "on_click": attempt, "args": (without,)}
+            removing: dict[str, Any] = {
+                "icon": ":material/close:",
+                "help": "Remove it",
+                "on_click": attempt,
+                "args": (without,),
+            }
             st.button(literal(" × ".join(pair)), key=f"{widgets}.remove.{place}", **removing)
 
 

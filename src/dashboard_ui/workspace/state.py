@@ -7,6 +7,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -371,7 +372,9 @@ class Workspace:
             # A run that was cancelled early must not replace what the same design had before.
             study = job.study
             with suppress(InputError):
-                study = self._studies.study(card.id) if len(study.fits) < card.models else study
+                before = self._studies.study(card.id)
+                study = before if len(study.fits) < card.models else study
+                study = replace(study, finals=before.finals) if before.finals else study
             if self._keep(card.id, study):
                 shutil.rmtree(self._files.run(card.id), ignore_errors=True)
             self._draw()

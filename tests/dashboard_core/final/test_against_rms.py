@@ -21,7 +21,7 @@ RECIPE = {"knots": {"age": 4, "marker": 5, "noise": 0}, "interactions": [["age",
 ALL = {"predictor_set": "All"}
 
 
-def trained(pool, outcome, recipe, **validation):
+def trained(pool, outcome, recipe, cohort=COHORT, **validation):
     timed = {"time": "time", "horizon": 5, "event": "1"} if outcome == "died" else {}
     spec = StudySpec(
         outcomes=[{"name": outcome, "column": outcome, **timed}],
@@ -29,7 +29,7 @@ def trained(pool, outcome, recipe, **validation):
         candidates=[{"algorithm": "cox" if timed else "logistic", "recipe": recipe}],
         validation={"method": "holdout", "tuning_folds": 2, **validation},
     )
-    return run_study(COHORT, spec, pool=pool)
+    return run_study(cohort, spec, pool=pool)
 
 
 @pytest.fixture(scope="module", params=["event", "died"])
@@ -101,3 +101,11 @@ def test_with_weights_and_families_the_test_is_rao_and_scotts(pool):
     found, theirs = table(study, "likelihood_ratio", **ALL).iloc[0], ANSWERS["surveyed"]
     assert found["chi_square"] == pytest.approx(theirs["chi_square"], rel=1e-3)
     assert found["p_value"] == pytest.approx(theirs["p_value"], rel=0.02)
+
+
+def test_a_level_that_separates_costs_the_adjusted_test_only_its_own_term(pool):
+    frame = COHORT.frame.assign(site=COHORT.frame["site"].cat.add_categories("d"))
+    frame.loc[frame.index[frame["event"] == 0][:8], "site"] = "d"
+    study = trained(pool, "event", {"curvature": "none"}, read_cohort(frame), weight_column="weight")
+    found = table(study, "likelihood_ratio", **ALL).iloc[0]
+    assert found["degrees_of_freedom"] == 4 and "left out" in found["note"]

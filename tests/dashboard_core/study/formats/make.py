@@ -11,6 +11,7 @@ from dashboard_core.study.schema import FORMAT_VERSION
 from tests.cohorts import GRADES, PREDICTORS, cohort_from, simulated_frame
 
 CHANGES = {
+    "logistic": {"recipe": {"knots": {"age": 4}, "interactions": [["age", "smoker"]]}},
     "lasso": {"recipe": {"yeo_johnson": True, "curvature": "squares", "impute": "iterative"}},
     "elastic_net": {"recipe": {"bands": {"age": [55, 65]}, "encode": "one_hot", "scale": "min_max"}},
     "ridge": {"recipe": {"impute": "bagged_trees", "encode": "target", "balance": "oversample"}},
@@ -38,5 +39,6 @@ spec = cb.StudySpec(
 frame = simulated_frame(120).assign(person=[f"P{row * 5 // 6:03}" for row in range(120)], w=[1, 2, 4] * 40)
 study = cb.run_study(cohort_from(frame), spec)
 study = cb.rebuild(cb.leave_sites_out(study, "site", outcome="Low marker"), rebuilds=20, outcome="Low marker")
+study = cb.finalise(study, samples=20, outcome="Low marker")
 cb.save_study(study, Path(__file__).with_name(f"version_{FORMAT_VERSION}.study"))
 cb.save_models(study, Path(__file__).with_name(f"version_{FORMAT_VERSION}.models"))
