@@ -29,7 +29,7 @@ def _rows(used: InUse) -> Iterator[Row]:
     lines, columns = estimates_of(model), columns_of(model)
     for cause, estimates, covariance in zip(cause_names(len(lines)), lines, covariances_of(model), strict=True):
         total = _test(estimates, covariance, np.flatnonzero(columns >= 0))
-        groups = [
+        groups: list[list[Row]] = [
             [
                 {"predictor": name, "terms": terms}
                 | _test(estimates, covariance, np.flatnonzero(np.isin(columns, own)))

@@ -74,13 +74,14 @@ def _values(results: Results, used: InUse, predictor: Input) -> tuple[list[float
         return grid.tolist(), {"level": [f"{each:g}" for each in grid], "value": np.nan}
     if grid.size > MOST_LEVELS:
         low, high = sampling.quantiles(values, SPAN)
-        grid = np.linspace(*((low, high) if low < high else grid[[0, -1]]), POINTS)
+        grid = np.linspace(low, high, POINTS) if low < high else np.linspace(grid[0], grid[-1], POINTS)
     return grid.tolist(), {"level": "", "value": grid}
 
 
 def _adjusted(results: Results, used: InUse, predictors: Sequence[Input]) -> Iterator[Row]:
     model = used.model
     typical = pd.DataFrame({each.name: [each.typical] for each in model.inputs})
+    band: Band | None
     band, note = None, f"{ADJUSTED} There is no band, as the estimates are penalised or the classes were balanced."
     if used.has_intervals and not model.has_hazards:
         band, note = partial(_odds_band, results, model), f"{ADJUSTED} {used.caveat}".strip()

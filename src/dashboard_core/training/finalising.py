@@ -129,7 +129,7 @@ class Finalising:
             return
         held = "its knots, fills and settings held fixed"
         if not self.candidate.recipe.is_blind:
-            held = "the predictors prepared afresh and its settings held fixed"
+            held = "any choice and coding of predictors repeated, and its settings held fixed"
         yield f"It was fitted again to {final.samples:,} bootstrap samples of people, with {held}."
         if self.candidate.tuner.select_predictors:
             yield "The search for predictors was not repeated, so the optimism is understated."
