@@ -18,7 +18,7 @@ from dashboard_core.recipes.chained import USUAL_SETS, completed_sets, needs_imp
 MOST_SETS = 500
 FEWEST_COMPLETE_OF_A_CLASS = 5
 # Drawing a set takes about as long as this many fits to it.
-FITS_A_DRAW = 5
+FITS_A_DRAW = 10
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from dashboard_core.catalogue import TABLES
+from dashboard_core.data.cohort import Column
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.points import cards
@@ -82,12 +83,17 @@ def add_simpler(report: Report, source: ReportSource) -> None:
 def _add_card(report: Report, source: ReportSource, results: Results, name: str) -> None:
     points, risks = (source.table(each, results) for each in ("points", "points_risk"))
     points, risks = points[points["model"] == name], risks[risks["model"] == name]
-    cells = as_shown(points[["variable", "level", "points"]]).cells
-    cells["Variable"] = cells["Variable"].mask(cells["Variable"].duplicated(), "")
+    titles = [_titled(source.study.cohort.column(each)) for each in points["variable"]]
+    firsts = points.assign(variable=titles)["variable"].mask(points["variable"].duplicated(), "")
+    cells = as_shown(points[["variable", "level", "points"]].assign(variable=firsts)).cells
     withheld = ["Levels that very few people had are not shown."] * (len(points) < len(cards(results)[name].points))
     report.add_cells("points", source.titled(model_label(name), results), cells, HOW_TO_SCORE, *withheld)
     title = source.titled(f"Risk of each total: {model_label(name)}", results)
     report.add_cells("points_risk", title, _folded(risks), *[UNSEEN] * bool(risks["note"].any()))
+
+
+def _titled(column: Column) -> str:
+    return (column.label or column.name) + f" ({column.unit})" * bool(column.unit)
 
 
 def _folded(risks: pd.DataFrame) -> pd.DataFrame:
@@ -114,8 +120,8 @@ def points_sheet(study: Study, model: str, kind: str = "docx", **which_task: str
     if model not in cards(results):
         raise InputError(f'"{model}" is not a points score. Make one on Final model, or with the command "points".')
     named = NamedModel.of(source.study, results.task, model)
-    by = f" by {task.target.follow_up.words()}" if task.target.follow_up else ""
-    risk = f'The risk is that of "{task.target.classes[1]}"{by * (by not in task.target.classes[1])}.'
+    by = f" Risks are by {task.target.follow_up.words()}." if task.target.follow_up else ""
+    risk = f"Outcome: {task.key.outcome}. Counted as the event: {task.target.classes[1]}.{by}"
     sheet = Report(f"Points score for {task.key.outcome}", f"{study.cohort.name} · {named.origin}")
     where = f" It applies where: {'; '.join(named.population)}." * bool(named.population)
     sheet.add(Paragraph(f"{risk}{where} Check it in your own patients before you rely on it."))

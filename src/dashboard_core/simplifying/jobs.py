@@ -26,7 +26,7 @@ from dashboard_core.workers.pool import Pool
 
 SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20)
 SAMPLES, SAMPLES_IN_A_UNIT = 100, 5
-SECONDS_A_CELL = 3e-8
+SECONDS_A_CELL = 5e-8
 
 
 def sizes_for(task: Task, candidate: Candidate) -> tuple[int, ...]:

@@ -54,7 +54,9 @@ def _already_cut(results: Results) -> None:
         "Finalising chooses again, on everyone. To fix these very predictors, make them a predictor set. For the "
         "curve, choose a method with all the predictors above."
     )
-    show.table("comparison", results, metrics=("auc_difference", "brier_difference"))
+    table = show.numbers("comparison", results, metrics=("auc_difference", "brier_difference"))
+    table = table.drop(columns=["p_value", "p_holm", "convention"])
+    show.frame(table, "comparison", "Against the reference, on held-out people", without=("model",))
     with st.container(horizontal=True):
         _predictor_set_button(results, names)
         remove_button(results)
