@@ -46,7 +46,7 @@ def intervals(people: int, outcome: float, gap: float, seed: int, pool: Pool) ->
             yield {"way": way, "predictor": name, "covered": lower <= TRUE_LOG_ODDS_RATIOS[name] <= upper}
 
 
-def main(cohorts: int = 500) -> None:
+def main(cohorts: int = 1_000) -> None:
     with open_pool(1) as pool:
         for setting, sizes in SETTINGS.items():
             found = pd.DataFrame(line for seed in range(cohorts) for line in intervals(*sizes, seed, pool))
