@@ -94,7 +94,7 @@ def draw_nomogram(table: pd.DataFrame) -> go.Figure:
             drawing.write(heading, 2, drawing.foot + GAP + heading.height / 2, "left")
             drawing.foot += heading.height + 2 * GAP
         for (kind, name, line), rows in section.groupby(["kind", "scale", "line"], sort=False):
-            words = text(shortened([name], LONGEST_NAME)[0]) if not line else "continued"
+            words = text(shortened([name], LONGEST_NAME)[0]) + ", continued" * bool(line)
             title = typeset(words if kind in ("number", "level") else bold(words), SIZE, LEFT - 46)
             drawing.foot += 2 * GAP * (kind == "total" and not cause)
             drawing.scale(title, kind, list(zip(rows["value"], rows["x"], strict=True)))

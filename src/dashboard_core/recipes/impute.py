@@ -53,7 +53,7 @@ class PlainDesign:
             return
         predicted, each = imputer.predict(self.split(target, rows)[0]), self.inputs[target]
         if each.is_category:
-            filled = _commonest(each)[predicted.argmax(axis=1)].astype(float)
+            filled = commonest(each)[predicted.argmax(axis=1)].astype(float)
         else:
             filled = np.clip(predicted[:, 0] * each.sd + each.mean, each.low, each.high)
             if each.is_binary:
@@ -64,7 +64,7 @@ class PlainDesign:
     def _block(self, index: int, column: Floats) -> Floats:
         each = self.inputs[index]
         if each.is_category:
-            return (column[:, None] == _commonest(each)).astype(float)
+            return (column[:, None] == commonest(each)).astype(float)
         return ((column - each.mean) / (each.sd or 1))[:, None]
 
 
@@ -118,5 +118,5 @@ def _incomplete(inputs: Sequence[Input]) -> list[int]:
     return sorted(indices, key=lambda index: inputs[index].missing_share)
 
 
-def _commonest(category: Input) -> Ints:
+def commonest(category: Input) -> Ints:
     return np.argsort(np.negative(category.shares), kind="stable")[:MOST_LEVELS]

@@ -18,9 +18,10 @@ def heading_key(named: NamedModel) -> str:
 
 
 class Labels(Entry):
-    """`whom` says whom the model is for. `labels` and `units` are by column."""
+    """`event` follows "Risk of", and `whom` says whom the model is for. `labels` and `units` are by column."""
 
     title: str = ""
+    event: str = ""
     whom: str = ""
     labels: dict[str, str] = Field(default={})
     units: dict[str, str] = Field(default={})
@@ -39,7 +40,7 @@ class Labels(Entry):
         return found
 
     def with_those(self, other: "Labels") -> Self:
-        headings = {"title": other.title or self.title, "whom": other.whom or self.whom}
+        headings = {part: getattr(other, part) or getattr(self, part) for part in ("title", "event", "whom")}
         return self.changed(**headings, labels=self.labels | other.labels, units=self.units | other.units)
 
     def label(self, column: str) -> str:

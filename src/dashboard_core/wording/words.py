@@ -48,6 +48,8 @@ WORDS = {
     "p_holm": Word("Holm p", P_VALUE),
     "net_benefit": Word("Net benefit", ".4f"),
     "net_benefit_difference": Word("Net benefit difference", ".4f"),
+    "full": Word("In full", ".4f"),
+    "eight_bit": Word("In 8 bits", ".4f"),
     "difference": Word("Difference", ".4f"),
     "standardised": Word("Standardised net benefit"),
     "avoided_per_100": Word("Tests avoided per 100", ".1f"),

@@ -18,6 +18,7 @@ NOMOGRAM = (".pdf", ".svg", ".png")
 @click.option("--out", type=FILE, required=True, help="The file to write. Its ending says what it is.")
 @click.option("--model", help="The one model to export. The final model by default.")
 @click.option("--title", default="", help="The calculator's heading.")
+@click.option("--risk-of", "event", default="", help="The outcome in your own words, with any horizon.")
 @click.option("--for", "whom", default="", help="A sentence that says whom the model is for.")
 @click.option("--label", nargs=2, multiple=True, metavar="COLUMN WORDS", help="How to ask for a column.")
 @click.option("--unit", nargs=2, multiple=True, metavar="COLUMN UNIT", help="The unit that a column is in.")
@@ -51,6 +52,7 @@ def _one_model(
     patient_data: bool,
     model: str | None,
     title: str,
+    event: str,
     whom: str,
     label: tuple[tuple[str, str], ...],
     unit: tuple[tuple[str, str], ...],
@@ -61,7 +63,7 @@ def _one_model(
     named = api.choose_model(source, model, **task)
     for column, _ in (*label, *unit):
         one_of("column", column, [each.name for each in named.expected or named.model.inputs])
-    labels = api.Labels.checked(title=title, whom=whom, labels=dict(label), units=dict(unit))
+    labels = api.Labels.checked(title=title, event=event, whom=whom, labels=dict(label), units=dict(unit))
     if out.suffix.lower() in NOMOGRAM and not eight_bit:
         made = api.describe(source, model, labels, patient_data, **task)
         api.write_figure(api.draw_nomogram(api.nomogram(made)), out, caption=made.title)

@@ -41,8 +41,8 @@ def takeaways(results: Results) -> None:
         st.info(literal(error), icon=":material/info:")
         return
     description = replace(plain, labels=Labels.of(plain.named, memory.current().starting("")))
-    which = "the final model" if name == FINAL else "this method as it was trained. Finalise it first to use everyone"
-    st.markdown(f"These are of {which}. None holds a patient's row, or sends anything anywhere.")
+    which = "the final model" if name == FINAL else "the model as it was trained, not yet finalised"
+    st.markdown(f"These files hold {which}. None holds a patient's row, or sends anything anywhere.")
     refusals = {file: memo(("refusal", file, *key), partial(_refusal, plain, file)) for file in FILES}
     for column, (file, (label, use)) in zip(st.columns(len(FILES)), FILES.items(), strict=True):
         with column:
@@ -57,9 +57,8 @@ def takeaways(results: Results) -> None:
         loss = memo(("8-bit loss", *key), lambda: eight_bit_loss(results.study, name, **task))
         show.frame(loss, "eight_bit_loss", "What 8-bit weights cost on held-out people", **task)
         download("ONNX in 8 bits", partial(export_bytes, description, ".onnx", True), "model-8-bit.onnx")
-    if not refusals["calculator.html"]:
-        _ask_for_words(description, asked)
     if description.has_one_equation:
+        _ask_for_words(description, asked)
         _show_nomogram(description, key, task)
 
 
@@ -94,6 +93,15 @@ def _ask_for_words(description: Description, columns: list[str]) -> None:
     with st.expander("Your words: title, whom it is for, labels and units", key="takeaways.words"):
         title, whom = partial(save_heading, "title"), partial(save_heading, "whom")
         bound(st.text_input, "Title", "words.title", labels.title, title, placeholder=description.title)
+        event = partial(save_heading, "event")
+        bound(
+            st.text_input,
+            "Risk of what, and by when",
+            "words.event",
+            labels.event,
+            event,
+            placeholder=description.event,
+        )
         example = "Such as: Adults seen in primary care, with no diagnosis of diabetes."
         bound(st.text_input, "Whom it is for", "words.whom", labels.whom, whom, placeholder=example)
         st.caption("A unit names what the cohort's numbers are in. It converts nothing.")

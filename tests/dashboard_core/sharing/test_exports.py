@@ -97,6 +97,7 @@ def prepared(pool):
         {"name": "shaped", "algorithm": "logistic", "recipe": SHAPED},
         {"name": "reweighed", "algorithm": "lasso", "recipe": REWEIGHED},
         {"name": "chained", "algorithm": "logistic", "recipe": {"impute": "iterative"}},
+        {"name": "bagged", "algorithm": "ridge", "recipe": {"impute": "bagged_trees"}},
         {"algorithm": "knn"},
         {"algorithm": "points_score", "recipe": {"paper_bands": True}},
     ]
@@ -139,6 +140,12 @@ def test_onnx_gives_the_risks_of_trees_and_classes(binary_study, graded_study, t
         assert exporting.in_onnx_runtime(case) == pytest.approx(case.risks, abs=5e-6)
 
 
+@pytest.mark.parametrize("model", ["chained", "bagged"])
+def test_onnx_fills_gaps_from_the_other_predictors(prepared, people, model):
+    case = Case(prepared, model, people)
+    assert exporting.in_onnx_runtime(case) == pytest.approx(case.risks, abs=5e-6)
+
+
 def with_network(study, algorithm, change=lambda model: model, **settings):
     """The study's logistic model gives way to a network with random weights, which tries every path of its graph."""
     task, random = study.task(), np.random.default_rng(0)
@@ -178,7 +185,7 @@ def test_the_loss_in_eight_bits_is_that_of_the_graph_on_held_out_people(binary_s
     risks, loss = exporting.in_onnx_runtime(case, True), eight_bit_loss(study, "logistic").set_index("metric")
     assert loss.loc["brier", "eight_bit"] == pytest.approx(np.mean((risks - held.labels) ** 2), abs=1e-6)
     largest = np.abs(risks - held.probabilities[:, 1]).max()
-    assert loss.loc["largest_change_in_a_risk", "change"] == pytest.approx(largest, abs=1e-5)
+    assert loss.loc["largest_change_in_a_risk", "difference"] == pytest.approx(largest, abs=1e-5)
     assert len(case.file(".onnx", True)) < len(case.file(".onnx")) / 2
 
 
@@ -227,8 +234,8 @@ def test_rare_levels_and_record_numbers_stay_out_and_dates_are_asked_for_as_days
         content = export_bytes(description, ending)
         if ending == ".xlsx":
             content = zipfile.ZipFile(io.BytesIO(content)).read("xl/sharedStrings.xml")
-        assert b"Clinic 7" in content and b"Work this out first" in content
-        assert b"Solitary" not in content and b"= 00123" not in content
+        assert b"clinic 7" in content.lower() and b"Work this out first" in content
+        assert b"solitary" not in content.lower() and b"= 00123" not in content
 
 
 def test_the_users_words_are_text_in_the_workbook(prepared, monkeypatch):
@@ -272,7 +279,7 @@ def test_a_nomogram_read_with_a_ruler_gives_the_risk(pool, timed):
     marks, competing = nomogram(describe(study, "logistic")), nomogram(describe(timed, "cox"))
     lines = competing.loc[competing["kind"] == "risk", "scale"].unique()
     for person in ({"age": 70, "bmi": 24, "smoker": "No"}, {"age": 55, "bmi": 30, "smoker": "Yes"}):
-        risk = risk_at(marks, "Risk of Outcome: 1", read_off(marks, person | {"region": "East"}))
+        risk = risk_at(marks, "Risk of Outcome", read_off(marks, person | {"region": "East"}))
         assert risk == pytest.approx(score_person(study, "logistic", person | {"region": "East"})["risk"][0], abs=0.01)
         risks = [risk_at(competing, line, read_off(competing, person, "Event")) for line in lines]
         risk = np.interp(

@@ -1,6 +1,7 @@
 """A model as a file that needs no cohortbench. `description` has it as expressions, and each format prints those."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,14 +24,19 @@ class Format(NamedTuple):
     write: Callable[[Description], bytes]
 
 
+def _require_formulas(what: str, description: Description) -> None:
+    description.require_equation(what)
+    description.require_simple_filling(what)
+
+
 def _require_sql_form(description: Description) -> None:
-    description.require_equation("SQL")
+    _require_formulas("SQL", description)
     description.require_own_columns("SQL")
 
 
 FORMATS = {
-    ".html": Format(lambda description: description.require_equation("a calculator"), to_calculator),
-    ".xlsx": Format(lambda description: description.require_equation("a workbook"), to_workbook),
+    ".html": Format(partial(_require_formulas, "a calculator"), to_calculator),
+    ".xlsx": Format(partial(_require_formulas, "a workbook"), to_workbook),
     ".sql": Format(_require_sql_form, to_sql),
     ".onnx": Format(require_onnx_form, to_onnx),
 }
@@ -40,7 +46,6 @@ def check_export(description: Description, ending: str) -> None:
     if ending not in FORMATS:
         raise InputError(f"One model is exported to a file whose name ends in one of {', '.join(FORMATS)}.")
     FORMATS[ending].require(description)
-    description.require_simple_filling()
 
 
 def export_bytes(description: Description, ending: str, eight_bit: bool = False) -> bytes:

@@ -14,8 +14,9 @@ from dashboard_core.sharing.equation import has_equation
 from dashboard_core.sharing.exports.expressions import Expression, count, in_order
 from dashboard_core.sharing.exports.preparation import Preparation
 from dashboard_core.sharing.exports.questions import Question
-from dashboard_core.sharing.exports.risks import Predictor, coded, linear_scores, risks_from
+from dashboard_core.sharing.exports.risks import Predictor, coded, imputed, linear_scores, risks_from
 from dashboard_core.sharing.models import shareable
+from dashboard_core.study.disclosure import WITHHELD
 from dashboard_core.study.final import FINAL
 from dashboard_core.study.model_file import NamedModel
 from dashboard_core.study.study import Study
@@ -46,7 +47,7 @@ class Description:
     @cached_property
     def columns(self) -> list[Expression]:
         assert self.model.recipe
-        return coded(self.model.recipe, self.predictors)
+        return coded(self.model.recipe, imputed(self.model.recipe, self.predictors))
 
     @cached_property
     def scores(self) -> list[Expression]:
@@ -81,24 +82,36 @@ class Description:
 
     @property
     def title(self) -> str:
-        return self.labels.title or f"Risk calculator: {self.named.task.outcome}"
+        return self.labels.title or f"Risk calculator: {self.event}"
 
     @property
     def event(self) -> str:
+        return self.labels.event or self._outcome
+
+    @property
+    def _outcome(self) -> str:
         outcome, classes = self.named.task.outcome, self.model.classes
         if len(classes) > 2:
             return f"each class of {outcome}: {quoted(classes)}"
+        if classes[1].casefold() in ("1", "yes", "true"):
+            return outcome
         return classes[1] if outcome.casefold() in classes[1].casefold() else f"{outcome}: {classes[1]}"
 
     @property
     def whom(self) -> list[str]:
         named = self.named
-        where = [f"It applies only where: {'; '.join(named.population)}."] if named.population else []
+        # A condition on record numbers says nothing of new people.
+        conditions = "; ".join(each for each in named.population if WITHHELD not in each)
+        where = [f"It applies only where: {conditions}."] if conditions else []
         return [*filter(None, [self.labels.whom]), *where, f"{model_label(named.name)}, {named.origin}."]
 
     @property
     def beforehand(self) -> list[str]:
         return [f"Work this out first: {in_words(step)}" for step in self.preparation.beforehand]
+
+    @property
+    def fills_from_others(self) -> bool:
+        return bool(self.model.recipe and self.model.recipe.imputers)
 
     @property
     def has_one_equation(self) -> bool:
@@ -111,8 +124,10 @@ class Description:
             for each in self.named.results
             if each.metric == "auc" and len(self.model.classes) == 2 and each.lower <= each.upper
         ]
-        filling = "A gap, or a level that training never saw, takes the typical value in training."
-        return [*tested, *self.beforehand, filling, *self.notes, CAUTION]
+        how = "from the other predictors" if self.fills_from_others else "with the typical value in training"
+        filling = f"A gap, or a level that training never saw, is filled in {how}."
+        defined = [f"In the study, the outcome was {self._outcome}."] * bool(self.labels.event)
+        return [*defined, *tested, *self.beforehand, filling, *self.notes, CAUTION]
 
     def require_equation(self, what: str) -> None:
         """`what` is the export, such as "a calculator"."""
@@ -127,11 +142,11 @@ class Description:
                 "Use ONNX or a model file, or train on one class against the rest."
             )
 
-    def require_simple_filling(self) -> None:
-        if self.model.recipe and self.model.recipe.imputers:
+    def require_simple_filling(self, what: str) -> None:
+        if self.fills_from_others:
             raise InputError(
-                f'"{self.named.name}" fills each gap from the other predictors, which an export cannot do. '
-                "Train it with gaps filled by the median, or share a model file."
+                f'"{self.named.name}" fills each gap from the other predictors, which {what} cannot do. '
+                "Train it with gaps filled by the median, or use ONNX or a model file."
             )
 
     def require_own_columns(self, what: str) -> None:

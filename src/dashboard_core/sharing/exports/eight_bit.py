@@ -66,6 +66,6 @@ def eight_bit_loss(models: Models, model: str, **task: str | None) -> pd.DataFra
         return table.set_index("metric")["estimate"]
 
     full, small = measured(study), measured(replace(study, fits=(replace(fit, held_out=tuple(held_out)),)))
-    table = pd.DataFrame({"full": full, "eight_bit": small, "change": small - full}).dropna()
-    table.loc["largest_change_in_a_risk", "change"] = max(changes)
+    table = pd.DataFrame({"full": full, "eight_bit": small, "difference": small - full}).dropna()
+    table.loc["largest_change_in_a_risk", "difference"] = max(changes)
     return table.rename_axis("metric").reset_index()

@@ -6,7 +6,7 @@ The four disagree about missing values and errors, so no expression may have eit
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -136,12 +136,12 @@ def count(conditions: Iterable[Expression]) -> Expression:
     return total(choose(each, 1, 0) for each in conditions)
 
 
-def in_order(results: Iterable[Expression]) -> list[Expression]:
+def in_order(results: Iterable[Expression], without: Container[Expression] = ()) -> list[Expression]:
     """Everything behind the results, each after its parts."""
     done: dict[Expression, None] = {}
-    waiting = list(results)[::-1]
+    waiting = [each for each in results if each not in without][::-1]
     while waiting:
-        if lacking := [part for part in waiting[-1].parts if part not in done]:
+        if lacking := [part for part in waiting[-1].parts if part not in done and part not in without]:
             waiting += lacking[::-1]
         else:
             done[waiting.pop()] = None

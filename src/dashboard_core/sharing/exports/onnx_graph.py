@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from dashboard_core.errors import InputError
+from dashboard_core.recipes.forest import from_array
+from dashboard_core.recipes.impute import Imputer
 from dashboard_core.sharing.equation import has_equation
 from dashboard_core.sharing.exports.description import Description
 from dashboard_core.sharing.exports.expressions import Expression, in_order
-from dashboard_core.sharing.exports.onnx_learners import LEARNERS, Graph
+from dashboard_core.sharing.exports.onnx_learners import LEARNERS, Graph, ensemble
 from dashboard_core.sharing.exports.questions import Question
 from dashboard_core.sharing.exports.risks import risks_from, scaled
 
@@ -71,16 +73,18 @@ class _Writer:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.written: dict[Expression, str] = {}
+        self.whole: dict[Expression, str] = {}
+        self.shape = graph.add("Shape", graph.inputs[0])
         self.numbers: dict[Question, tuple[str, str]] = {}
 
     def side_by_side(self, results: Sequence[Expression]) -> str:
         graph = self.graph
-        for each in in_order(results):
-            if each not in self.written:
-                self.written[each] = self.write(each, [self.written[part] for part in each.parts])
-        # A constant must have a row for each person too.
-        shape = graph.add("Shape", graph.inputs[0])
-        return graph.add("Concat", *(graph.add("Expand", self.written[each], shape) for each in results), axis=1)
+        for each in in_order(results, self.written):
+            self.written[each] = self.write(each, [self.written[part] for part in each.parts])
+        for each in (each for each in results if each not in self.whole):
+            # A constant must have a row for each person too.
+            self.whole[each] = graph.add("Expand", self.written[each], self.shape)
+        return graph.add("Concat", *(self.whole[each] for each in results), axis=1)
 
     def write(self, line: Expression, parts: list[str]) -> str:
         graph = self.graph
@@ -97,9 +101,20 @@ class _Writer:
                 if line.data not in self.numbers:
                     self.numbers[line.data] = self.number(line.data.name)
                 return self.numbers[line.data][line.operation == "gap"]
+            case "imputer":
+                return self.guesses(line.data, line.parts)
+            case "column":
+                return graph.add("Gather", parts[0], np.array([line.data], np.int64), axis=1)
             case "score":
                 return line.data
         return graph.add(OPERATORS[line.operation], *parts)
+
+    def guesses(self, imputer: Imputer, others: Sequence[Expression]) -> str:
+        graph, matrix = self.graph, self.side_by_side(others)
+        if imputer.trees is None:
+            return graph.add("MatMul", matrix, imputer.coefficients)
+        trees = ensemble(graph, from_array(imputer.trees), graph.cast(matrix, np.float32), np.zeros(len(others)))
+        return graph.cast(trees, np.float64)
 
     def place(self, question: Question) -> str:
         cases: list[Any] = [] if question.minds_case else [str.capitalize, str.title, str.upper, str.lower]

@@ -73,10 +73,11 @@ def _trees(graph: Graph, model: Model, matrix: str) -> list[str]:
     assert recipe is not None
     offsets = (recipe.centre / recipe.spread)[model.columns]
     boosters = [forest.from_array(model.parameters[key]) for key in TREES if key in model.parameters]
-    return [score for each in boosters for score in _ensemble(graph, each, matrix, offsets)]
+    width = len(model.classes) if len(model.classes) > 2 else 1
+    return [score for each in boosters for score in graph.columns(ensemble(graph, each, matrix, offsets), width)]
 
 
-def _ensemble(graph: Graph, booster: Any, matrix: str, offsets: Floats) -> list[str]:
+def ensemble(graph: Graph, booster: Any, matrix: str, offsets: Floats) -> str:
     """A split lies on someone's value, so it is lowered by as much as that value may have lost as a float."""
     saved = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
     origin = forest.predict_trees(booster, np.zeros((1, offsets.size)))[0]
@@ -111,7 +112,7 @@ def _ensemble(graph: Graph, booster: Any, matrix: str, offsets: Floats) -> list[
         for key, part in own.items():
             lists[key] += part.tolist()
     whole = {"n_targets": origin.size, "base_values": origin.tolist()}
-    return graph.columns(graph.add("TreeEnsembleRegressor", matrix, domain="ai.onnx.ml", **whole, **lists), origin.size)
+    return graph.add("TreeEnsembleRegressor", matrix, domain="ai.onnx.ml", **whole, **lists)
 
 
 def _network(graph: Graph, model: Model, matrix: str) -> list[str]:

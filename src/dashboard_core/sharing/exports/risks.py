@@ -1,7 +1,7 @@
 """From a model's predictors to its columns, and from its scores to risks, as expressions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 import numpy as np
@@ -12,6 +12,7 @@ from dashboard_core.learners.model import Model
 from dashboard_core.learners.probabilities import SMALLEST, SMALLEST_SHARE
 from dashboard_core.recipes.coding import Coding, spline_weights
 from dashboard_core.recipes.fitted import FittedRecipe
+from dashboard_core.recipes.impute import commonest
 from dashboard_core.recipes.inputs import Input
 from dashboard_core.sharing.exports.expressions import (
     FALSE,
@@ -56,6 +57,34 @@ class Predictor:
         if self.summary.is_binary:
             return ~Numbers(self.value).among([self.summary.low, self.summary.high])
         return less(self.value, self.summary.low) | less(self.summary.high, self.value)
+
+
+def imputed(recipe: FittedRecipe, predictors: Sequence[Predictor]) -> list[Predictor]:
+    """With gaps filled from the other predictors, if the recipe does that. Only ONNX can work out an "imputer"."""
+
+    def block(each: Predictor) -> Expressions:
+        if each.summary.is_category:
+            return [pick(each.value, np.arange(len(each.summary.levels)) == at) for at in commonest(each.summary)]
+        return [(each.value - each.summary.mean) / (each.summary.sd or 1)]
+
+    found = list(predictors)
+    blocks = list(map(block, found)) if recipe.imputers else []
+    for imputer in recipe.imputers:
+        own, summary = found[imputer.target], found[imputer.target].summary
+        others = [column for place, each in enumerate(blocks) if place != imputer.target for column in each]
+        whole = Expression("imputer", (number(1), *others), imputer)
+        guesses = [Expression("column", (whole,), place) for place in range(len(blocks[imputer.target]))]
+        if summary.is_category:
+            best, guess = guesses[0], number(commonest(summary)[0])
+            for level, each in zip(commonest(summary)[1:], guesses[1:], strict=True):
+                best, guess = apply("max", best, each), choose(apply("less", best, each), level, guess)
+        else:
+            guess = clip(guesses[0] * summary.sd + summary.mean, summary.low, summary.high)
+            if summary.is_binary:
+                guess = choose(less((summary.low + summary.high) / 2, guess), summary.high, summary.low)
+        found[imputer.target] = replace(own, value=choose(own.is_filled, guess, own.value))
+        blocks[imputer.target] = block(found[imputer.target])
+    return found
 
 
 def coded(recipe: FittedRecipe, predictors: Sequence[Predictor]) -> Expressions:

@@ -86,10 +86,18 @@ def _reading(question: Question) -> str:
     # Unless its table is named, SQLite takes a column that does not exist for a piece of text.
     column = 'records."' + question.name.replace('"', '""') + '"'
     text, plain = f"CAST({column} AS TEXT)", "{}" if question.minds_case else "lower(trim({}))"
-    cases = " ".join(f"WHEN {plain.format(_text(old))} THEN {new!r}" for old, new in question.spellings.items())
+
+    def spelled(words: str) -> str:
+        # The two databases lower other alphabets differently, so each is left to do it.
+        is_simple = words.isascii() and not question.minds_case
+        return _text(words.strip(" ").lower()) if is_simple else plain.format(_text(words))
+
+    gaps = [old for old, new in question.spellings.items() if question.summary.is_category and new == question.gap]
+    cases = " ".join(f"WHEN {spelled(old)} THEN {new!r}" for old, new in question.spellings.items() if old not in gaps)
     if question.summary.is_category:
         given = plain.format(f"coalesce({text}, '')")
-        return f"CASE {given} {cases} ELSE {question.unseen} END"
+        other = f"CASE WHEN {given} IN ({', '.join(map(spelled, gaps))}) THEN {question.gap} ELSE {question.unseen} END"
+        return f"CASE {given} {cases}\n      ELSE {other} END" if cases else other
     # SQLite would take an empty text, or NA, for 0.
     is_number = f"ltrim({text}, '0123456789{SIGNS}') = '' AND trim({text}, '{SIGNS}') <> ''"
     value = f"CASE WHEN {is_number} THEN CAST({column} AS DOUBLE PRECISION) END"

@@ -63,7 +63,7 @@ class _Writer:
             "title": {"bold": True, "font_size": 14},
             "heading": {"bold": True, "bottom": 1},
             "words": {"text_wrap": True, "valign": "top"},
-            "aside": {"font_color": "#595959", "valign": "top", "indent": 1},
+            "aside": {"font_color": "#595959", "valign": "top", "align": "left", "indent": 1},
             "caution": {"font_color": "#9c4a00"},
             "risk": {"bold": True, "font_size": 14, "num_format": "0.0%"},
             "listed risk": {"bold": True, "num_format": "0.0%"},
