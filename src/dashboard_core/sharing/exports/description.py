@@ -93,7 +93,7 @@ class Description:
         outcome, classes = self.named.task.outcome, self.model.classes
         if len(classes) > 2:
             return f"each class of {outcome}: {quoted(classes)}"
-        if classes[1].casefold() in ("1", "yes", "true"):
+        if classes[1].casefold() in ("1", "yes", "true") or outcome.endswith(f" {classes[1]}"):
             return outcome
         return classes[1] if outcome.casefold() in classes[1].casefold() else f"{outcome}: {classes[1]}"
 
