@@ -87,6 +87,8 @@ def test_rotterdam_to_gbsg(visitor, shared):
     coefficients = [round(float(each), 6) for each in re.findall(r"\+ ([\d.]+) \* \(?\[", equation)]
     assert coefficients == [0.346759, 0.577501, 0.516377, 0.362356]
     open_tab(visitor, "One person")
+    visitor.fill("nodes", "3")
+    visitor.main.get_by_text("What I left empty is not known").click()
     expect(visitor.main).to_contain_text("Years of follow-up")
     visitor.go("Trial screening")
     expect(visitor.main).to_contain_text("will have the event by 5 years")

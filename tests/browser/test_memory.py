@@ -42,6 +42,7 @@ def test_choices_and_files_outlast_a_reload_and_a_restart(new_visitor, graded_st
         team.give_file("Records to score", tmp_path / "practice.csv")
         open_tab(team, "One person")
         team.fill("age", "72")
+        team.main.get_by_text("What I left empty is not known").click()
         risk = team.main.get_by_test_id("stMetricValue").inner_text()
 
     with running_server(tmp_path, port=port) as server:

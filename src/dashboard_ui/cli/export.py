@@ -33,8 +33,7 @@ def export(study: Path, out: Path, with_patient_data: bool, **typed: Any) -> Non
     """
     check_output(out, study)
     if out.suffix.lower() in (*ONE_MODEL, *NOMOGRAM):
-        notes = _one_model(study, out, with_patient_data, **typed)
-        holds_patient_data = False
+        notes, holds_patient_data = _one_model(study, out, with_patient_data, **typed)
     elif any(typed.values()):
         endings = ", ".join((*ONE_MODEL, *NOMOGRAM))
         raise InputError(f"A model file holds every model as it is. To export one, end --out in one of {endings}.")
@@ -58,7 +57,8 @@ def _one_model(
     unit: tuple[tuple[str, str], ...],
     eight_bit: bool,
     **task: Any,
-) -> tuple[str, ...]:
+) -> tuple[tuple[str, ...], bool]:
+    """Its notes, and whether it names levels that very few people had."""
     source, model = api.open_study_or_models(path), model or "final"
     named = api.choose_model(source, model, **task)
     for column, _ in (*label, *unit):
@@ -73,5 +73,4 @@ def _one_model(
         show(api.eight_bit_loss(source, model, **task))
     elif eight_bit:
         note("The loss was not measured, since a model file has no held-out people. Export from the study to see it.")
-    rare = ["It names levels that very few people had."] * made.named.names_rare_levels
-    return (*made.notes, *made.beforehand, *rare)
+    return (*made.notes, *made.beforehand), made.named.names_rare_levels
