@@ -58,6 +58,8 @@ def _models(report: Report, source: ReportSource) -> None:
         final = source.study.final(results.task)
         if final and has_equation(final.model):
             _equation(report, source, results, FINAL)
+            if source.in_detail:
+                _table(report, source, "proportional_hazards", results.only(final.source), ("model",))
         # One method must not have two equations, nor two sets of ratios.
         for fit in (fit for fit in _regressions(source, results) if not final or fit.name != final.source):
             if source.in_detail:

@@ -104,6 +104,7 @@ def test_with_a_competing_event_each_cause_is_shrunk(cox_study, pool):
     of_event, of_death = study.finals[0].shrinkage
     assert of_death < of_event <= 1
     assert risks(study)[:, 1].mean() == pytest.approx(incidence(study.cohort.frame), abs=0.01)
+    assert "proportional_hazards" in {each.name for each in written(study).report.blocks if isinstance(each, Table)}
 
 
 def test_each_class_is_right_on_average(graded_study, pool):
