@@ -31,7 +31,7 @@ LEVEL_PENALTY, NUMBER_PENALTY = 1.0, 1e-3
 def rows_with_gaps(recipe: FittedRecipe, frame: pd.DataFrame) -> Flags:
     """In any predictor that the recipe uses."""
     used = [each for each, coding in zip(recipe.inputs, recipe.codings, strict=True) if coding.terms]
-    return np.isnan(read_inputs(used, frame)).any(axis=1)
+    return np.isnan(read_inputs(used, frame)).sum(axis=1) > 0
 
 
 def needs_imputing(recipe: FittedRecipe, frame: pd.DataFrame) -> bool:

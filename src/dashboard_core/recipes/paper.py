@@ -22,7 +22,7 @@ def round_cuts(values: Floats, sampling: Sampling) -> tuple[float, ...]:
     if quantiles[0] == quantiles[-1]:
         # Nearly everyone has one value, such as 0, so the rest must place the cuts.
         quantiles = np.quantile(values[values != quantiles[0]], CUT_SHARES)
-    step = _round_step((np.ptp(quantiles) or np.ptp(values)) / STEPS_ACROSS)
+    step = _round_step(float(np.ptp(quantiles) or np.ptp(values)) / STEPS_ACROSS)
     step = max(step, 1) if (distinct % 1 == 0).all() else step
     cuts = np.maximum(np.round(quantiles / step), distinct[0] // step + 1) * step
     return _with_enough(np.unique([float(f"{cut:z.12g}") for cut in cuts]), values, sampling)

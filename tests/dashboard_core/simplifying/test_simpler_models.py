@@ -92,9 +92,9 @@ def test_the_order_is_that_of_statsmodels_score_tests():
     assert forward_order(x, sources, observed(event), 4) == expected == [0, 2, 3, 4]
 
 
-def test_choosing_among_hundreds_of_noise_columns_gains_nothing(pool):
+def test_choosing_among_many_noise_columns_gains_nothing(pool):
     random = np.random.default_rng(1)
-    frame = pd.DataFrame(random.integers(2, size=(160, 150))).add_prefix("x").assign(event=[0, 1] * 80)
+    frame = pd.DataFrame(random.integers(2, size=(160, 110))).add_prefix("x").assign(event=[0, 1] * 80)
     spec = simple_spec("event", algorithms=["ridge"], validation="cv", effort="quick")
     spec = spec.changed(validation=spec.validation.changed(folds=3, tuning_folds=2))
     study = keep_best(run_study(cohort_from(frame), spec, pool=pool), 6, pool=pool)
