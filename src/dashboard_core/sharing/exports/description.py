@@ -95,6 +95,9 @@ class Description:
             return f"each class of {outcome}: {quoted(classes)}"
         if classes[1].casefold() in ("1", "yes", "true") or outcome.endswith(f" {classes[1]}"):
             return outcome
+        # A name that was made for the outcome repeats its event, but lacks the horizon's unit.
+        column, _, event = outcome.partition(" = ")
+        outcome = column if classes[1].startswith(event) else outcome
         return classes[1] if outcome.casefold() in classes[1].casefold() else f"{outcome}: {classes[1]}"
 
     @property
