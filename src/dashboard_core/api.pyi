@@ -52,7 +52,11 @@ from .screening.answer import (
 )
 from .screening.invitations import invitation_list as invitation_list, invite as invite
 from .screening.planning import planner_for as planner_for, screen as screen
-from .screening.saving import plan_options as plan_options, with_saved_plan as with_saved_plan
+from .screening.saving import (
+    plan_options as plan_options,
+    require_to_follow as require_to_follow,
+    with_saved_plan as with_saved_plan,
+)
 from .screening.stages import stages_in_words as stages_in_words, two_stages as two_stages
 from .sharing.equation import equation as equation
 from .sharing.exports import export as export

@@ -166,7 +166,7 @@ class Population:
             return set()
         study, outcome = self.results.study, self.results.study.spec.outcome(self.results.task.key.outcome)
         hidden = remembered_for(study, "identifying", lambda: identifying_columns(study))
-        return {*hidden, *outcome.columns, *from_the_outcome(study.cohort, outcome)}
+        return {*hidden, *study.spec.risk_columns, *study.spec.score_columns, *from_the_outcome(study.cohort, outcome)}
 
     @cached_property
     def _in_cohort(self) -> list[str]:

@@ -65,7 +65,8 @@ def reach_in_words(table: pd.DataFrame, by: str) -> str:
     if not gain.max() >= NOTABLE_SHARE:
         return f'By "{by}", the list is much like the records.'
     most = table.loc[gain.idxmax()]
-    least = table.loc[table["expected_sensitivity"].where(table["share_of_records"] >= NOTABLE_SHARE, 2).idxmin()]
+    others = table.drop(index=gain.idxmax())
+    least = others.loc[(others["expected_sensitivity"] + (others["share_of_records"] < NOTABLE_SHARE)).idxmin()]
     return (
         f'By "{by}", "{most["group"]}" is {most["share_of_list"]:.0%} of the list and {most["share_of_records"]:.0%} '
         f"of the records. The list reaches {most['expected_sensitivity']:.0%} of that group's cases, and "

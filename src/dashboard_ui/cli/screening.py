@@ -109,6 +109,8 @@ def screen(study: Path, save: str | None, earlier: str | None, reach: bool, **ty
     chosen, notes = _options(opened, study, earlier, typed), list[str]()
     threshold, by = chosen.pop("threshold", None), chosen.get("by")
     planner = api.planner_for(opened, notes=notes, **chosen)
+    if earlier:
+        api.require_to_follow(api.plan_options(opened, earlier), planner)
     table = planner.plan(threshold)
     if endpoint:
         table = planner.designs(table["threshold"].item(), api.Endpoint(**endpoint))

@@ -28,6 +28,7 @@ from dashboard_core.screening.planning import best_calibrated
 from dashboard_core.screening.waves import Sample, Wave
 from dashboard_core.stats.drift import USUAL, gap, variances
 from dashboard_core.stats.held_out import HeldOut
+from dashboard_core.study.robustness import SiteValidation
 from tests.cohorts import cohort_from, simulated_frame
 
 TRIAL = {"target": 150, "uptake": 0.25, "invite_cost": 2, "test_cost": 40}
@@ -88,6 +89,20 @@ def test_a_validation_that_differs_widens_the_drift(study, records):
     for source, more in ((study, {"validations": [other]}), (other, {})):
         drift = planner_for(source, "logistic", records=20_000, **SIMPLE, **more).people.drift
         assert drift.level > 1.5 * USUAL.level and "1 external validation" in drift.source
+
+
+def test_sites_that_differ_widen_the_drift_and_sites_that_do_not_narrow_it(study):
+    task, random = study.task(predictor_set="Records"), np.random.default_rng(0)
+    fit = study.fit(task, "logistic")
+    held, site = fit.held_out[0], random.integers(6, size=fit.held_out[0].rows.size)
+
+    def level(spread):
+        risk = expit(logit(held.probabilities[:, 1]) + spread * (site % 2 * 2 - 1))
+        found = SiteValidation("site", tuple("ABCDEF"), held.rows, site, np.column_stack([1 - risk, risk]), "")
+        checked = replace(study, fits=(replace(fit, sites=(found,)),))
+        return planner_for(checked, "logistic", records=20_000, **SIMPLE).people.drift.level
+
+    assert level(0) < USUAL.level < level(1.5)
 
 
 def test_a_stated_prevalence_is_that_of_the_records(study, records):

@@ -65,6 +65,7 @@ def test_a_saved_plan_goes_on_in_waves_and_hands_its_threshold_to_a_model_file()
     assert len(everyone) == size + plan["flagged_records"].item()
     assert pd.concat(waves)["row"].tolist() == everyone["row"][: size + len(waves[1])].tolist()
     assert printed(again).equals(plan)
+    assert "gone below the sample's threshold" in command(f"{again} --sample 0.99,10").stderr
     simulated_frame(3000, seed=4)[::-1].to_csv("people.csv", index=False)
     assert "invited twice" in command(again).stderr
 
