@@ -254,7 +254,7 @@ def test_the_users_words_are_text_in_the_workbook(prepared, monkeypatch):
 
 
 def test_the_event_is_named_once_with_its_horizon(cox_study):
-    assert describe(cox_study, "cox").event == "status: relapse by 5 years"
+    assert describe(cox_study, "cox").event == "status = relapse by 5 years"
 
 
 def read_off(marks, person, cause=""):
