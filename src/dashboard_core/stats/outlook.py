@@ -58,7 +58,7 @@ class Pool:
         band = np.round((odds - odds.min()) * CELLS_PER_LOG_ODDS).astype(int)
         bands = band.max() + 1
         cell = np.repeat(np.arange(edges.size - 1), np.diff(edges)) * bands + band
-        shares, totals = np.bincount(cell, share), np.bincount(cell, share * odds)
+        shares, totals = np.bincount(cell, share).astype(float), np.bincount(cell, share * odds)
         used = np.flatnonzero(shares)
         ends = (used // bands).searchsorted(np.arange(edges.size))
         return cls(negated, depths, depths[edges], ends, totals[used] / shares[used], shares[used], sampled)
@@ -165,7 +165,7 @@ class Outlook:
     def chance(self, thresholds: Floats) -> Floats:
         return spread(self.depth(thresholds) >= self.needed[:, None]).mean(axis=0)
 
-    def invitations_needed(self, shares: ArrayLike) -> Floats:
+    def invitations_needed(self, shares: list[float]) -> Floats:
         """Quantiles of the further records to work through."""
         depth = np.quantile(spread(self.needed), shares, method="inverted_cdf")
         return (depth - self.done) * self.trial.eligible_records
