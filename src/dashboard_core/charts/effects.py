@@ -21,8 +21,10 @@ def effect(table: pd.DataFrame, palette: Palette, predictor: str | None = None) 
     rows = table[table["predictor"] == (predictor or table["predictor"].iloc[0])]
     if rows.empty:
         raise InputError(f'The model makes no use of a predictor "{predictor}".')
-    # A band may run off the top, since one unsure tail would otherwise flatten every curve.
-    top = theme.round_top(max(table["risk"].max(), np.fmin(table["upper"].max(), 1.3 * table["risk"].max())))
+    # A band may run off the top, since one unsure tail would otherwise flatten every curve. A whisker may not: it
+    # would seem to end there.
+    top = max(table["risk"].max(), np.fmin(table["upper"].max(), 1.3 * table["risk"].max()))
+    top = theme.round_top(np.fmax(top, table["upper"][table["value"].isna()].max()))
     name, risk_axis = rows["predictor"].iloc[0], theme.percent_axis("Risk", top)
     lines, levels = list(rows.groupby("given", sort=False)), rows["level"][rows["value"].isna()].unique().tolist()
     traces: list[Spec] = []

@@ -152,7 +152,14 @@ class Finalising:
 def with_final(study: Study, final: Final) -> Study:
     """Earlier ones are kept, each under its number."""
     number = 1 + max((each.number for each in study.finals if each.task == final.task), default=0)
-    return replace(study, finals=(*study.finals, replace(final, number=number)))
+    return with_finals(study, (*study.finals, replace(final, number=number)))
+
+
+def with_finals(study: Study, finals: tuple[Final, ...]) -> Study:
+    """A task that now has one no longer reports the failure to make it."""
+    made = {(each.task, FINAL) for each in finals}
+    failures = tuple(each for each in study.failures if (each.task, each.name) not in made)
+    return replace(study, finals=finals, failures=failures)
 
 
 def _is_regression(model: Model) -> bool:

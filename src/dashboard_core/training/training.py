@@ -29,6 +29,7 @@ from dashboard_core.workers.job import explain
 from dashboard_core.workers.pool import Pool
 
 STOPPED_EARLY = "The search was cancelled, so this model has the best settings found until then."
+NOT_FINALISED = "So nothing is yet validated by bootstrap or shrunk: finalise a model to try again."
 
 
 def start_training(
@@ -104,12 +105,18 @@ class TrainingJob(DevelopingJob):
         """A failure or Cancel here loses no fit, and leaves the Final model page to try again."""
         for task in self.study.tasks:
             usable = self.study.usable_models(task)
-            if usable and not self.cancelled and FINAL not in self.study.model_names:
-                source = self.spec.reference_model if self.spec.reference_model in usable else usable[0]
-                running = self._finalising = asyncio.create_task(Finalising(self.study, task, source).run(self))
-                await asyncio.wait([running])
-                if not (running.cancelled() or running.exception()):
-                    self.study = with_final(self.study, running.result())
+            if not usable or FINAL in self.study.model_names:
+                continue
+            source = self.spec.reference_model if self.spec.reference_model in usable else usable[0]
+            running = self._finalising = asyncio.create_task(Finalising(self.study, task, source).run(self))
+            if self.cancelled:
+                running.cancel()
+            await asyncio.wait([running])
+            if reason := _why_failed(running):
+                failure = Failure(task.key, FINAL, f"{reason} {NOT_FINALISED}")
+                self.study = replace(self.study, failures=(*self.study.failures, failure))
+            else:
+                self.study = with_final(self.study, running.result())
 
     def _on_cancel(self) -> None:
         """A genetic search that has a result finishes with it; everything else stops."""
@@ -131,12 +138,7 @@ class TrainingJob(DevelopingJob):
     async def _watch(self, name: FitName) -> None:
         running = self._running[name]
         await asyncio.wait([running])
-        if running.cancelled():
-            self._record(Failure(*name, "It was cancelled before it finished."))
-        elif error := running.exception():
-            self._record(Failure(*name, explain(error)))
-        else:
-            self._record(running.result())
+        self._record(Failure(*name, reason) if (reason := _why_failed(running)) else running.result())
 
     def _record(self, outcome: Fit | Failure) -> None:
         self._outcomes[outcome.task, outcome.name] = outcome
@@ -181,6 +183,12 @@ class TrainingJob(DevelopingJob):
             if each.cancelled() or each.exception():
                 raise InputError(f'Its member "{name}" did not train.')
         return [each.result() for each in running.values()]
+
+
+def _why_failed(ended: asyncio.Task[Fit] | asyncio.Task[Final]) -> str:
+    if ended.cancelled():
+        return "It was cancelled before it finished."
+    return explain(error) if (error := ended.exception()) else ""
 
 
 def requests_for(task: Task, candidate: Candidate, priority: int) -> list[Request]:

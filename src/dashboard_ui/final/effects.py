@@ -33,9 +33,8 @@ def effects(results: Results) -> None:
     if name == FINAL:
         st.caption("These are of the final model, fitted on everyone.")
     elif rows.size:
-        st.caption(
-            f"These are of the model trained on {rows.size:,} rows. Once it is finalised, they are from everyone."
-        )
+        later = " Once it is finalised, they are from everyone." * (rows.size < results.task.rows.size)
+        st.caption(f"These are of the model trained on {rows.size:,} rows, before finalising.{later}")
     tests, names = show.numbers("chi_squared", results), predictors_used(model)
     leading = [each for each in dict.fromkeys([*tests["predictor"], *names]) if each in names]
     key, limit = f"effects of {results.models[0]}", {"max_selections": MOST_PREDICTORS}

@@ -14,6 +14,7 @@ from dashboard_core.sharing.exports.description import Description, describe
 from dashboard_core.sharing.exports.eight_bit import eight_bit_loss, has_eight_bit_form
 from dashboard_core.sharing.exports.nomogram import nomogram
 from dashboard_core.study.final import FINAL
+from dashboard_core.wording.words import label_of
 from dashboard_ui import workspace
 from dashboard_ui.final.choosing import model_in_use
 from dashboard_ui.results import show
@@ -41,8 +42,7 @@ def takeaways(results: Results) -> None:
         st.info(literal(error), icon=":material/info:")
         return
     description = replace(plain, labels=Labels.of(plain.named, memory.current().starting("")))
-    which = "the final model" if name == FINAL else "the model as it was trained, not yet finalised"
-    st.markdown(f"These files hold {which}. None holds a patient's row, or sends anything anywhere.")
+    st.markdown(f"These files hold {_which(results, name)}. None holds a patient's row, or sends anything anywhere.")
     refusals = {file: memo(("refusal", file, *key), partial(_refusal, plain, file)) for file in FILES}
     for column, (file, (label, use)) in zip(st.columns(len(FILES)), FILES.items(), strict=True):
         with column:
@@ -60,6 +60,15 @@ def takeaways(results: Results) -> None:
     if description.has_one_equation:
         _ask_for_words(description, asked)
         _show_nomogram(description, key, task)
+
+
+def _which(results: Results, name: str) -> str:
+    method = f"**{literal(label_of(results.models[0]))}**"
+    if name == FINAL:
+        return f"the final model, made from {method}"
+    if final := results.study.final(results.task):
+        return f"{method} as it was trained, and not the final model, which is {literal(label_of(final.source))}"
+    return f"{method} as it was trained, not yet finalised"
 
 
 def _ending(file: str) -> str:

@@ -8,6 +8,7 @@ import streamlit as st
 from dashboard_core.api import Study, TrainingJob
 from dashboard_core.learners import model_label
 from dashboard_core.phrases import counted
+from dashboard_core.study.final import FINAL
 from dashboard_ui import workspace
 from dashboard_ui.frame import navigation
 from dashboard_ui.frame.sidebar import offer_study
@@ -69,7 +70,7 @@ def _cancel() -> None:
 
 def _ending(study: Study) -> None:
     job = workspace.current().training
-    complete = len(study.fits) == study.fits_expected
+    complete = len(study.fits) == study.fits_expected and not study.lost
     if st.session_state.pop(starting.ON_TO_RESULTS, False) and complete:
         navigation.go("overview")
     cancelled = job is not None and job.cancelled
@@ -78,7 +79,8 @@ def _ending(study: Study) -> None:
     else:
         ended = "Cancelled" if cancelled else "Finished"
         expected = counted(study.fits_expected, "model")
-        line = f":orange[:material/warning:] **{ended}** with {len(study.fits):,} of {expected}."
+        line = f":orange[:material/warning:] **{ended}** with {len(study.fits):,} of {expected}"
+        line += ", and no final model." if any(each.name == FINAL for each in study.lost) else "."
         if cancelled and generations.reached():
             line += " A genetic search keeps its best so far."
     st.markdown(line, width="stretch")

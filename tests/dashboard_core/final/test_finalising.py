@@ -125,6 +125,29 @@ def test_with_no_split_training_ends_with_a_final_model_that_names_no_rare_level
     assert rare_in_training(study, held_out) == {"region": {"Tiny hamlet"}}
 
 
+def test_with_no_split_a_failure_to_finalise_is_said_until_it_is_mended(pool, monkeypatch):
+    async def fail(*_):
+        raise cb.InputError("Too few samples could be fitted.")
+
+    spec = cb.simple_spec("event", predictors=["age"], algorithms=["logistic"], validation="bootstrap")
+    with monkeypatch.context() as patch:
+        patch.setattr(cb.Finalising, "run", fail)
+        study = cb.run_study(cohort_from(simulated_frame(200)), spec, pool=pool)
+    (lost,) = study.lost
+    assert lost.name == "final" and "Too few samples" in lost.reason and len(study.fits) == 1
+    assert cb.table(study, "cautions")["caution"].str.contains("nothing is yet validated by bootstrap").any()
+    assert not cb.finalise(study, samples=20, pool=pool).lost
+
+
+def test_a_levels_interval_is_drawn_to_its_end(study):
+    table = cb.table(study, "effects", models=["logistic"])
+    last = table.index[table["value"].isna()][-1]
+    table.loc[table.index != last, ["risk", "lower", "upper"]] *= 0.1
+    table.loc[last, ["risk", "lower", "upper"]] = 0.1, 0.02, 0.4
+    figure = cb.CHARTS["effect"].figure(table, study, predictor=table["predictor"][last])
+    assert figure.layout.xaxis.range[1] >= 0.4
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
