@@ -130,12 +130,15 @@ def test_waves_are_checked_kept_and_left_off_later_lists(page_workspace, binary_
         page.set("Add this wave")
 
     page.set("Invited in wave 1", 200)
+    page = Page("trial_screening", tab="Waves")
     enter(201, 5)
     assert "only 200 were invited" in page.text
     enter(45, 38)
     assert "62 more true cases" in page.app.success[0].value
     left = page.app.success[0].value.split("Invite from the ")[1].split()[0]
     assert f"**{left} people**" in Page("score_people").text
+    captions = Page("score_people", tab="Model file and equation").app.caption
+    assert any("still has those whom it has invited" in each.value for each in captions)
     page.set("Model", "lasso")
     assert "invited twice" in page.app.error[0].value
     page.set("Remove the last wave")

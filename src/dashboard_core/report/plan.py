@@ -62,7 +62,7 @@ def describe_plan(planner: Planner, threshold: float | None, by: str | None, que
     if progress := answer.progress_in_words(planner, threshold):
         report.add(Paragraph(f"{progress} That has cost {amount(plan.spent)}.", "Progress"))
     report.add(Heading("Inputs and costs", 2))
-    note = "Ranges are 95% intervals. Costs are in the currency of the inputs."
+    note = f"{answer.about_ranges(plan)} Costs are in the currency of the inputs."
     report.add_cells("", "What was entered, and what to expect from here on", _figures(planner, plan), note)
     report.add(
         Heading("What it assumes", 2),

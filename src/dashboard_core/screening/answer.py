@@ -69,6 +69,14 @@ def expected(plan: pd.Series) -> pd.Series:
     return pd.Series(plan.to_dict() | ordered | saving)
 
 
+def about_ranges(plan: pd.Series) -> str:
+    """Of an `expected` plan, whose dearest case can cost more than inviting all the flagged."""
+    is_beyond = plan.invitations <= plan.flagged_records < plan.invitations_upper
+    return (
+        "Ranges are 95% intervals" + ", and their upper ends need more people than are flagged" * bool(is_beyond) + "."
+    )
+
+
 def _plan_words(planner: Planner, plan: pd.Series) -> str:
     trial, at, plan = planner.trial, number_words("threshold", plan.threshold), expected(plan)
     chance, flagged = chance_words(plan.chance_of_target), amount(plan.flagged_records)

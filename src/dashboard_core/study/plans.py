@@ -21,9 +21,11 @@ class PlannedThreshold:
     plan: str
     class_name: str
     threshold: float
+    has_begun: bool = False
 
     def words(self) -> str:
-        return f'The plan "{self.plan}" invites at a threshold of {round(100 * self.threshold, 3):g}%.'
+        again = " A list from the threshold alone still has those whom it has invited already." * self.has_begun
+        return f'The plan "{self.plan}" invites at a threshold of {round(100 * self.threshold, 3):g}%.{again}'
 
 
 class SavedPlan(Entry):
@@ -37,7 +39,8 @@ class SavedPlan(Entry):
     def planned(self, name: str) -> PlannedThreshold | None:
         if self.threshold is None or self.options.get("by"):
             return None
-        return PlannedThreshold(name, str(self.options.get("class_name")), self.threshold)
+        has_begun = bool(self.options.get("waves") or self.options.get("sample"))
+        return PlannedThreshold(name, str(self.options.get("class_name")), self.threshold, has_begun)
 
 
 def saved_plans(choices: Mapping[str, Any]) -> dict[str, SavedPlan]:

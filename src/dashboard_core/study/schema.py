@@ -50,7 +50,7 @@ RECORDS = {
     "models": "models:named_model title holds_patient_data notes versions",
     "named_model": "task name model:model ordered reading population trained_on results:result names_rare_levels "
     "steps expected:expected person matchings time_unit planned:planned",
-    "planned": "plan class_name threshold",
+    "planned": "plan class_name threshold has_begun",
     "expected": "kind summary:input is_derived label unit",
     "result": "class_name metric estimate lower upper people",
 }

@@ -11,7 +11,7 @@ from dashboard_core.charts import screening as charts
 from dashboard_core.charts.theme import Palette
 from dashboard_core.evaluation.results import Results
 from dashboard_core.phrases import listed
-from dashboard_core.screening.answer import amount, chance_words, expected, yield_words
+from dashboard_core.screening.answer import about_ranges, amount, chance_words, expected, yield_words
 from dashboard_core.screening.enrichment import ASSUMED, labels_of
 from dashboard_core.screening.planner import TOO_FEW_FLAGGED, Planner
 from dashboard_core.screening.planning import side_by_side
@@ -149,7 +149,7 @@ def _figures(chosen: pd.Series, planner: Planner) -> None:
             f"the time, so {'plan for more' if planner.follow_up else 'be ready to go on'}. Inviting {flagged}"
         )
     st.caption(
-        f"Ranges are 95% intervals. {advice} "
+        f"{about_ranges(chosen)} {advice} "
         f"would cost {amount(chosen['cost_if_all_invited'])} and {yield_words(planner, chosen)} "
         f"({amount(chosen['yield_if_all_invited_lower'])} to {amount(chosen['yield_if_all_invited_upper'])}). "
         f"If the records were just like the study's people and uptake were known, the chance from the start would be "

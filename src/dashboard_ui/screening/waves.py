@@ -14,10 +14,13 @@ from dashboard_ui.results import show
 from dashboard_ui.scoring.lists import downloads
 from dashboard_ui.screening.plans import PROGRESS, InHand, Progress, progress
 from dashboard_ui.widgets.bound import attempt
+from dashboard_ui.widgets.remembered import remembered_value
 from dashboard_ui.widgets.text import literal
 from dashboard_ui.workspace import memory
 
 USUAL_SAMPLE = 200
+# A wave's results come weeks after its list. Were its size to follow the plan meanwhile, some would be invited twice.
+SENT = memory.OF_THIS_STUDY + "size of wave "
 
 
 def waves(hand: InHand, planner: Planner, may_list: Callable[[float], bool]) -> None:
@@ -27,18 +30,25 @@ def waves(hand: InHand, planner: Planner, may_list: Callable[[float], bool]) -> 
     plan, number = planner.plan(hand.own).iloc[0], len(planner.waves) + 1
     st.markdown("\n".join(f"- {literal(line)}" for line in course_in_words(planner, hand.own)))
     has_lists = planner.has_every_record and may_list(plan["threshold"])
+    key, own, kept = f"{SENT}{number}", hand.own, memory.current().tied()
     if size := int(plan["next_wave"]):
-        key = f"wave.{number}.{size}"
+
+        def its_list() -> pd.DataFrame:
+            kept.set(key, invited)
+            return planner.next_wave(own, invited)
+
         with st.container(horizontal=True, vertical_alignment="bottom"):
             about = "Counted down the list from where the last wave ended. Change it before you download."
-            invited = st.number_input(f"Invited in wave {number}", 1, None, size, 100, key=key, help=about, width=190)
+            look: dict[str, Any] = {"min_value": 1, "step": 100, "help": about, "width": 190}
+            invited = remembered_value(st.number_input, f"Invited in wave {number}", key, size, **look)
             if has_lists and invited <= plan["flagged_records"]:
-                own = hand.own
-                downloads(lambda: planner.next_wave(own, invited), invited, f"wave_{number}", f"Wave {number}")
+                downloads(its_list, invited, f"wave_{number}", f"Wave {number}")
             elif has_lists:
                 st.caption("That is more than are still flagged. For their list, lower the threshold.")
             elif not planner.has_every_record:
                 st.caption("For each wave's list, plan from a file of all the eligible records.")
+        if invited != size:
+            st.caption(f"You typed or downloaded {invited:,}, where the plan now suggests {size:,}.")
         _ask_results(f"wave.{number}", "Add this wave", lambda *found: _keep(hand, planner, wave=(invited, *found)))
     entered()
     with st.expander("Test a random sample from below the threshold", expanded=bool(planner.sample)):

@@ -46,6 +46,11 @@ class Memory:
     """Plain JSON by key, and files by name. With no `study_id`, it is the workspace's own."""
 
     study_id: str = ""
+    tied_to: workspace.Workspace | None = field(default=None, compare=False)
+
+    def tied(self) -> Memory:
+        """One whose choices can be set outside a page's script, as when a download is made."""
+        return replace(self, tied_to=self._mine)
 
     def get(self, key: str, shape: Any = Any, default: Any = None) -> Any:
         """Choices can come in a file from anywhere, so one of the wrong shape counts as not made."""
@@ -61,7 +66,7 @@ class Memory:
 
     def update(self, changes: Mapping[str, Any]) -> None:
         """None forgets a choice. If the disk refuses, the change still holds while the workspace is in memory."""
-        with _of_workspace().lock:
+        with _of_workspace(self._mine).lock:
             choices = self._choices()
             changes = {key: value for key, value in changes.items() if choices.get(key) != value}
             for key, value in changes.items():
@@ -104,8 +109,12 @@ class Memory:
         return self._folder.exists()
 
     @property
+    def _mine(self) -> workspace.Workspace:
+        return self.tied_to or workspace.current()
+
+    @property
     def _folder(self) -> Path:
-        mine = workspace.current()
+        mine = self._mine
         return mine.beside(self.study_id) if self.study_id else mine.file(NO_STUDY)
 
     def _held(self, slot: str) -> dict[str, Any]:
@@ -113,7 +122,7 @@ class Memory:
         return workspace.current().memo((self, slot), dict)
 
     def _choices(self) -> dict[str, Any]:
-        by_study = _of_workspace().by_study
+        by_study = _of_workspace(self._mine).by_study
         if self.study_id not in by_study:
             found = {}
             with suppress(OSError, ValidationError):
@@ -122,7 +131,7 @@ class Memory:
         return by_study[self.study_id]
 
     def _write(self, name: str, content: bytes) -> None:
-        mine = workspace.current()
+        mine = self._mine
         # Another tab may have removed the study, and its folder must not come back.
         if not self.study_id or any(card.id == self.study_id for card in mine.cards):
             folder = mine.folder / self._folder.name
@@ -149,8 +158,8 @@ def current() -> Memory:
     return memory
 
 
-def _of_workspace() -> _Loaded:
-    return _loaded.setdefault(workspace.current(), _Loaded())
+def _of_workspace(mine: workspace.Workspace | None = None) -> _Loaded:
+    return _loaded.setdefault(mine or workspace.current(), _Loaded())
 
 
 def _without(choices: dict[str, Any], *prefixes: str) -> dict[str, Any]:
