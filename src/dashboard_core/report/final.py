@@ -10,6 +10,7 @@ from dashboard_core.explain.ratios import ratios_of
 from dashboard_core.learners import model_label
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.source import ReportSource, main_views
+from dashboard_core.study.final import Final
 from dashboard_core.wording.words import word
 
 MOST_EFFECTS = 6
@@ -31,13 +32,16 @@ def methods(source: ReportSource) -> Iterator[Paragraph]:
         yield Paragraph(f"Effects on risk are partial dependence, averaged over up to {PEOPLE_AVERAGED} random rows.")
 
 
+def what_it_is(final: Final) -> str:
+    shrunk = f", and its coefficients were multiplied by {final.shrinkage[0]:.3f}" if final.shrinkage else ""
+    return f"The final model is {model_label(final.source)}, fitted on everyone{shrunk}."
+
+
 def add_final(report: Report, source: ReportSource, results: Results, level: int) -> None:
     if not (final := source.study.final(results.task)):
         return
     own = results.only(final.source)
-    shrunk = f", and its coefficients were shrunk by {final.shrinkage[0]:.3f}" if final.shrinkage else ""
-    words = f"The final model is {model_label(final.source)}, fitted on everyone{shrunk}."
-    report.add(Heading("The final model", level), Paragraph(" ".join([words, *final.notes])))
+    report.add(Heading("The final model", level), Paragraph(" ".join([what_it_is(final), *final.notes])))
     report.add_table("final", source.titled(TABLES["final"].title, results), source.table("final", own), ("model",))
     if not source.in_detail:
         return

@@ -7,6 +7,7 @@ from dashboard_core.data.cohort import Cohort
 from dashboard_core.data.read import read_cohort
 from dashboard_core.phrases import listed
 from dashboard_core.report.content import Heading, Paragraph, Report
+from dashboard_core.report.final import what_it_is
 from dashboard_core.report.methods import methods
 from dashboard_core.report.results import add_results, verdict, who_was_tested
 from dashboard_core.report.robustness_words import recalibration
@@ -82,6 +83,8 @@ def _summary(source: ReportSource) -> Iterator[Paragraph]:
             yield Paragraph(
                 " ".join([f"{best.lead}. {best.text}", *(f"{each.lead}." for each in others)]), name, "bullet"
             )
+        if source.in_detail and (final := source.study.final(results.task)):
+            yield Paragraph(what_it_is(final))
 
 
 def _about(source: ReportSource) -> Iterator[Paragraph]:

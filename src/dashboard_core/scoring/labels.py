@@ -10,11 +10,11 @@ from dashboard_core.spec.entry import Entry
 from dashboard_core.study.model_file import NamedModel
 
 # Where a study's choices keep them. A column's words suit every task, and the others only their own.
-LABELS_KEY = "labels.columns"
+LABELS_KEY, HEADINGS = "labels.columns", "study.labels."
 
 
 def heading_key(named: NamedModel) -> str:
-    return f"study.labels.{named.task.outcome}.{named.task.cohort}"
+    return f"{HEADINGS}{named.task.outcome}.{named.task.cohort}"
 
 
 class Labels(Entry):

@@ -151,8 +151,9 @@ class Study:
 
     @property
     def fits_expected(self) -> int:
-        """Every model of every task, less those left out."""
-        return len(self.tasks) * len(self.spec.model_names) - sum(each.is_left_out for each in self.failures)
+        """Every model of every task, less those left out, and any that were added later."""
+        added = sum(fit.name not in self.spec.model_names for fit in self.fits)
+        return len(self.tasks) * len(self.spec.model_names) + added - sum(each.is_left_out for each in self.failures)
 
     @property
     def lost(self) -> tuple[Failure, ...]:

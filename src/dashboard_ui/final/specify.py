@@ -10,6 +10,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
 from dashboard_core.learners.model import Model
 from dashboard_core.phrases import counted
+from dashboard_core.scoring.labels import HEADINGS
 from dashboard_core.spec import Candidate, Recipe
 from dashboard_core.tables.rows import COUNTS
 from dashboard_core.wording.words import label_of
@@ -116,7 +117,8 @@ def _train(results: Results, candidate: Candidate, recipe: Recipe) -> None:
     mine.set_up(mine.card.setup.with_parts(draft=spec, steps=spec.prepare))
     mine.train(spec)
     before.set(f"{memory.OF_THIS_STUDY}terms.{candidate.name}", None)
-    memory.current().update({METHOD: name, "tab.final_model": "Specify"})
+    # The outcomes are the same, so the user's words for them still hold.
+    memory.current().update({**before.starting(HEADINGS), METHOD: name, "tab.final_model": "Specify"})
 
 
 def _against_its_origin(results: Results) -> None:

@@ -28,6 +28,7 @@ from dashboard_core.learners.base import Training
 from dashboard_core.learners.networks import dense, sequence
 from dashboard_core.sharing.exports import export_bytes
 from dashboard_core.sharing.exports.eight_bit import rounded
+from dashboard_core.sharing.exports.nomogram import _marks_along
 from dashboard_core.spec import Reading
 from tests import exporting
 from tests.cohorts import FOLLOW_UP, cohort_from, followed_frame
@@ -255,6 +256,18 @@ def test_the_users_words_are_text_in_the_workbook(prepared, monkeypatch):
 
 def test_the_event_is_named_once_with_its_horizon(cox_study):
     assert describe(cox_study, "cox").event == "status = relapse by 5 years"
+
+
+def test_an_event_coded_as_1_has_its_horizon_once(pool):
+    frame = pd.DataFrame({"age": np.arange(120) % 37, "died": np.arange(120) % 2, "days": 1 + np.arange(120) * 7 % 90})
+    spec = simple_spec("died", event="1", time="days", horizon=60, predictors=["age"], algorithms=["cox"])
+    assert describe(run_study(cohort_from(frame), spec, pool=pool), "cox").event == "died = 1 by 60 days"
+
+
+def test_a_scale_has_marks_where_its_curve_is_steep():
+    nodes = np.linspace(0, 34, 400)
+    assert set(_marks_along(nodes, nodes[:, None])) == set(range(0, 34, 5))
+    assert set(_marks_along(nodes, np.log1p(nodes)[:, None])) == {1, 2, 3, 4, *range(0, 34, 5)}
 
 
 def read_off(marks, person, cause=""):

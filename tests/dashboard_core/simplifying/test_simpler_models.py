@@ -190,6 +190,7 @@ def test_another_score_never_takes_the_place_of_the_first(study, pool):
     assert [fit.name for fit in more.fits[-2:]] == [SCORE, f"{SCORE} 2"]
     assert without_model(more, more.task(), f"{SCORE} 2").fits == study.fits
     assert without_model(more, more.task(), "logistic") is more
+    assert more.fits_expected == len(more.fits)
 
 
 def test_a_finalised_score_is_still_whole_points(study, pool):

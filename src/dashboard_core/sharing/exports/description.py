@@ -97,6 +97,9 @@ class Description:
             return outcome
         # A name that was made for the outcome repeats its event, but lacks the horizon's unit.
         column, _, event = outcome.partition(" = ")
+        level, by, _ = event.partition(" by ")
+        if by and classes[1].startswith(f"event{event.removeprefix(level)}"):
+            return f"{column} = {level}{classes[1].removeprefix('event')}"
         outcome = column if classes[1].startswith(event) else outcome
         return classes[1] if outcome.casefold() in classes[1].casefold() else f"{outcome}: {classes[1]}"
 

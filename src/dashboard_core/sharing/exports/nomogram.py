@@ -20,6 +20,8 @@ from dashboard_core.scoring.uncertainty import risks_at, scores_of
 from dashboard_core.sharing.exports.description import Description
 
 WIDEST, MOST_SCALES, MOST_TICKS, GRID = 100, 60, 16, 400
+# Of a scale's length, between two marks.
+LONGEST_GAP = 0.2
 RISKS = (0.001, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
 COLUMNS = ["cause", "kind", "scale", "line", "value", "points"]
 Row = tuple[str, str, str, int, str, float]
@@ -114,19 +116,33 @@ def _scales(description: Description, group: list[Input]) -> Iterator[_Scale]:
     if math.prod(map(len, held)) > MOST_SCALES:
         raise _too_long(description)
     values: list[float | str]
-    if steps := _steps(description, along):
-        names, values = list(steps), list(steps.values())
-    else:
-        marks = round_marks(along.low, along.high, MOST_TICKS)
-        values = [*np.union1d(marks, np.linspace(along.low, along.high, GRID).round(9)).tolist()]
-        names = [in_words(value) if value in marks else "" for value in values]
-    labels, typical = description.labels, _scores(description, {})
+    steps, labels, typical = _steps(description, along), description.labels, _scores(description, {})
     for chosen in product(*(each.items() for each in held)):
         pairs = list(zip(partners, chosen, strict=True))
-        scores = _scores(description, {along.name: values, **{each.name: value for each, (_, value) in pairs}})
+        others = {each.name: value for each, (_, value) in pairs}
+        if steps:
+            names, values = list(steps), list(steps.values())
+        else:
+            grid = np.linspace(along.low, along.high, GRID).round(9)
+            marks = _marks_along(grid, _scores(description, {along.name: grid, **others}))
+            values = [*np.union1d(marks, grid).tolist()]
+            names = [in_words(value) if value in marks else "" for value in values]
+        scores = _scores(description, {along.name: values, **others})
         where = " and ".join(f"{labels.label(each.name)} is {name}" for each, (name, _) in pairs)
         title = labels.asking(along.name) + f", if {where}" * bool(where)
         yield _Scale(title, names if steps else _with_ends(names, values, scores), scores - typical, not steps)
+
+
+def _marks_along(grid: Floats, scores: Floats) -> list[float]:
+    """Round values, closer together where the curve is steep. Whole ones stay whole, since they may be counts."""
+    travelled = np.append(0, np.abs(np.diff(scores, axis=0)).sum(axis=1).cumsum())
+    marks = round_marks(grid[0], grid[-1], MOST_TICKS)
+    are_whole = all(float(each).is_integer() for each in marks)
+    for _ in range(2):
+        for low, high in pairwise(sorted({grid[0], *marks, grid[-1]})):
+            if np.ptp(np.interp([low, high], grid, travelled)) > LONGEST_GAP * travelled[-1]:
+                marks += [each for each in round_marks(low, high, 6) if each.is_integer() or not are_whole]
+    return marks
 
 
 def _with_ends(names: list[str], values: list[float | str], scores: Floats) -> list[str]:
