@@ -90,7 +90,7 @@ from .training.checking import (
     with_answers as with_answers,
 )
 from .training.duration import estimate_seconds as estimate_seconds, why_left_out as why_left_out
-from .training.finalising import Finalising as Finalising
+from .training.finalising import Finalising as Finalising, with_finals as with_finals
 from .training.history import best_result as best_result, design_digest as design_digest
 from .training.plan import plan_study as plan_study
 from .training.presets import PROTOCOLS as PROTOCOLS

@@ -14,7 +14,6 @@ from dashboard_core import api
 from dashboard_core.cache import Cache
 from dashboard_core.errors import InputError
 from dashboard_core.spec import Candidate, Reading, Step, StudySpec
-from dashboard_core.training.finalising import with_finals
 from dashboard_ui.server import limits
 from dashboard_ui.workspace.files import WorkingFiles
 from dashboard_ui.workspace.migration import from_format_1
@@ -374,7 +373,7 @@ class Workspace:
             with suppress(InputError):
                 before = self._studies.study(card.id)
                 study = before if len(study.fits) < card.models else study
-                study = with_finals(study, before.finals) if before.finals else study
+                study = api.with_finals(study, before.finals) if before.finals else study
             if self._keep(card.id, study):
                 shutil.rmtree(self._files.run(card.id), ignore_errors=True)
             self._draw()
