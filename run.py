@@ -14,6 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# A file at a time, since its tests share their studies.
+TWO_AT_ONCE = ["--numprocesses", "2", "--dist", "loadfile"]
 
 
 def install(requirements: str) -> None:
@@ -36,7 +38,7 @@ def main(arguments: list[str]) -> int:
         sys.exit("cohortbench needs Python 3.11, 3.12 or 3.13.")
     if arguments[:1] == ["test"]:
         install("requirements-dev.txt")
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([str(PYTHON), "-m", "pytest", *(arguments[1:] or TWO_AT_ONCE)], cwd=ROOT)
     install("requirements.txt")
     try:
         return subprocess.call([str(PYTHON), "-m", "dashboard_ui.cli", *arguments])

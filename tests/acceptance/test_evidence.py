@@ -33,4 +33,4 @@ def test_the_stroke_trial_by_country(shared, pool):
     assert new_site["lower"] < pooled["lower"] < pooled["upper"] < new_site["upper"]
     large = found.loc["site"].query("n >= 100")
     assert pooled["estimate"] == pytest.approx(np.average(large["estimate"], weights=large["n"]), abs=0.01)
-    assert len(chart(checked, "sites").layout.yaxis.ticktext) == 36 + 4
+    assert len(chart(checked, "sites").layout.yaxis.ticktext) == 36 + 5

@@ -29,7 +29,7 @@ def test_a_design_round_trips_through_toml():
             "validation = { test_share = 0.9 }\n" + OUTCOME,
             r"share held out must be at most 0.6 \(60%\), not 0.9.*test_share",
         ),
-        ('validation = { method = "boot" }\n' + OUTCOME, 'must be "auto", "holdout" or "cv", not "boot"'),
+        ('validation = { method = "boot" }\n' + OUTCOME, 'must be "auto", "holdout", "cv" or "bootstrap", not "boot"'),
         ("seed = 1.5\n" + OUTCOME, "the random seed must be a whole number, not 1.5"),
         ("[[outcomes]]\ncolumn = 'y'", "in outcome 1, the name must be given"),
         (OUTCOME + "cuts = 3", "the cuts must be a list"),

@@ -58,6 +58,10 @@ def to_word(report: Report, images: Images) -> bytes:
                 _table(document, block)
             case Figure():
                 _figure(document, block, images.get(f"{block.file_name}.png"))
+    if not (last := document.paragraphs[-1]).text:
+        # Word needs a paragraph after a closing table, and one of full height can spill onto a page of its own.
+        spacing = last.paragraph_format
+        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(0), Pt(0), Pt(1)
     buffer = io.BytesIO()
     document.save(buffer)
     return buffer.getvalue()

@@ -76,6 +76,7 @@ WITH_NOTHING_TO_SAY = {
     "instability",
     "instability_people",
     "optimism",
+    *("fewer_predictors", "predictor_stability", "points", "points_risk", "points_loss"),
 }
 
 
