@@ -1,6 +1,6 @@
 """What a click on Train does, without the browser: python -m benchmarks.click FILE SPEC.toml
 
-Workers are warmed first, as the dashboard warms them while the user chooses. No fit is reused. Prints JSON.
+Workers are warmed and the design checked first, as they are while the user chooses. No fit is reused. Prints JSON.
 """
 
 import json
@@ -36,6 +36,7 @@ def main(file: str, spec_file: str) -> None:
     with open_pool(WORKERS) as pool:
         api.warm_up(pool)
         cohort = read_cohort(file)
+        api.plan_study(cohort, spec)
         # Each of these holds a warm worker for longer than the other can lag behind it.
         for job in [start_call(pool, time.sleep, 2) for _ in range(WORKERS)]:
             job.wait()

@@ -14,8 +14,8 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks.click import click
-from benchmarks.process import SHARED, measure
-from dashboard_core import read_cohort, simple_spec
+from benchmarks.process import SHARED, Measured, measure
+from dashboard_core import StudySpec, read_cohort, simple_spec
 from dashboard_core.learners import algorithms_for
 from dashboard_core.samples.catalogue import all_samples
 from tests.acceptance.cohorts import GUSTO
@@ -82,9 +82,17 @@ def _simulated(folder: Path, rows: int, columns: int) -> Path:
     return folder / "simulated.csv"
 
 
+def _command(path: Path, spec: StudySpec, folder: Path) -> Measured:
+    (folder / "spec.toml").write_text(spec.to_toml())
+    options = ["--spec", folder / "spec.toml", "--workers", 2, "--out", folder / "a.study"]
+    return measure([sys.executable, "-m", "dashboard_ui.cli", "run", path, *options])
+
+
 def widest(folder: Path) -> None:
     path = _simulated(folder, 300, 15_000)
-    run = click(path, simple_spec("y", algorithms=["lasso"], split_column="split"), folder)
+    lasso = simple_spec("y", algorithms=["lasso"], split_column="split")
+    whole, run = _command(path, lasso, folder), click(path, lasso, folder)
+    print(f"The whole command: {whole.seconds:.0f} s, peak {whole.peak_gb:.1f} GB")
     print(f"Lasso on 300 by 15,000: {run['seconds']:.1f} s, peak {run['peak_gb']:.1f} GB, {run['log_loss']}")
     print("cv.glmnet's seconds and log loss:", measure(["Rscript", "-e", GLMNET, path]).output, flush=True)
     run = click(path, simple_spec("y", split_column="split"), folder)
@@ -94,9 +102,7 @@ def widest(folder: Path) -> None:
 
 def million(folder: Path) -> None:
     spec = simple_spec("y", algorithms=["logistic", "lasso", "boosting"], split_column="split")
-    (folder / "spec.toml").write_text(spec.to_toml())
-    options = ["--spec", folder / "spec.toml", "--workers", 2, "--out", folder / "a.study"]
-    run = measure([sys.executable, "-m", "dashboard_ui.cli", "run", _simulated(folder, 1_000_000, 30), *options])
+    run = _command(_simulated(folder, 1_000_000, 30), spec, folder)
     print(f"A million by 30, the whole command: {run.seconds:.0f} s, peak {run.peak_gb:.1f} GB")
 
 

@@ -67,6 +67,10 @@ def read_cohort(source: Source, reading: Reading = AS_FOUND, name: str = "") -> 
         notes.append(f"Columns with a blank or repeated header were renamed: {quoted(renamed, NAMES_LISTED)}.")
     frame = pd.DataFrame({column.name: values for column, values in finished}, copy=False)
     columns = tuple(column for column, _ in finished)
+    del cells, drafts
+    # Allocators keep what the cells' text took, which for a wide file is many times the cohort.
+    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
+        pool.release_unused()
     return Cohort(frame, columns, name or _name_of(source), reading, tuple(notes), table.origin)
 
 

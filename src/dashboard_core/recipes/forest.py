@@ -12,8 +12,13 @@ from dashboard_core.arrays import Array, Floats
 if TYPE_CHECKING:
     from xgboost import Booster, DMatrix
 
-FOREST_BINS = 32
+FOREST_BINS, FEWEST_BINS, MOST_BINS_IN_ALL = 32, 16, 128_000
 _loaded: dict[int, Booster] = {}
+
+
+def bins_for(columns: int, usual: int) -> int:
+    """Each node of a tree holds every bin of every column, so very many columns get fewer."""
+    return min(usual, max(MOST_BINS_IN_ALL // columns, FEWEST_BINS))
 
 
 def binned(x: Floats, target: Array, weight: Floats, bins: int = FOREST_BINS) -> DMatrix:

@@ -39,7 +39,7 @@ def _start(training: Training, settings: Settings, objective: dict[str, Any]) ->
 
     if "boosting" not in training.reusable:
         training.reusable["boosting"] = forest.binned(
-            training.x, training.observed.labels, training.observed.weight, BINS
+            training.x, training.observed.labels, training.observed.weight, forest.bins_for(training.x.shape[1], BINS)
         )
     data = training.reusable["boosting"]
     parameters = {
@@ -50,7 +50,7 @@ def _start(training: Training, settings: Settings, objective: dict[str, Any]) ->
         "min_child_weight": settings["child_weight"],
         "subsample": settings["row_share"],
         "colsample_bytree": settings["column_share"],
-        "max_bin": BINS,
+        "max_bin": forest.bins_for(training.x.shape[1], BINS),
         "nthread": 1,
         "seed": training.seed,
         # XGBoost has one generator a thread, which the folds' boosters would otherwise disturb for each other.

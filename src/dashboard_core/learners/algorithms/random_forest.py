@@ -34,7 +34,9 @@ def grow(training: Training, target: Floats, settings: Settings) -> tuple[Parame
     sampling = training.observed.sampling
     weight, mean = training.observed.weight[:, None], sampling.average(target)
     if "forest" not in training.reusable:
-        training.reusable["forest"] = forest.binned(training.x, target, np.ones(rows), BINS)
+        training.reusable["forest"] = forest.binned(
+            training.x, target, np.ones(rows), forest.bins_for(training.x.shape[1], BINS)
+        )
     data = training.reusable["forest"]
     parameters = {
         "base_score": mean.tolist(),
@@ -44,7 +46,7 @@ def grow(training: Training, target: Floats, settings: Settings) -> tuple[Parame
         "max_depth": DEEPEST,
         "min_child_weight": min(settings["leaf_size"], rows * share / 8),
         "colsample_bynode": min(1.0, (settings["predictors_per_split"] + 0.5) / columns),
-        "max_bin": BINS,
+        "max_bin": forest.bins_for(training.x.shape[1], BINS),
         "nthread": 1,
         "seed": training.seed,
         "seed_per_iteration": True,
