@@ -43,7 +43,7 @@ def main(cohort: Cohort, design: StudySpec, seeds: int) -> None:
         search(pool, cohort, design, method="random", trials=6)
         for seed in range(1, seeds + 1):
             run = partial(search, pool, cohort, design.changed(seed=seed))
-            runs = {"grid": run(effort="thorough"), "genetic": run(method="genetic")}
+            runs = {"grid": run(method="grid", effort="thorough"), "genetic": run(method="genetic")}
             runs["random"] = run(method="random", trials=int(runs["genetic"]["fits"]))
             table = pd.DataFrame(runs).T
             table["above the grid"] = table["log loss"] - runs["grid"]["log loss"]

@@ -1,5 +1,7 @@
 """The one reader behind every door. The format is told from the content, never from the file's name."""
 
+import ctypes
+import platform
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -68,10 +70,15 @@ def read_cohort(source: Source, reading: Reading = AS_FOUND, name: str = "") -> 
     frame = pd.DataFrame({column.name: values for column, values in finished}, copy=False)
     columns = tuple(column for column, _ in finished)
     del cells, drafts
-    # Allocators keep what the cells' text took, which for a wide file is many times the cohort.
-    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
-        pool.release_unused()
+    _release_memory()
     return Cohort(frame, columns, name or _name_of(source), reading, tuple(notes), table.origin)
+
+
+def _release_memory() -> None:
+    """Allocators keep what the cells' text took, which for a wide file is many times the cohort."""
+    pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def read_batches(

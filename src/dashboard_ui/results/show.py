@@ -106,7 +106,7 @@ def _worded(long: pd.DataFrame, without: tuple[str, ...]) -> tuple[pd.DataFrame,
     ]
 
 
-def tabs(key: str, results: Results, views: Mapping[str, Callable[[Results], None] | None]) -> None:
+def tabs(key: str, results: Results, views: Mapping[str, Callable[[Results], object] | None]) -> None:
     """Only the open tab is worked out. A view of None does not apply, and gets no tab."""
     offered = {title: view for title, view in views.items() if view}
     title, tab = remembered_tab(key, offered)

@@ -1,5 +1,6 @@
 """Workers and whole processes that die, on this machine and on a cluster."""
 
+import functools
 import operator
 import os
 import signal
@@ -142,7 +143,9 @@ def test_the_default_number_of_workers_allows_for_memory(cores, gigabytes, worke
 
 def test_ctrl_c_ends_a_command_whose_worker_does_not_answer(tmp_path):
     command = run_command(tmp_path)
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    # Tests that were started in a shell's background pass on a deafness to Ctrl-C.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         wait_until(lambda: list(tmp_path.glob("*.partial/*.fit")))
         worker = max(psutil.Process(process.pid).children(), key=lambda each: each.memory_info().rss)
         worker.suspend()
