@@ -155,19 +155,12 @@ class TrainingJob(DevelopingJob):
         members = await self._members(task, candidate) if is_ensemble(candidate) else []
         if fit := self._finished_fits.get(key, task, candidate):
             return fit
-        pending = [
-            asyncio.ensure_future(
-                self.combine(request, {fit.name: _developed(task, fit, index) for fit in members})
-                if members
-                else self.develop(request)
-            )
+        developed = await self.all_of(
+            self.combine(request, {fit.name: _developed(task, fit, index) for fit in members})
+            if members
+            else self.develop(request)
             for index, request in enumerate(requests)
-        ]
-        try:
-            developed = await asyncio.gather(*pending)
-        finally:
-            for each in pending:
-                each.cancel()
+        )
         fit = assembled(requests, developed, members)
         if requests[0].stop_searching.is_set():
             return replace(fit, notes=(*fit.notes, STOPPED_EARLY))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -107,10 +108,9 @@ def instability(study: Path, **options: Any) -> None:
 @click.option("--out", type=FILE, required=True, help="The study with its final model. It may be STUDY itself.")
 def finalise(study: Path, out: Path, workers: int | None, scheduler: str | None, **options: Any) -> None:
     """Fit a method on everyone, shrink it, and add it as the model `final`. Print the performance to expect."""
-    check_output(out)
     task = {name: options[name] for name in ("outcome", "predictor_set", "cohort")}
-    with api.open_pool(workers, scheduler) as pool:
-        finalised = api.finalise(api.open_study(study), pool=pool, on_progress=follow, **options)
+    with refitting(out, workers, scheduler) as how:
+        finalised = api.finalise(api.open_study(study), **how, **options)
     for each in (finalised.finals[-1].method, *finalised.finals[-1].notes):
         note(each)
     finish(finalised, out, "final", **task)
@@ -125,11 +125,18 @@ def _refit(
     out: Path | None,
     **options: Any,
 ) -> None:
+    with refitting(out, workers, scheduler) as how:
+        checked = check(api.open_study(study), **how, **options)
+    finish(checked, out, table, **{name: options[name] for name in ("outcome", "predictor_set", "cohort", "models")})
+
+
+@contextmanager
+def refitting(out: Path | None, workers: int | None, scheduler: str | None) -> Iterator[dict[str, Any]]:
+    """The arguments that give a long verb its workers and its progress, once `out` is known to be writable."""
     if out:
         check_output(out)
     with api.open_pool(workers, scheduler) as pool:
-        checked = check(api.open_study(study), pool=pool, on_progress=follow, **options)
-    finish(checked, out, table, **{name: options[name] for name in ("outcome", "predictor_set", "cohort", "models")})
+        yield {"pool": pool, "on_progress": follow}
 
 
 def finish(study: Study, out: Path | None, table: str, **which: Any) -> None:

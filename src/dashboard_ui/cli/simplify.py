@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from dashboard_core import api
-from dashboard_ui.cli.evidence import finish, keep_option
-from dashboard_ui.cli.progress import follow
+from dashboard_ui.cli.evidence import finish, keep_option, refitting
 from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, note, options, task_options
 
 name_option = click.option("--name", help="A name for the new model.")
@@ -28,18 +27,15 @@ def fewer(
     workers: int | None,
     scheduler: str | None,
     out: Path | None,
-    **task: str | None,
+    **task: Any,
 ) -> None:
     """Held-out performance against the number of predictors. Save with --out for predictor_stability too."""
-    if out:
-        check_output(out)
-    opened = api.open_study(study)
-    with api.open_pool(workers, scheduler) as pool:
-        how: dict[str, Any] = {"pool": pool, "on_progress": follow, **task}
+    with refitting(out, workers, scheduler) as how:
+        opened = api.open_study(study)
         if keep is None:
-            finish(api.try_fewer(opened, model, **how), out, "fewer_predictors", models=model, **task)
+            finish(api.try_fewer(opened, model, **how, **task), out, "fewer_predictors", models=model, **task)
             return
-        larger = api.keep_best(opened, keep, model, name, **how)
+        larger = api.keep_best(opened, keep, model, name, **how, **task)
     new = larger.fits[-1]
     note(f'The new model is "{new.name}". It reads {", ".join(each.name for each in new.model.inputs)}.')
     finish(larger, out, "comparison", models=new.name, reference=model, **task)
@@ -69,16 +65,13 @@ def points(
     workers: int | None,
     scheduler: str | None,
     out: Path | None,
-    **task: str | None,
+    **task: Any,
 ) -> None:
     """Add a points score to STUDY, and print its points. The tables points_risk and points_loss have the rest."""
-    if out:
-        check_output(out)
-    if sheet:
-        check_output(sheet, study, out)
-    with api.open_pool(workers, scheduler) as pool:
-        how: dict[str, Any] = {"pool": pool, "on_progress": follow, **task}
-        larger = api.add_points_score(api.open_study(study), keep, most_points, dict(bands), name, **how)
+    with refitting(out, workers, scheduler) as how:
+        if sheet:
+            check_output(sheet, study, out)
+        larger = api.add_points_score(api.open_study(study), keep, most_points, dict(bands), name, **how, **task)
     made = larger.fits[-1].name
     note(f'The new model is "{made}".')
     finish(larger, out, "points", models=made, **task)

@@ -16,6 +16,8 @@ Shapes = dict[str, tuple[int, ...]]
 FARTHEST_INPUT = 8
 VARIANCE_FLOOR = 1e-3
 ROWS_AT_ONCE = 512
+NOT_LEARNED = ("_mean", "_variance", "_fixed")
+NOT_PENALISED = (*NOT_LEARNED, "_bias")
 
 
 class Predicting:

@@ -17,6 +17,8 @@ from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import Parameters, Training
 from dashboard_core.learners.networks.architecture import (
     FARTHEST_INPUT,
+    NOT_LEARNED,
+    NOT_PENALISED,
     Architecture,
     Predicting,
     Shapes,
@@ -30,7 +32,6 @@ jax.config.update("jax_cpu_enable_async_dispatch", False)
 MOST_STEPS_A_CALL, MOST_CELLS_A_CALL = 24, 2_000_000
 FEWEST_STEPS_BETWEEN_CHECKS = 20
 NOISE_VALUES = 1 << 16
-NOT_LEARNED = ("_mean", "_variance", "_fixed")
 ADAM = optax.scale_by_adam()
 
 
@@ -116,7 +117,7 @@ def train(architecture: Architecture, training: Training, settings: Settings) ->
     def marking(left_out: tuple[str, ...]) -> Floats:
         return _pack({name: np.full(each.shape, not name.endswith(left_out)) for name, each in first.items()}, shapes)
 
-    ridge = marking((*NOT_LEARNED, "_bias")) * np.float32(settings["ridge"] / rows)
+    ridge = marking(NOT_PENALISED) * np.float32(settings["ridge"] / rows)
     fixed = jax.device_put((marking(NOT_LEARNED), ridge, random.random(NOISE_VALUES, dtype=np.float32)))
     vector = _pack(first, shapes)
     state = (vector, vector, optax.ScaleByAdamState(np.int32(0), np.zeros_like(vector), np.zeros_like(vector)))

@@ -79,12 +79,16 @@ class Search:
             self.in_full = self.best[0]
         return self.best
 
+    @property
+    def _has_choice(self) -> bool:
+        return any(size > 1 for size in self.sizes)
+
     def _settings(self, genes: Genes) -> Settings:
         return {name: values[gene] for (name, values), gene in zip(self.space.items(), genes, strict=False)}
 
     def _draft(self, settings: Settings) -> Settings:
         """With nothing to compare, or several values of it to compare, a setting is tried as it is."""
-        draft = learner(self.candidate.algorithm).draft(settings) if max(self.sizes, default=1) > 1 else {}
+        draft = learner(self.candidate.algorithm).draft(settings) if self._has_choice else {}
         return settings | {name: value for name, value in draft.items() if len(self.space[name]) == 1}
 
     async def _evaluate(self, attempt: Attempt, generation: int) -> tuple[Trial, FoldResult]:
@@ -96,8 +100,8 @@ class Search:
         self, genes: Genes, generation: int, turn: int, to_beat: float = np.inf, is_racing: bool = False
     ) -> None:
         left_out = tuple(name for name, gene in zip(self.switchable, genes[len(self.space) :], strict=True) if not gene)
-        settings, is_only = self._draft(self._settings(genes)), max(self.sizes, default=1) == 1
-        attempt = Attempt(settings, left_out, to_beat if is_racing else np.inf, is_only)
+        settings = self._draft(self._settings(genes))
+        attempt = Attempt(settings, left_out, to_beat if is_racing else np.inf, is_final=not self._has_choice)
         trial, result = await self._evaluate(attempt, generation)
         self.results[genes] = trial
         # Ties go to the earlier proposal, not to whichever worker was quicker.

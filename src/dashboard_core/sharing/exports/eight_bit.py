@@ -9,12 +9,12 @@ from dashboard_core.arrays import Array, Floats
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
 from dashboard_core.learners.model import Model
+from dashboard_core.learners.networks.architecture import NOT_PENALISED
 from dashboard_core.scoring.choosing import Models, opened
 from dashboard_core.study.study import Study
 from dashboard_core.tables.performance import performance
 
 LARGEST = 127
-KEPT_WHOLE = ("_bias", "_mean", "_variance", "_fixed")
 MEASURES = ("auc", "brier", "log_loss", "accuracy")
 
 
@@ -38,7 +38,7 @@ def rounded(model: Model) -> Model:
     weights = {
         name: np.multiply(*in_eight_bits(values), dtype=float)
         for name, values in model.parameters.items()
-        if not name.endswith(KEPT_WHOLE)
+        if not name.endswith(NOT_PENALISED)
     }
     return replace(model, parameters=model.parameters | weights)
 
