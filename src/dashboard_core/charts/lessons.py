@@ -77,9 +77,10 @@ def _panel(place: int, panel: Panel, width: int) -> alt.LayerChart:
     import altair as alt
 
     scale = {"nice": False, "zero": False}
-    x = alt.X("x:Q", title=panel.across, scale=scale, axis={"format": panel.across_format, "tickCount": 3})
+    across = {"format": panel.across_format, "tickCount": 3} if panel.across_format else None
+    x = alt.X("x:Q", title=panel.across, scale=scale, axis=across)
     up = {"format": panel.up_format, "tickCount": 4} if panel.up_format else {"values": []}
-    y = alt.Y("y:Q", title=panel.up, scale=scale, axis=up)
+    y = alt.Y("y:Q", title=panel.up, scale=scale, axis=up if panel.up else None)
     colour = _by_model(alt.Color, COLOURS.values())
     paths = {"color": colour, "detail": "path:N"}
     # Screen readers get the scoreboard, and are spared every point of every curve.
@@ -91,6 +92,9 @@ def _panel(place: int, panel: Panel, width: int) -> alt.LayerChart:
         .mark_line(order=False, strokeJoin="round", **quiet)
         .encode(strokeWidth=_by_model(alt.StrokeWidth, WIDTHS, "Q"), **paths),
         _layer(place, "outline").mark_line(order=False, strokeWidth=2, **quiet).encode(**paths),
+        _layer(place, "trace").mark_line(order=False, strokeWidth=1.2, opacity=0.45, **quiet).encode(**paths),
+        _layer(place, "word").mark_text(fontSize=15, color=INK, **quiet).encode(text="text:N"),
+        _layer(place, "figure").mark_text(fontSize=26, fontWeight=600, color=INK, **quiet).encode(text="text:N"),
         _layer(place, "truth")
         .mark_line(strokeDash=[5, 4], strokeWidth=1.6, color=INK, **quiet)
         .encode(detail="path:N"),

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-Shape = Literal[
-    "band", "guide", "line", "outline", "truth", "interval", "point", "label", "corner", "heading", "name", "cell"
-]
+# A trace is one of many faint lines. A word and a figure are centred text, small and large.
+Curve = Literal["band", "guide", "line", "outline", "trace", "truth", "interval", "point", "corner"]
+Shape = Curve | Literal["label", "word", "figure", "heading", "name", "cell"]
 Numbers = dict[str, dict[str, float]]
 NO_MODEL = -1
 SCOREBOARD = -1
@@ -86,6 +86,23 @@ _COMPACT = {"panel": "int8", "path": "int16", "model": "int8", "shape": "categor
 def corners(across: tuple[float, float], up: tuple[float, float]) -> Mark:
     """Unseen points that hold a panel's axes still while its curves move."""
     return Mark("corner", across, up)
+
+
+def table_panel(title: str) -> Panel:
+    return Panel(title, "", "", "", "")
+
+
+def table_marks(rows: Sequence[str], columns: Sequence[str], cells: Sequence[Sequence[str]]) -> list[Mark]:
+    """A small table, drawn in a `table_panel`. Its headings take the first row and column."""
+    width, depth = len(columns) + 1, len(rows) + 1
+    marks = [corners((0, width), (-depth, 0))]
+    marks += [Mark("guide", [x, x], [-depth, 0]) for x in range(1, width)]
+    marks += [Mark("guide", [0, width], [-y, -y]) for y in range(1, depth)]
+    marks += [Mark("word", x + 1.5, -0.5, text=column) for x, column in enumerate(columns)]
+    for y, (row, values) in enumerate(zip(rows, cells, strict=True)):
+        marks.append(Mark("word", 0.5, -y - 1.5, text=row))
+        marks += [Mark("figure", x + 1.5, -y - 1.5, text=value) for x, value in enumerate(values)]
+    return marks
 
 
 def shown(metric: str, value: float) -> str:
