@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from playwright.sync_api import Browser, BrowserType, Locator, Page, expect
+from playwright.sync_api import Browser, BrowserType, Locator, Page, TimeoutError as PlaywrightTimeoutError, expect
 
 from dashboard_core.files import project_root
 
-PATIENCE_MS = 120_000
+PATIENCE_MS, LIST_OPENS_MS = 120_000, 10_000
 LAPTOP = {"width": 1366, "height": 768}
 # True once the script has ended and everything that it sent is drawn.
 IDLE = """() => document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
@@ -25,8 +25,17 @@ IDLE = """() => document.querySelector('[data-testid=stApp][data-test-script-sta
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], [data-testid=stAppSkeleton]')
     && [...document.querySelectorAll('[data-testid=stPlotlyChart]')].every(chart => chart.querySelector('.main-svg'))
     && [...document.querySelectorAll('[data-testid=stVegaLiteChart]')].every(chart => chart.querySelector('.marks'))"""
+# A busy server is slow to start a script, and until it answers the page looks idle. Not every message gets an answer.
+WATCH_THE_SERVER = """{
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (message) {
+        window.answerDueBy = performance.now() + 5000;
+        this.addEventListener("message", () => (window.answerDueBy = 0), {once: true});
+        send.call(this, message);
+    };
+}"""
 IDLE_FOR = f"""quiet => {{
-    if (!({IDLE})()) window.idleSince = undefined;
+    if (performance.now() < window.answerDueBy || !({IDLE})()) window.idleSince = undefined;
     else return performance.now() - (window.idleSince ??= performance.now()) >= quiet;
 }}"""
 
@@ -109,6 +118,7 @@ class Visitor:
         self.url = url
         self.context = browser.new_context(**{"viewport": LAPTOP, **context_options})
         self.context.set_default_timeout(PATIENCE_MS)
+        self.context.add_init_script(WATCH_THE_SERVER)
         self.page: Page = self.context.new_page()
         self.main: Locator = self.page.get_by_test_id("stMain")
         self.menu: Locator = self.page.get_by_test_id("stSidebarNav")
@@ -148,12 +158,16 @@ class Visitor:
         return buttons.filter(has=self.page.get_by_text(label, exact=True)).first
 
     def choose(self, label: str, option: str) -> None:
-        """Picks from a select box."""
+        """Picks from a select box. Its list shuts if the page scrolls or is redrawn, and is then opened again."""
         box = self.page.get_by_role("combobox", name=label).first
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
-        self.settle()
+        for _ in range(PATIENCE_MS // LIST_OPENS_MS):
+            box.click()
+            box.clear()
+            box.fill(option)
+            with suppress(PlaywrightTimeoutError):
+                self.page.get_by_role("option", name=option, exact=True).click(timeout=LIST_OPENS_MS)
+                return self.settle()
+        raise AssertionError(f'"{label}" never offered "{option}".')
 
     def fill(self, label: str, text: str) -> None:
         field = self.page.get_by_label(label, exact=True).first
