@@ -1,5 +1,7 @@
 """Counts and lists, as messages and reports word them."""
 
+import os
+import shlex
 from collections.abc import Iterable, Sequence
 
 
@@ -13,6 +15,13 @@ def quoted(names: Sequence[str], most: int | None = None) -> str:
     shown = names[:most]
     more = len(names) - len(shown)
     return ", ".join(f'"{name}"' for name in shown) + (f" and {more:,} more" if more else "")
+
+
+def as_typed(*words: str) -> str:
+    """Words of a command, to be copied to the prompt. Windows' Command Prompt knows only double quotes."""
+    if os.name != "nt":
+        return shlex.join(words)
+    return " ".join(word if shlex.quote(word) == word else '"' + word.replace('"', '""') + '"' for word in words)
 
 
 def listed(words: Iterable[str]) -> str:

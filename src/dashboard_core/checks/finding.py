@@ -1,11 +1,11 @@
 """What a check found, and the answers that settle it."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import as_typed
 from dashboard_core.spec import Step
 
 Severity = Literal["question", "warning", "note"]
@@ -63,7 +63,7 @@ class OpenQuestionsError(InputError):
 
 def how_to_answer(finding: Finding) -> str:
     ways = (
-        f"{each.options or f'--answer {shlex.quote(finding.column)} {each.key}'} ({each.label})"
+        f"{each.options or f'--answer {as_typed(finding.column)} {each.key}'} ({each.label})"
         for each in finding.choices
     )
     return f"Answer with {' or '.join(ways)}." if finding.choices else ""

@@ -1,7 +1,6 @@
 """People who were followed for less time had less chance to have the event."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from dashboard_core.checks.finding import TIME_TO_EVENT, WHENEVER, Choice, Findi
 from dashboard_core.checks.subject import Subject, behind, words_of
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.outcomes.times import days_between, likeliest_start
+from dashboard_core.phrases import as_typed
 from dashboard_core.spec import MAX_CLASSES
 from dashboard_core.stats.auc import auc
 from dashboard_core.stats.held_out import HeldOut
@@ -96,7 +96,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         )
     else:
         start = likeliest_start(subject.cohort, name) if subject.cohort.column(name).kind == "date" else None
-        options = shlex.join(["--time", name, *(["--start", start] if start else []), "--horizon", "X"])
+        options = as_typed("--time", name, *(["--start", start] if start else []), "--horizon", "X")
         seen = f'The time from "{start}" to "{name}"' if start else f'"{name}"'
         yield Finding(
             "follow_up",

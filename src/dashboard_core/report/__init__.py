@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dashboard_core.errors import InputError
-from dashboard_core.files import write_atomically
+from dashboard_core.files import write_file
 from dashboard_core.report import images
 from dashboard_core.report.choices import Choices
 from dashboard_core.report.outline import describe_study
@@ -95,6 +95,5 @@ def write_report(
         raise InputError(" ".join(built.notes) or "Name at least one file to write.")
     for path, name in formats.items():
         if name in built.files:
-            with write_atomically(path) as file:
-                file.write(built.files[name])
+            write_file(path, built.files[name], private=False)
     return built.notes

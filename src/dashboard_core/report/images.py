@@ -20,8 +20,8 @@ SCREEN_DPI = 96
 KINDS = ("svg", "pdf", "png")
 SECONDS_FOR_A_FIGURE = 180
 NO_BROWSER = (
-    "Drawing figures as images needs Chrome or Chromium, and none was found. Install one, or name it in the "
-    "BROWSER_PATH environment variable. The HTML report shows every figure without it, and the dashboard's pages "
+    "Drawing figures as images needs Chrome, Edge or Chromium, and none was found. Install one, or name it in "
+    "the BROWSER_PATH environment variable. The HTML report shows every figure without it, and the dashboard's pages "
     "save each as SVG or PNG."
 )
 BROWSER_FAILED = "The browser that draws figures as images stopped or would not start. The HTML report has them all."

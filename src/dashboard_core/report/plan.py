@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dashboard_core.files import write_atomically
+from dashboard_core.files import write_file
 from dashboard_core.report.content import Heading, Paragraph, Report
 from dashboard_core.report.single import kind_of
 from dashboard_core.report.web import to_html
@@ -48,8 +48,7 @@ def write_plan(
 ) -> None:
     """As the Word or HTML file that the path's ending names."""
     content = plan_document(planner, kind_of(path, KINDS), threshold, by, questions)
-    with write_atomically(path) as file:
-        file.write(content)
+    write_file(path, content, private=False)
 
 
 def describe_plan(planner: Planner, threshold: float | None, by: str | None, questions: Questions | None) -> Report:

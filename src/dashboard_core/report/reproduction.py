@@ -16,7 +16,7 @@ from dashboard_core.catalogue import TABLES
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
 from dashboard_core.evaluation.views import class_views
-from dashboard_core.files import write_atomically
+from dashboard_core.files import write_file
 from dashboard_core.report.choices import Choices
 from dashboard_core.report.source import ReportSource
 from dashboard_core.report.web import TEMPLATES
@@ -31,6 +31,7 @@ from dashboard_core.wording.export import to_csv
 OF_AN_EVENT = ("auc", "c_index", "brier", "observed_expected", "calibration_intercept", "calibration_slope")
 OF_ALL_CLASSES = ("log_loss", "ranked_probability_score")
 PACKAGES = {"independent": ("pROC",), "sampled": ("survey", "survival"), "censored": ("survival",)}
+RISKS = "held_out_risks.csv"
 REPORTED = (
     "file outcome predictor_set cohort class model reference metric estimate lower upper widening way rows first last"
 )
@@ -58,7 +59,7 @@ def reproduction(study: Study, choices: Choices, validations: Sequence[Study] = 
     )
     return {
         "reproduce.R": script,
-        "held_out_risks.csv": to_csv(pd.concat([_risks(file, results) for file, results in tasks])),
+        RISKS: to_csv(pd.concat([_risks(file, results) for file, results in tasks])),
         "reported.csv": to_csv(pd.DataFrame(lines, columns=REPORTED.split())),
     }
 
@@ -81,8 +82,7 @@ def write_reproduction(
     files = reproduction(study, Choices(**choices), validations)  # type: ignore[arg-type]
     Path(folder).mkdir(exist_ok=True)
     for name, text in files.items():
-        with write_atomically(Path(folder) / name) as file:
-            file.write(text.encode(errors="replace"))
+        write_file(Path(folder) / name, text.encode(errors="replace"), private=name == RISKS)
 
 
 def _risks(file: str, results: Results) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from dashboard_core.data.cohort import Column
 from dashboard_core.errors import InputError
 from dashboard_core.evaluation.results import Results
 from dashboard_core.explain.points import cards
-from dashboard_core.files import write_atomically
+from dashboard_core.files import write_file
 from dashboard_core.learners import model_label
 from dashboard_core.phrases import listed
 from dashboard_core.report.choices import Choices
@@ -136,5 +136,4 @@ def points_sheet(study: Study, model: str, kind: str = "docx", **which_task: str
 
 def write_points_sheet(study: Study, model: str, path: str | Path, **which_task: str | None) -> None:
     content = points_sheet(study, model, kind_of(path, SHEET_KINDS), **which_task)
-    with write_atomically(path) as file:
-        file.write(content)
+    write_file(path, content, private=False)

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from dashboard_core.charts.printed import printed
 from dashboard_core.errors import InputError
-from dashboard_core.files import write_atomically
+from dashboard_core.files import write_file
 from dashboard_core.report import images
 from dashboard_core.report.content import Report, Table
 from dashboard_core.tables.readable import Shown, as_shown
@@ -41,25 +41,33 @@ def table_file(shown: Shown, caption: Caption, kind: str) -> bytes:
 
 
 def write_table(
-    long: pd.DataFrame, path: str | Path, title: str = "", shown: bool = True, by: str | None = None
+    long: pd.DataFrame,
+    path: str | Path,
+    title: str = "",
+    shown: bool = True,
+    by: str | None = None,
+    private: bool = False,
 ) -> None:
-    """As the CSV, Excel or Word file that the path's ending names. Only Word's cannot be in long form."""
+    """As the CSV, Excel or Word file that the path's ending names. Only Word's cannot be in long form.
+
+    A table with a line for each person, which its column `row` shows, is always private to this account.
+    """
     kind, caption = kind_of(path, TABLE_KINDS), caption_of(title, long, by=by)
     if shown or kind == "docx":
         content = table_file(as_shown(long), caption, kind)
     else:
         _require_room(long, kind)
         content = to_csv(long).encode() if kind == "csv" else workbook_bytes({"Table": long}, caption.text)
-    with write_atomically(path) as file:
-        file.write(content)
+    write_file(path, content, private=private or "row" in long)
 
 
-def write_figure(drawn: go.Figure, path: str | Path, width: str = "double", caption: str = "") -> None:
-    """A chart's printed form, as the PNG, SVG or PDF that the path's ending names. It takes Chrome or Chromium."""
+def write_figure(
+    drawn: go.Figure, path: str | Path, width: str = "double", caption: str = "", private: bool = False
+) -> None:
+    """A chart's printed form, as the PNG, SVG or PDF that the path's ending names. It takes Chrome or Edge."""
     kind = kind_of(path, images.KINDS)
     image = images.draw([(printed(drawn, width), caption)], [kind])[0][kind]
-    with write_atomically(path) as file:
-        file.write(image)
+    write_file(path, image, private=private)
 
 
 def kind_of(path: str | Path, kinds: tuple[str, ...]) -> str:

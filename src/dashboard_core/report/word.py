@@ -195,7 +195,7 @@ def _figure(document: Any, block: Figure, image: bytes | None) -> None:
         picture = paragraph.add_run().add_picture(io.BytesIO(image), Mm(TEXT_MM * block.shrink))
         picture._inline.docPr.set("descr", printable(block.title))
     else:
-        note = "[This figure could not be drawn without Chrome or Chromium. It is in the HTML report.]"
+        note = "[This figure could not be drawn without Chrome, Edge or Chromium. It is in the HTML report.]"
         paragraph.add_run(note).font.highlight_color = WD_COLOR_INDEX.YELLOW
     caption = _caption(document, block.label, f"{block.title}. {block.reading}").paragraph_format
     caption.space_before, caption.space_after, caption.keep_together = Pt(0), Pt(12), True

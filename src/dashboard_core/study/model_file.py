@@ -8,7 +8,7 @@ from pathlib import Path
 from dashboard_core.data.filters import describe
 from dashboard_core.data.prepare import needed
 from dashboard_core.errors import InputError
-from dashboard_core.files import write_atomically
+from dashboard_core.files import write_file
 from dashboard_core.learners.model import Model
 from dashboard_core.outcomes.task import Task
 from dashboard_core.spec import Combination, Matching, Reading, Step
@@ -134,8 +134,7 @@ def model_file_bytes(models: ModelSet) -> bytes:
 
 
 def write_model_file(models: ModelSet, path: str | Path) -> None:
-    with write_atomically(path) as file:
-        file.write(model_file_bytes(models))
+    write_file(path, model_file_bytes(models), private=models.holds_patient_data)
 
 
 def open_models(source: str | Path | bytes) -> ModelSet:

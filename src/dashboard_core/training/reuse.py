@@ -14,6 +14,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.files import write_atomically
 from dashboard_core.learners.candidates import is_ensemble, members_of
 from dashboard_core.outcomes.task import Task
+from dashboard_core.permissions import private_folder
 from dashboard_core.spec import Candidate, Combination
 from dashboard_core.study.archive import read_archive, write_archive
 from dashboard_core.study.study import Fit, Study
@@ -73,7 +74,7 @@ class FinishedFits:
         if not fit and self._folder:
             # A fit that is absent or damaged is simply trained.
             with suppress(InputError):
-                fit = read_archive(self._folder / f"{key}.fit", "fit", Fit)[0]
+                fit = read_archive(self._folder / _file_name(key), "fit", Fit)[0]
         if not fit or (fit.task, fit.candidate, fit.sites) == (task.key, candidate, ()):
             return fit
         return replace(fit, task=task.key, name=candidate.name, candidate=candidate, sites=())
@@ -82,10 +83,15 @@ class FinishedFits:
         if self._folder:
             # A full disk costs only the ability to resume.
             with suppress(InputError, OSError):
-                self._folder.mkdir(mode=0o700, exist_ok=True)
-                with write_atomically(self._folder / f"{fit.key}.fit") as file:
+                private_folder(self._folder)
+                with write_atomically(self._folder / _file_name(fit.key)) as file:
                     write_archive(file, "fit", fit, compress=False)
         return fit
+
+
+def _file_name(key: str) -> str:
+    """Short, since Windows allows 259 characters for the whole path."""
+    return f"{key[:24]}.fit"
 
 
 def still_to_train(planned: Study, trained: Collection[str]) -> tuple[Candidate, ...]:

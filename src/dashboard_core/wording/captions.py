@@ -23,7 +23,8 @@ SIGNS = {
     "+": "plus",
     "%": "percent",
 }
-MOST_NAME_BYTES = 180
+# Excel opens no file whose whole path is longer than 218 characters.
+MOST_NAME_BYTES = 120
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from dashboard_core.errors import InputError
+from dashboard_core.files import reason_for
 from dashboard_ui.cli import evidence, export, progress, reading, report, results, screening, simplify, training, use
 
 FAILED, BAD_INPUT = 1, 2
@@ -18,13 +19,18 @@ class _Commands(click.Group):
         if isinstance(raw := getattr(sys.stdout, "buffer", None), io.RawIOBase):
             # Unbuffered output drops, with no error, whatever a full disk or a closed pipe did not take.
             sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), sys.stdout.encoding, line_buffering=True)
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+                # Windows would give a pipe or a file its local code page, which lacks most of the world's letters.
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
-            return super().main(*arguments, **options)
+            # On Windows, click would take the ? of --missing ?, or the * of a formula, for a pattern of file names.
+            return super().main(*arguments, windows_expand_args=False, **options)
         except InputError as error:
             click.echo(str(error), err=True)
             sys.exit(BAD_INPUT)
         except OSError as error:
-            click.echo(f"The command could not finish: {error.strerror or error}. Any output is incomplete.", err=True)
+            click.echo(f"The command could not finish: {reason_for(error)}. Any output is incomplete.", err=True)
             # Python would otherwise fail again as it exits, on what is still waiting to be written.
             with suppress(OSError):
                 sys.stdout.close()

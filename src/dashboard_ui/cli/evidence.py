@@ -12,15 +12,16 @@ import click
 
 from dashboard_core import api
 from dashboard_ui.cli.matching import matched_file, matching_options, repeats_option
+from dashboard_ui.cli.output import prints, show
 from dashboard_ui.cli.progress import follow
-from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, note, show, task_options
-from dashboard_ui.cli.training import out_option, people_options
+from dashboard_ui.cli.shared import FILE, Listed, check_output, execution_options, note, task_options
+from dashboard_ui.cli.training import people_options
 
 if TYPE_CHECKING:
     from dashboard_core.api import Study
 
 models_option = click.option("--models", type=Listed(), help="The reference model by default.")
-keep_option = click.option("--out", type=FILE, help="Save the study with these findings. It may be STUDY itself.")
+keep_option = prints(also_saves="Save the study with these findings. It may be STUDY itself.")
 
 
 @click.command("sample-size")
@@ -31,6 +32,7 @@ keep_option = click.option("--out", type=FILE, help="Save the study with these f
 @click.option("--horizon", type=float, help="With --rate, the time by which the risk is predicted.")
 @click.option("--r2", type=float, help="The anticipated Cox-Snell R2.")
 @click.option("--auc", type=float, help="The anticipated AUC, or with --rate Harrell's C, in place of --r2.")
+@prints()
 def sample_size(parameters: int, **anticipated: float | None) -> None:
     """How many people Riley's criteria ask for. The last row is the requirement."""
     show(api.sample_size(parameters, **anticipated))
@@ -41,10 +43,10 @@ def sample_size(parameters: int, **anticipated: float | None) -> None:
 @click.argument("file", type=FILE)
 @task_options
 @people_options
+@prints(also_saves="The study file to write. It holds patient data.", required=True)
 @matching_options
 @repeats_option
 @click.option("--keep-overlap", is_flag=True, help="Keep the original cohort's people, who flatter the models.")
-@out_option
 def validate(study: Path, file: Path, out: Path, **options: Any) -> None:
     """Put FILE through the frozen models of STUDY. The result is a study that answers every table."""
     check_output(out, study, file)
@@ -64,7 +66,7 @@ def validate(study: Path, file: Path, out: Path, **options: Any) -> None:
 @click.option("--slope", is_flag=True, help="Fit a new slope as well as a new intercept.")
 @click.option("--name", help="A name for the new model.")
 @task_options
-@click.option("--out", type=FILE, required=True, help="The study with the new model. It may be STUDY itself.")
+@prints(also_saves="The study with the new model. It may be STUDY itself.", required=True)
 def recalibrate(study: Path, model: str, slope: bool, name: str | None, out: Path, **task: str | None) -> None:
     """Adapt a model to the cohort of STUDY, an external validation, and add it as a new model."""
     check_output(out)
@@ -105,7 +107,7 @@ def instability(study: Path, **options: Any) -> None:
 @click.option("--imputations", type=int, help="20 by default if over 5% of rows have a gap. 1 fills each gap once.")
 @task_options
 @execution_options
-@click.option("--out", type=FILE, required=True, help="The study with its final model. It may be STUDY itself.")
+@prints(also_saves="The study with its final model. It may be STUDY itself.", required=True)
 def finalise(study: Path, out: Path, workers: int | None, scheduler: str | None, **options: Any) -> None:
     """Fit a method on everyone, shrink it, and add it as the model `final`. Print the performance to expect."""
     task = {name: options[name] for name in ("outcome", "predictor_set", "cohort")}

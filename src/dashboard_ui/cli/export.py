@@ -7,7 +7,8 @@ import click
 
 from dashboard_core import api
 from dashboard_core.errors import InputError, one_of
-from dashboard_ui.cli.shared import FILE, check_output, note, show, task_options
+from dashboard_ui.cli.output import prints, show, table_file
+from dashboard_ui.cli.shared import FILE, check_output, note, task_options
 
 ONE_MODEL = (".html", ".xlsx", ".sql", ".onnx")
 NOMOGRAM = (".pdf", ".svg", ".png")
@@ -15,7 +16,7 @@ NOMOGRAM = (".pdf", ".svg", ".png")
 
 @click.command()
 @click.argument("study", type=FILE)
-@click.option("--out", type=FILE, required=True, help="The file to write. Its ending says what it is.")
+@prints((".csv",), also_saves="The file to write. Its ending says what it is.", required=True)
 @click.option("--model", help="The one model to export. The final model by default.")
 @click.option("--title", default="", help="The calculator's heading.")
 @click.option("--risk-of", "event", default="", help="The outcome in your own words, with any horizon.")
@@ -32,6 +33,8 @@ def export(study: Path, out: Path, with_patient_data: bool, **typed: Any) -> Non
     a workbook (.xlsx), SQL (.sql), ONNX (.onnx) or a nomogram (.pdf, .svg or .png).
     """
     check_output(out, study)
+    if table_file() and not typed["eight_bit"]:
+        raise InputError("Only --8-bit prints a table for a .csv file to take.")
     if out.suffix.lower() in (*ONE_MODEL, *NOMOGRAM):
         notes, holds_patient_data = _one_model(study, out, with_patient_data, **typed)
     elif any(typed.values()):
@@ -66,7 +69,9 @@ def _one_model(
     labels = api.Labels.checked(title=title, event=event, whom=whom, labels=dict(label), units=dict(unit))
     if out.suffix.lower() in NOMOGRAM and not eight_bit:
         made = api.describe(source, model, labels, patient_data, **task)
-        api.write_figure(api.draw_nomogram(api.nomogram(made)), out, caption=made.title)
+        api.write_figure(
+            api.draw_nomogram(api.nomogram(made)), out, caption=made.title, private=made.named.names_rare_levels
+        )
     else:
         made = api.export(source, model, out, labels=labels, eight_bit=eight_bit, patient_data=patient_data, **task)
     if eight_bit and isinstance(source, api.Study):

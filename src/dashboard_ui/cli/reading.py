@@ -11,7 +11,8 @@ import click
 
 from dashboard_core import api
 from dashboard_core.errors import InputError
-from dashboard_ui.cli.shared import FILE, given, note, options, show
+from dashboard_ui.cli.output import prints, show
+from dashboard_ui.cli.shared import FILE, given, note, options
 
 if TYPE_CHECKING:
     from dashboard_core.data.cohort import Cohort
@@ -45,12 +46,13 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("file", type=FILE)
 @click.option("--spec", type=FILE, help="Read the file with this design's corrections and preparation.")
+@prints()
 @reading_options
 def inspect(file: Path, spec: Path | None, **reading: Any) -> None:
     """Show how each column of FILE was read."""
     design = load_spec(spec) if spec else None
     cohort = api.prepared(read(file, design, reading), design.prepare if design else ())
-    show(api.profile(cohort))
+    show(api.profile(cohort), private=True)
     for finding in api.findings_of(cohort):
         codes = [code for choice in finding.choices if choice.step for code in choice.step.missing]
         note(f'{finding.message} If so, --missing "{", ".join(codes)}" makes it missing in every column.')

@@ -1,13 +1,13 @@
 """Commands that ask a saved study a question."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from dashboard_core import api
-from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, options, show, task_options
+from dashboard_ui.cli.output import prints, show, table_file, to_terminal
+from dashboard_ui.cli.shared import FILE, Listed, check_output, given, note, options, task_options
 
 table_options = options(
     task_options,
@@ -42,17 +42,14 @@ table_options = options(
 @click.argument("study", type=FILE)
 @click.argument("name", metavar="TABLE")
 @table_options
-@click.option("--as-shown", is_flag=True, help="One row a model, in the pages' words and rounding.")
-@click.option("--out", type=FILE, help="Write a .csv, .xlsx or .docx file. Word's is always as shown.")
-def table(study: Path, name: str, as_shown: bool, out: Path | None, **typed: Any) -> None:
+@click.option("--as-shown", is_flag=True, help="One row a model, in the pages' words and rounding, as in Word.")
+@prints((".csv", ".docx", ".xlsx"))
+def table(study: Path, name: str, as_shown: bool, **typed: Any) -> None:
     """Print a table of STUDY, such as performance, comparison, net_benefit, consensus, importance or predictions."""
-    if out:
-        check_output(out, study)
     long = api.table(api.open_study(study), name, **given(typed))
-    if out:
-        api.write_table(long, out, api.TABLES[name].title, as_shown, by=typed["by"])
-        note(f"Saved {out}.")
-    elif sys.stdout.isatty():
+    if table_file():
+        show(long, api.TABLES[name].holds_rows, title=api.TABLES[name].title, shown=as_shown, by=typed["by"])
+    elif to_terminal():
         shown = api.as_shown(long)
         click.echo("\n".join([shown.cells.to_string(index=False), *shown.notes]))
     elif as_shown:
@@ -84,5 +81,7 @@ def chart(study: Path, name: str, width: str, out: Path, **typed: Any) -> None:
     drawn = api.chart(opened, name, **chosen)
     tasks = opened.find_tasks(typed["outcome"], typed["predictor_set"], typed["cohort"])
     keys = pd.DataFrame([task.key.model_dump() for task in tasks]).assign(**{"class": typed["class_name"]})
-    api.write_figure(drawn, out, width, caption_of(api.CHARTS[name].title, keys, **chosen).text)
+    entry = api.CHARTS[name]
+    caption = caption_of(entry.title, keys, **chosen).text
+    api.write_figure(drawn, out, width, caption, api.TABLES[entry.table].holds_rows)
     note(f"Saved {out}.")

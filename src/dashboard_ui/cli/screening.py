@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,9 +11,10 @@ import click
 
 from dashboard_core import api
 from dashboard_core.errors import InputError
-from dashboard_core.files import write_atomically
+from dashboard_core.files import write_file
 from dashboard_ui.cli.matching import NUMBERS, matched_file, matching_options, repeats_option
-from dashboard_ui.cli.shared import FILE, check_output, given, note, options, show, task_options
+from dashboard_ui.cli.output import prints, show, to_terminal
+from dashboard_ui.cli.shared import FILE, check_output, given, note, options, task_options
 from dashboard_ui.cli.use import keep_option, voter_options
 
 if TYPE_CHECKING:
@@ -87,6 +87,7 @@ outputs = options(
 @trial_options
 @other_tables
 @outputs
+@prints()
 @task_options
 @keep_option
 @matching_options
@@ -131,8 +132,7 @@ def screen(study: Path, save: str | None, earlier: str | None, reach: bool, **ty
     if "document" in paths:
         api.write_plan(planner, paths["document"], threshold, by, questions if asks else None)
     for path, content in lines.items():
-        with write_atomically(path) as file:
-            file.write(content)
+        write_file(path, content, private=True)
     if changed:
         api.save_study(changed, study)
     for each in filter(
@@ -163,7 +163,7 @@ def _options(opened: Study, study: Path, earlier: str | None, typed: dict[str, A
 
 
 def _print(table: pd.DataFrame) -> None:
-    if sys.stdout.isatty():
+    if to_terminal():
         click.echo(api.readable(table).T.to_string(header=False))
     else:
         show(table)

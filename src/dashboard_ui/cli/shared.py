@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-import sys
+import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from dashboard_core.errors import InputError
 from dashboard_core.files import try_writing
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
-FILE = click.Path(path_type=Path)
+
+
+class _File(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        """Windows' shells leave it to us that ~ means the home folder."""
+        path = Path(value)
+        return super().convert(path.expanduser() if path.parts[:1] == ("~",) else value, param, ctx)
+
+
+FILE = _File(path_type=Path)
 
 
 class Listed(click.ParamType):
@@ -61,22 +67,16 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
 
 def check_output(out: Path, *inputs: Path | None) -> None:
     """Find out before the work, not after it, that the result cannot be kept."""
-    if not out.parent.is_dir() or out.is_dir():
+    if not os.path.isdir(out.parent) or os.path.isdir(out):  # noqa: PTH112 (Path's raises on a name that cannot be)
         raise InputError(f'"{out}" is not a file in an existing folder. Choose another --out.')
-    if any(source and out.exists() and source.exists() and out.samefile(source) for source in inputs):
-        raise InputError(f'"{out}" is also an input, and would be overwritten. Choose another --out.')
     try_writing(out)
+    if any(source and _same_file(out, source) for source in inputs):
+        raise InputError(f'"{out}" is also an input or another output, and would be overwritten. Choose another --out.')
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
 
 
 def note(text: str) -> None:
     click.echo(text, err=True)
-
-
-def show(table: pd.DataFrame) -> None:
-    """Readable on a terminal; otherwise CSV at full precision."""
-    if sys.stdout.isatty():
-        click.echo(table.dropna(axis=1, how="all").to_string(index=False, na_rep="", float_format="{:.4g}".format))
-    else:
-        from dashboard_core.wording.export import to_csv
-
-        click.echo(to_csv(table).encode(), nl=False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import shutil
 import sys
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ import click
 
 from dashboard_core import api
 from dashboard_core.errors import InputError
+from dashboard_core.phrases import as_typed
 from dashboard_ui.cli.design import (
     answer_option,
     answered,
@@ -22,9 +22,10 @@ from dashboard_ui.cli.design import (
     outcome_options,
     people_options,
 )
+from dashboard_ui.cli.output import prints, show, to_terminal
 from dashboard_ui.cli.progress import follow
 from dashboard_ui.cli.reading import READING, read, reading_options
-from dashboard_ui.cli.shared import FILE, check_output, execution_options, given, note, show
+from dashboard_ui.cli.shared import FILE, check_output, execution_options, given, note
 
 if TYPE_CHECKING:
     from dashboard_core.api import Study, TrainingJob
@@ -38,6 +39,7 @@ out_option = click.option("--out", type=FILE, required=True, help="The study fil
 @click.command()
 @click.argument("file", type=FILE)
 @design_options
+@prints()
 @reading_options
 def check(file: Path, answers: Answers, **design: Any) -> None:
     """Print what the checks find in FILE and a design, and train nothing."""
@@ -45,7 +47,7 @@ def check(file: Path, answers: Answers, **design: Any) -> None:
     spec = design_from(**design) if answers or any(given(design).values()) else None
     cohort = read(file, spec, reading)
     found = api.check(cohort, spec and answered(cohort, spec, answers))
-    if not sys.stdout.isatty():
+    if not to_terminal():
         show(found)
     elif found.empty:
         click.echo("The checks found nothing.")
@@ -149,5 +151,5 @@ def _doubts(study: Study, task: Task) -> Iterator[str]:
 
     yield sample_size_warning(study, task)
     if doubt := open_doubt(Results.of(study, task)):
-        answers = " ".join(f"--answer {shlex.quote(name)} in-time" for name in doubt.columns)
+        answers = " ".join(f"--answer {as_typed(name)} in-time" for name in doubt.columns)
         yield f"{doubt.message} The verdict is withheld. Leave such columns out, or vouch for them with {answers}."

@@ -5,7 +5,7 @@ from pathlib import Path
 from dashboard_core import api
 from dashboard_core.data.reading.questions import OpenQuestion
 from dashboard_core.errors import InputError
-from dashboard_core.files import write_atomically
+from dashboard_core.files import delete_file, write_file
 from dashboard_core.spec import Entry, Reading
 from dashboard_ui import workspace
 from dashboard_ui.server import limits
@@ -45,8 +45,7 @@ def open_or_keep(content: bytes, name: str, reading: Reading | None = None) -> N
             name=name, reading=reading or Reading(), sheets=sheets, problem=asked.found, answers=asked.answers
         )
         for path, written in zip(_paths(), (content, kept.model_dump_json().encode()), strict=True):
-            with write_atomically(mine.folder / path.name) as file:
-                file.write(written)
+            write_file(mine.folder / path.name, written, private=True)
     else:
         discard()
 
@@ -58,4 +57,4 @@ def try_again(fields: dict[str, object]) -> None:
 
 def discard() -> None:
     for path in reversed(_paths()):
-        path.unlink(missing_ok=True)
+        delete_file(path)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dashboard_core.files import write_atomically
+from dashboard_core.files import write_file
 from dashboard_core.spec import Entry, Matching
 from dashboard_ui import workspace
 
@@ -20,8 +20,9 @@ def saved_matchings() -> tuple[Matching, ...]:
 
 def save_matching(matching: Matching, with_study: bool) -> None:
     mine = workspace.current()
-    with write_atomically(mine.folder / FILE) as file:
-        file.write(Saved(matchings=matching.among(saved_matchings())).model_dump_json().encode())
+    write_file(
+        mine.folder / FILE, Saved(matchings=matching.among(saved_matchings())).model_dump_json().encode(), private=True
+    )
     if with_study and not mine.is_training:
         mine.amend_study(
             lambda study: replace(study, spec=study.spec.changed(matchings=matching.among(study.spec.matchings)))

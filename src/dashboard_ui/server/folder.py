@@ -8,7 +8,8 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from dashboard_core.errors import InputError
-from dashboard_core.files import write_atomically
+from dashboard_core.files import delete_file, patiently, write_file
+from dashboard_core.permissions import private_folder
 
 STARTING_SECONDS = 120
 
@@ -18,8 +19,13 @@ def notes(folder: Path) -> Path:
 
 
 def write_note(folder: Path, name: str, text: str = "") -> None:
-    with write_atomically(_made_notes(folder) / name) as file:
-        file.write(text.encode())
+    write_file(_made_notes(folder) / name, text.encode(), private=True)
+
+
+def read_note(folder: Path, name: str) -> str | None:
+    with suppress(FileNotFoundError):
+        return patiently((notes(folder) / name).read_bytes).decode()
+    return None
 
 
 def claim(folder: Path) -> str | None:
@@ -38,15 +44,13 @@ def claim(folder: Path) -> str | None:
             raise InputError(f"The working folder {folder} cannot be used: {error.strerror}.") from error
         else:
             for stale in [notes(folder) / "address", *notes(folder).glob("*.ticket")]:
-                stale.unlink(missing_ok=True)
+                delete_file(stale)
     return None
 
 
 def address(folder: Path) -> str | None:
     """Where the folder's server answers, once it has started."""
-    with suppress(FileNotFoundError):
-        return (notes(folder) / "address").read_text(encoding="utf-8")
-    return None
+    return read_note(folder, "address")
 
 
 @cache
@@ -56,8 +60,8 @@ def _lock(folder: Path) -> BaseFileLock:
 
 def _made_notes(folder: Path) -> Path:
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        notes(folder).mkdir(mode=0o700, exist_ok=True)
+        private_folder(folder, parents=True)
+        private_folder(notes(folder))
     except OSError as error:
         raise InputError(f"The working folder {folder} cannot be used: {error.strerror}.") from error
     return notes(folder)

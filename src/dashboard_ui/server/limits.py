@@ -68,7 +68,7 @@ def megabytes_in(folder: Path) -> float:
     sizes = {}
     with suppress(FileNotFoundError):
         for path in folder.rglob("*"):
-            with suppress(FileNotFoundError):  # A job may replace its files meanwhile.
+            with suppress(FileNotFoundError, PermissionError):  # A job may replace its files meanwhile.
                 found = path.stat()
                 sizes[found.st_ino] = found.st_size
     return sum(sizes.values()) / MEGABYTE

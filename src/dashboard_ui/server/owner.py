@@ -9,7 +9,8 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from dashboard_ui.server.folder import notes, write_note
+from dashboard_core.files import patiently
+from dashboard_ui.server.folder import notes, read_note, write_note
 
 TICKET = "ticket"
 # Only folders named like this are workspaces, whatever else the working folder holds.
@@ -36,16 +37,14 @@ def redeem(folder: Path, ticket: str, browser: str) -> None:
     """The browser becomes the owner's. If it has no work of its own, it opens the latest."""
     if re.fullmatch("[0-9a-f]{32}", ticket):
         with suppress(FileNotFoundError):
-            (notes(folder) / f"{ticket}.ticket").unlink()
+            patiently((notes(folder) / f"{ticket}.ticket").unlink)
             key, kept = chosen(folder, browser) or browser, last_used(folder)
             choose(folder, browser, key if key in kept else next(iter(kept), key))
 
 
 def chosen(folder: Path, browser: str) -> str | None:
     """The workspace that one of the owner's browsers opens. None for any other browser."""
-    with suppress(FileNotFoundError):
-        return (notes(folder) / f"{browser}.opens").read_text(encoding="utf-8")
-    return None
+    return read_note(folder, f"{browser}.opens")
 
 
 def choose(folder: Path, browser: str, key: str) -> None:

@@ -3,13 +3,15 @@
 import hashlib
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
 
 from dashboard_core.errors import InputError
-from dashboard_core.files import write_atomically
+from dashboard_core.files import patiently, write_file
+from dashboard_core.permissions import private_folder
 from dashboard_core.spec import Entry
 from dashboard_ui.workspace.shelf import Shelf
 
@@ -28,17 +30,16 @@ class WorkingFiles:
 
     def made(self, folder: Path) -> Path:
         try:
-            self.root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.root.mkdir(mode=0o700, exist_ok=True)
-            folder.mkdir(mode=0o700, exist_ok=True)
+            private_folder(self.root.parent, parents=True)
+            private_folder(self.root)
+            private_folder(folder)
         except OSError as error:
             raise InputError(f"The server could not make its working folder: {error.strerror}.") from error
         return folder
 
     def write(self, path: Path, content: bytes | Entry) -> None:
         self.made(path.parent)
-        with write_atomically(path) as file:
-            file.write(content if isinstance(content, bytes) else content.model_dump_json().encode())
+        write_file(path, content if isinstance(content, bytes) else content.model_dump_json().encode(), private=True)
 
     def read(self, path: Path, shape: type[Kept]) -> Kept:
         """A file that is absent gives the defaults. A damaged one is moved aside, so that nothing overwrites it."""
@@ -69,5 +70,6 @@ class WorkingFiles:
         wanted = {*uploads, *(folder(each).name for each in study_ids for folder in (self.run, self.beside))}
         for path in [each for kind in ("upload", "run", "study") for each in self.root.glob(f"{kind}-*")]:
             if path.name not in wanted:
-                shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+                with suppress(OSError):  # What another program holds open goes the next time.
+                    shutil.rmtree(path, ignore_errors=True) if path.is_dir() else patiently(path.unlink)
         self.shelf.keep_only(study_ids | wanted)

@@ -16,7 +16,8 @@ from weakref import WeakKeyDictionary
 from pydantic import TypeAdapter, ValidationError
 
 from dashboard_core.errors import InputError
-from dashboard_core.files import write_atomically
+from dashboard_core.files import delete_file, write_file
+from dashboard_core.permissions import private_folder
 from dashboard_ui import workspace
 from dashboard_ui.server import limits
 
@@ -95,7 +96,7 @@ class Memory:
 
     def remove_file(self, slot: str) -> None:
         """With all that was said of it."""
-        (self._folder / slot).unlink(missing_ok=True)
+        delete_file(self._folder / slot)
         self._held(slot).clear()
         self.update(dict.fromkeys(self.starting(OF_A_FILE + slot)))
 
@@ -137,9 +138,8 @@ class Memory:
             folder = mine.folder / self._folder.name
             # If there is no folder, the write says why.
             with suppress(OSError):
-                folder.mkdir(mode=0o700)
-            with write_atomically(folder / name) as file:
-                file.write(content)
+                private_folder(folder)
+            write_file(folder / name, content, private=True)
 
 
 def current() -> Memory:

@@ -10,9 +10,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from dashboard_core.errors import InputError
+from dashboard_core.files import patiently, reason_for
 from dashboard_ui.server.folder import notes, write_note
 from dashboard_ui.server.limits import megabytes_in
 from dashboard_ui.server.owner import KEY_PATTERN, last_used
@@ -54,7 +56,7 @@ class Registry:
                 self._loaded.pop(key).close()
             # Moved aside first, so that a job which is still stopping cannot write into it.
             with suppress(OSError):
-                folder = folder.rename(folder.with_name(f"{key}.deleted-{secrets.token_hex(8)}"))
+                folder = patiently(partial(folder.rename, folder.with_name(f"{key}.deleted-{secrets.token_hex(4)}")))
             self._remove(folder)
             with suppress(OSError):
                 self._lasting(key).unlink()
@@ -118,11 +120,11 @@ class Registry:
         shutil.rmtree(folder, ignore_errors=True)
         try:
             if folder.exists():
-                shutil.rmtree(folder)
+                patiently(partial(shutil.rmtree, folder))
         except OSError as error:
             if folder not in self._undeleted:
                 logging.getLogger(__name__).error("%s could not be deleted: %s", folder, error.strerror)
-            self._undeleted[folder] = str(error.strerror)
+            self._undeleted[folder] = reason_for(error)
         else:
             self._undeleted.pop(folder, None)
 

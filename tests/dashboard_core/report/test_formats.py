@@ -42,7 +42,7 @@ def test_the_word_file_has_no_link_or_field(hostile):
 def test_without_a_browser_the_rest_is_still_written(pool, tmp_path, no_browser):
     study = hostile_study(pool)
     (note,) = write_report(study, tmp_path / "a.docx", tmp_path / "a.html", tmp_path / "a.zip")
-    assert "needs Chrome or Chromium" in note
+    assert "needs Chrome, Edge or Chromium" in note
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.docx", "a.html"]
     with pytest.raises(InputError, match="no zip of figures"):
         write_report(study, tmp_path / "a.zip")

@@ -40,7 +40,6 @@ def test_an_opened_study_answers_like_a_fresh_one(cv_study, tmp_path):
     assert (opened.spec, opened.cohort.fingerprint) == (cv_study.spec, cv_study.cohort.fingerprint)
     for name in ("performance", "comparison", "predictions"):
         pd.testing.assert_frame_equal(table(opened, name), table(cv_study, name))
-    assert os.name == "nt" or (tmp_path / "a.study").stat().st_mode & 0o077 == 0
 
 
 def test_the_file_is_data_only_and_says_that_it_holds_patient_data(saved):

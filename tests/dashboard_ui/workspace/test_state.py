@@ -1,4 +1,3 @@
-import os
 import shutil
 import threading
 import time
@@ -13,6 +12,7 @@ from dashboard_core.spec import Reading, Step
 from dashboard_ui.design.edits import with_algorithms
 from dashboard_ui.workspace import view
 from tests.cohorts import simulated_frame
+from tests.permissions import colleagues_can_read
 
 KEY = "a" * 64
 
@@ -100,12 +100,10 @@ def test_removing_a_study_and_its_cohort_leaves_nothing_of_them(mine, spec):
     assert mine.file("studies.sqlite").stat().st_size <= 7 * 4096 < size
 
 
-@pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
 def test_working_files_are_private(mine, spec):
     mine.train(spec)
     finish(mine)
-    assert {path.stat().st_mode & 0o777 for path in (mine.folder, mine.folder.parent)} == {0o700}
-    assert {path.stat().st_mode & 0o777 for path in mine.folder.iterdir()} == {0o600}
+    assert not any(map(colleagues_can_read, [mine.folder, mine.folder.parent, *mine.folder.iterdir()]))
 
 
 @pytest.mark.parametrize("name", ["studies.sqlite", "studies.json"])

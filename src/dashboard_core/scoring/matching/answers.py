@@ -1,12 +1,11 @@
 """The answers to a question about a second file. Each is a change to its matching, and has options at the prompt."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from dashboard_core.checks.finding import Choice, Finding
 from dashboard_core.errors import InputError
-from dashboard_core.phrases import quoted
+from dashboard_core.phrases import as_typed, quoted
 from dashboard_core.spec import Matching
 
 MOST_QUESTIONS_LISTED = 20
@@ -57,7 +56,7 @@ def suggestions(questions: Sequence[Question]) -> list[Answer]:
 
 
 def option(*words: str) -> str:
-    return shlex.join(words)
+    return as_typed(*words)
 
 
 def mapping(name: str, pairs: Mapping[str, str], label: str = "", is_suggested: bool = False) -> Answer:

@@ -7,7 +7,7 @@ import tomli_w
 
 from dashboard_core.data.read import Source
 from dashboard_core.errors import InputError
-from dashboard_core.files import write_atomically
+from dashboard_core.files import write_file
 from dashboard_core.scoring.matching.answers import UnmatchedError
 from dashboard_core.scoring.matching.file import Needs, SecondFile
 from dashboard_core.scoring.matching.questions import for_the_next_file, offer
@@ -42,8 +42,7 @@ def matching_bytes(matching: Matching) -> bytes:
 
 
 def save_matching(matching: Matching, path: str | Path) -> None:
-    with write_atomically(path) as file:
-        file.write(matching_bytes(matching))
+    write_file(path, matching_bytes(matching), private=False)
 
 
 def open_matching(source: str | Path | bytes) -> Matching:

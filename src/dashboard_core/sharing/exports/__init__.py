@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dashboard_core.errors import InputError
-from dashboard_core.files import write_atomically
+from dashboard_core.files import write_file
 from dashboard_core.scoring.choosing import Models
 from dashboard_core.scoring.labels import Labels
 from dashboard_core.sharing.exports.calculator import to_calculator
@@ -74,6 +74,5 @@ def export(
     """
     description = describe(models, model, labels, patient_data, **task)
     content = export_bytes(description, Path(path).suffix.lower(), eight_bit)
-    with write_atomically(path) as file:
-        file.write(content)
+    write_file(path, content, private=description.named.names_rare_levels)
     return description
