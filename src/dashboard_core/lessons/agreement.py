@@ -5,7 +5,7 @@ from scipy.special import ndtr, ndtri
 
 from dashboard_core.arrays import Floats
 from dashboard_core.lessons.exhibit import Exhibit, Mark, Panel
-from dashboard_core.lessons.lesson import Lesson, Slider
+from dashboard_core.lessons.lesson import Exercise, Lesson, Slider
 from dashboard_core.stats.consensus import consensus_score, mean_among_flagged
 from dashboard_core.stats.estimate import ratio
 from dashboard_core.stats.held_out import HeldOut
@@ -75,4 +75,5 @@ CONSENSUS = Lesson(
     stage=_agreed,
     try_this="A lower marker is a purer group. Drag, and compare the gap in the first panel with that in the last.",
     keep="Compare rules at the same number flagged, not at the same threshold.",
+    exercise=Exercise(24, ("flagged", "ppv")),
 )

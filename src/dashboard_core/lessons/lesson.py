@@ -28,8 +28,19 @@ class Slider:
 
 
 @dataclass(frozen=True)
+class Exercise:
+    """For the worksheet: these metrics are copied down at the slider's start, and at one other position."""
+
+    position: float
+    metrics: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Lesson:
-    """`answer` is one of `guesses`; the title must not give it away. `stage(position, seed)` works out what to show."""
+    """`answer` is one of `guesses`; the title must not give it away. `stage(position, seed)` works out what to show.
+
+    Only a lesson on chance needs its seed.
+    """
 
     key: str
     title: str
@@ -40,6 +51,7 @@ class Lesson:
     stage: Callable[[float, int], Exhibit]
     try_this: str
     keep: str
+    exercise: Exercise
 
     def exhibits(self, seed: int = CLASS_SEED) -> dict[float, Exhibit]:
         return {position: self.stage(position, seed) for position in self.slider.positions}

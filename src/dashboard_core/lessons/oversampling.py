@@ -7,8 +7,8 @@ import numpy as np
 
 from dashboard_core.arrays import Flags, Floats, Ints
 from dashboard_core.lessons.exhibit import Exhibit, Mark, Numbers, Panel, corners
-from dashboard_core.lessons.lesson import Lesson, Slider
-from dashboard_core.lessons.people import draw_people, recalibrate
+from dashboard_core.lessons.lesson import Exercise, Lesson, Slider
+from dashboard_core.lessons.people import draw_people, recalibrate, typical_people
 from dashboard_core.lessons.views import Judged, four_views
 from dashboard_core.stats.auc import auc
 from dashboard_core.stats.held_out import HeldOut
@@ -17,6 +17,7 @@ from dashboard_core.stats.thresholds import Ranking
 PREVALENCE = 0.1
 THRESHOLD = 0.2
 PEOPLE = 4000
+TRUE_AUC = 0.8
 TEST_SHARE = 0.3
 NOISE_COLUMNS = 5
 # Nine copies of one person in ten make the classes equal.
@@ -32,16 +33,18 @@ def _with_copies(rows: Ints, event: Flags, copies: int) -> Ints:
     return rows.repeat(np.where(event[rows], copies, 1))
 
 
+@lru_cache(maxsize=len(COPIES.positions))
+def _trained(copies: int, seed: int) -> Judged:
+    train, test = draw_people(PEOPLE, PREVALENCE, seed, round(PEOPLE * PREVALENCE)), typical_people(PEOPLE, PREVALENCE)
+    rows, truth = _with_copies(np.arange(PEOPLE), train.event, copies), test.true_risk(TRUE_AUC)
+    # The true log odds are a straight line in the one predictor, so this is that predictor's logistic regression.
+    risk = recalibrate(train.event[rows], train.true_risk(TRUE_AUC)[rows], truth)
+    assert risk is not None
+    return Judged(test.event, risk, truth)
+
+
 def _inflated(copies: float, seed: int) -> Exhibit:
-    people = draw_people(2 * PEOPLE, PREVALENCE, seed)
-    truth = people.true_risk(0.8)
-    train, test = np.split(np.arange(2 * PEOPLE), 2)
-    models = {}
-    for name, rows in {"Left alone": train, "Oversampled": _with_copies(train, people.event, int(copies))}.items():
-        # The true log odds are a straight line in the one predictor, so this is that predictor's logistic regression.
-        risk = recalibrate(people.event[rows], truth[rows], truth[test])
-        assert risk is not None
-        models[name] = Judged(people.event[test], risk, truth[test])
+    models = {"Left alone": _trained(1, seed), "Oversampled": _trained(int(copies), seed)}
     exhibit = four_views(models, THRESHOLD, PREVALENCE)
     plain, copied = exhibit.numbers.values()
     return replace(
@@ -110,6 +113,7 @@ INFLATION = Lesson(
     stage=_inflated,
     try_this="Drag down to one copy, which is the data as they came.",
     keep="Oversampling teaches a model the wrong prevalence; to find more cases, lower the threshold.",
+    exercise=Exercise(3, ("auc", "mean_risk")),
 )
 LEAK = Lesson(
     key="Leak",
@@ -122,4 +126,5 @@ LEAK = Lesson(
     stage=_leaked,
     try_this="Drag down to one copy. Even honest accuracy looks good here, because most people lack the outcome.",
     keep="Split first: a test set that holds copies of training rows measures memory, not prediction.",
+    exercise=Exercise(1, ("accuracy", "auc")),
 )

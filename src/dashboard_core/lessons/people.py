@@ -10,6 +10,8 @@ from dashboard_core.stats.calibration import log_odds
 from dashboard_core.stats.regression import fit_regression
 from dashboard_core.stats.sampling import Sampling
 
+GOLDEN_RATIO = (1 + 5**0.5) / 2
+
 
 @dataclass(frozen=True, eq=False)
 class People:
@@ -45,6 +47,22 @@ def draw_people(n: int, prevalence: float, seed: int, events: int | None = None)
     chance, noise, other = (np.random.default_rng(derive_seed(seed, "lesson", part)) for part in range(3))
     event = chance.random(n) < prevalence if events is None else np.arange(n) < events
     return People(prevalence, event, noise.normal(size=n), other.normal(size=n))
+
+
+def typical_people(n: int, prevalence: float) -> People:
+    """Spread evenly over their distribution, so their numbers are those of the long run and owe nothing to a seed.
+
+    In a random sample, a slightly spoilt model often beats the true one, and would teach the opposite of the lesson.
+    """
+    events = round(n * prevalence)
+    noise, other = ndtri(np.hstack([even_pairs(events), even_pairs(n - events)]))
+    return People(prevalence, np.arange(n) < events, noise, other)
+
+
+def even_pairs(n: int) -> Floats:
+    """Two rows of shares that fill the unit square evenly, as independent ones do in the long run."""
+    middles = np.arange(n) + 0.5
+    return np.stack([middles / n, middles * GOLDEN_RATIO % 1])
 
 
 def distort(risk: Floats, prevalence: float, shift: float = 0.0, slope: float = 1.0) -> Floats:

@@ -14,8 +14,10 @@ from dashboard_core.lessons.views import Judged, four_views
 from dashboard_core.outcomes.task import Task
 from dashboard_core.stats.held_out import HeldOut, one_class_reason
 from dashboard_core.study.study import Study
+from dashboard_core.wording.words import number_words
 
 MOST_PEOPLE = 20_000  # More would slow the sliders and change no curve.
+SPOILT_LEADS = "The distorted model leads by chance, or because the model as trained was itself miscalibrated."
 NO_REPAIR = "There is no repair: the half set aside for it has too few people with the outcome, or without it."
 
 
@@ -77,8 +79,10 @@ def spoil_and_mend(halves: Halves, shift: float, slope: float, threshold: float,
         models["Repaired"] = replace(halves.judged, risk=mended)
     exhibit = four_views(models, threshold, prevalence)
     benefits = [f"{shown('net_benefit', each['net_benefit'])} {name.lower()}" for name, each in exhibit.numbers.items()]
+    trained, distorted, *_ = (round(each["net_benefit"], 3) for each in exhibit.numbers.values())
     return replace(
         exhibit,
-        reading=f"Net benefit at a threshold of {threshold:.0%}: {', '.join(benefits)}.",
+        reading=f"Net benefit at a threshold of {number_words('threshold', threshold)}: {', '.join(benefits)}."
+        + (f" {SPOILT_LEADS}" if distorted > trained else ""),
         notes=(*exhibit.notes, NO_REPAIR) if repair and mended is None else exhibit.notes,
     )

@@ -15,7 +15,7 @@ from dashboard_core.stats.loess import loess_band
 from dashboard_core.stats.metrics import METRICS
 from dashboard_core.stats.net_benefit import flag_everyone, highest_useful_threshold, net_benefit, threshold_grid
 from dashboard_core.stats.sampling import Sampling
-from dashboard_core.stats.thresholds import Counts, Ranking
+from dashboard_core.stats.thresholds import Ranking
 
 ROC = Panel("ROC curve", "False positive rate", "Sensitivity")
 CALIBRATION = Panel("Calibration", "Predicted risk", "Observed share")
@@ -61,6 +61,10 @@ class Judged:
     def summary(self) -> dict[str, float]:
         return {name: METRICS[key].influence(self.held).value for name, key in SUMMARY.items()}
 
+    def at(self, threshold: float) -> dict[str, float]:
+        counts = self.ranking.counts(threshold)
+        return self.summary | {"flagged": counts.flagged.item(), "net_benefit": net_benefit(counts).item()}
+
     @cached_property
     def smooth(self) -> tuple[Floats, Floats, Floats, Floats]:
         """Predicted risks, with the observed share and its limits: a loess curve, or groups if risks are few."""
@@ -79,11 +83,14 @@ def four_views(models: Mapping[str, Judged], threshold: float, prevalence: float
     panels = {
         ROC: roc_marks(judged, threshold),
         CALIBRATION: calibration_marks(judged, end),
-        DECISIONS: _decision_marks(judged, threshold, prevalence),
-        SPREAD: _spread_marks(judged, threshold, end),
+        DECISIONS: decision_marks(judged, threshold, prevalence),
+        SPREAD: spread_marks(judged, threshold, end),
     }
-    numbers = {name: model.summary | _at_threshold(model.ranking.counts(threshold)) for name, model in models.items()}
-    return Exhibit(panels, numbers, notes=_notes(models))
+    return Exhibit(panels, {name: model.at(threshold) for name, model in models.items()}, notes=_notes(models))
+
+
+def only(numbers: Mapping[str, float], *metrics: str) -> dict[str, float]:
+    return {metric: numbers[metric] for metric in metrics}
 
 
 def roc_marks(models: list[Judged], threshold: float | None = None) -> list[Mark]:
@@ -110,7 +117,7 @@ def calibration_marks(models: list[Judged], end: float = 1.0) -> list[Mark]:
     return marks
 
 
-def _decision_marks(models: list[Judged], threshold: float, prevalence: float) -> list[Mark]:
+def decision_marks(models: list[Judged], threshold: float, prevalence: float) -> list[Mark]:
     end = max(highest_useful_threshold(prevalence), highest_useful_threshold(threshold / 2.5))
     grid = threshold_grid(end)
     top = 1.1 * max(prevalence, models[0].summary["observed"])
@@ -131,7 +138,7 @@ def _decision_marks(models: list[Judged], threshold: float, prevalence: float) -
     return marks
 
 
-def _spread_marks(models: list[Judged], threshold: float, end: float) -> list[Mark]:
+def spread_marks(models: list[Judged], threshold: float, end: float) -> list[Mark]:
     """Those with the outcome stand above the line and the rest hang below it, each scaled to its tallest bar."""
     edges = np.linspace(0, end, BINS + 1)
     steps = edges.repeat(2)
@@ -150,10 +157,6 @@ def _spread_marks(models: list[Judged], threshold: float, end: float) -> list[Ma
             outline = direction * np.pad(counts.repeat(2), 1) / (counts.max() or 1)
             marks += [Mark("band", steps, 0, place, outline), Mark("outline", steps, outline, place)]
     return marks
-
-
-def _at_threshold(counts: Counts) -> dict[str, float]:
-    return {"flagged": counts.flagged.item(), "net_benefit": net_benefit(counts).item()}
 
 
 def _axis_end(models: list[Judged], threshold: float) -> float:

@@ -44,7 +44,29 @@ def test_it_opens_where_the_higher_auc_makes_the_worse_decisions(seed):
 
 
 def test_identical_models_have_no_winner():
-    assert "neither has the higher AUC" in play(Setting((Pretend(0.8), Pretend(0.8)))).reading
+    reading = play(Setting((Pretend(0.8), Pretend(0.8)), threshold=0.075)).reading
+    assert "the AUCs are equal, and at a threshold of 7.5% their net benefits are level" in reading
+
+
+@pytest.mark.parametrize("spoilt", [Pretend(0.8, slope=2), Pretend(0.8, shift=0.3), Pretend(0.8, slope=0.6)])
+def test_the_spoilt_model_loses_and_a_sample_that_favours_it_is_called_chance(spoilt):
+    flukes = 0
+    for seed in range(1, 9):
+        exhibit = play(Setting((Pretend(0.8), spoilt), people=200, seed=seed))
+        honest, other = (round(each["net_benefit"], 3) for each in exhibit.numbers.values())
+        assert "the AUCs are equal, yet at a threshold of 30% Model A has the higher net benefit" in exhibit.reading
+        assert ("By chance, this sample gives Model B the higher net benefit" in exhibit.reading) == (other > honest)
+        flukes += other > honest
+    assert flukes
+
+
+def test_the_long_run_is_what_a_large_sample_gives():
+    people = draw_people(200_000, 0.3, seed=4)
+    for auc, shift, slope, threshold in product((0.5, 0.85), (-1, 0.7), (0, 2), (0.1, 0.45)):
+        flagged = distort(people.true_risk(auc), 0.3, shift, slope) >= threshold
+        benefit = np.mean(flagged * np.where(people.event, 1, -threshold / (1 - threshold)))
+        expected = {"auc": auc if slope else 0.5, "net_benefit": benefit}
+        assert Pretend(auc, shift, slope).long_run(0.3, threshold) == pytest.approx(expected, abs=0.004)
 
 
 def test_no_events_and_slope_zero_explain_themselves():

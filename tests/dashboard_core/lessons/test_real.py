@@ -5,7 +5,7 @@ import pytest
 
 from dashboard_core.errors import InputError
 from dashboard_core.lessons.people import draw_people
-from dashboard_core.lessons.real import NO_REPAIR, Halves, choices, spoil_and_mend
+from dashboard_core.lessons.real import NO_REPAIR, SPOILT_LEADS, Halves, choices, spoil_and_mend
 from dashboard_core.stats.held_out import HeldOut
 
 
@@ -31,6 +31,12 @@ def test_the_repair_learns_nothing_from_the_people_it_is_judged_on(halves):
     shuffled = replace(halves, judged=replace(halves.judged, event=halves.judged.event[::-1]))
     first, second = (spoil_and_mend(each, 1, 2, 0.3, repair=True).numbers["Repaired"] for each in (halves, shuffled))
     assert first["mean_risk"] == second["mean_risk"]
+
+
+def test_a_distortion_that_helps_is_explained(halves):
+    too_low = replace(halves, judged=replace(halves.judged, risk=halves.judged.risk / 2))
+    assert SPOILT_LEADS in spoil_and_mend(too_low, 1, 1, 0.3, repair=False).reading
+    assert SPOILT_LEADS not in spoil_and_mend(halves, 1, 1, 0.3, repair=False).reading
 
 
 def test_no_repair_brings_back_a_lost_ranking(halves):
