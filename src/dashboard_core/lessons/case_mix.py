@@ -55,7 +55,7 @@ CASE_MIX = Lesson(
     title="One model, two clinics",
     question="A model gives the true risk at every age. In a clinic for ages 30 to 90, its AUC is 0.80. It is just as "
     "true in a second clinic, for ages 50 to 70. What is its AUC there?",
-    guesses=("Higher", "The same", "Lower"),
+    guesses=("Lower", "The same", "Higher"),
     answer="Lower",
     slider=REACH,
     stage=_mixed,

@@ -40,7 +40,7 @@ CUT = Lesson(
     title="High or low",
     question=f"A blood test predicts an outcome with an AUC of {HONEST.auc:.2f}. To keep the model simple, you cut the "
     "result at its median, into high and low. What is the AUC now?",
-    guesses=("Still 0.80", "About 0.77", "About 0.71"),
+    guesses=("About 0.71", "About 0.77", "Still 0.80"),
     answer="About 0.71",
     slider=Slider("Cut at this percentile", 10, 90, 5, start=50),
     stage=_cut,

@@ -143,7 +143,7 @@ IDI = Lesson(
     title="Stretch the log odds",
     question="You take the true risks and stretch their log odds to twice the spread, adding no information. What "
     "does the integrated discrimination improvement (IDI) say of the new model?",
-    guesses=("It is worse", "It is no different", "It is better"),
+    guesses=("It is better", "It is no different", "It is worse"),
     answer="It is better",
     slider=STRETCH,
     stage=_fooled,

@@ -107,7 +107,7 @@ INFLATION = Lesson(
     title="Balance the classes",
     question="One patient in ten has the outcome. To balance the classes, you copy those patients in the training "
     "set until they make up half of it. What does that do to a logistic regression?",
-    guesses=("Its AUC improves", "Its risks become too high", "Nothing"),
+    guesses=("Its risks become too high", "Its AUC improves", "Nothing"),
     answer="Its risks become too high",
     slider=COPIES,
     stage=_inflated,
