@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import sys
 import tempfile
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -182,6 +183,9 @@ def in_postgresql(cases):
 
 def in_onnx_runtime(case, eight_bit=False):
     import onnx
+
+    if sys.version_info >= (3, 15):
+        pytest.skip("ONNX Runtime is not yet made for this Python")
     import onnxruntime
 
     onnx.checker.check_model(graph := case.file(".onnx", eight_bit), full_check=True)
