@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dashboard_core.arrays import Array, Floats
+from dashboard_core.openmp import load_xgboost
 
 if TYPE_CHECKING:
     from xgboost import Booster, DMatrix
@@ -22,15 +23,13 @@ def bins_for(columns: int, usual: int) -> int:
 
 
 def binned(x: Floats, target: Array, weight: Floats, bins: int = FOREST_BINS) -> DMatrix:
-    import xgboost
-
+    xgboost = load_xgboost()
     return xgboost.QuantileDMatrix(x, label=target, weight=weight if np.ptp(weight) else None, max_bin=bins, nthread=1)
 
 
 def grow_forest(data: DMatrix, trees: int, seed: int, **parameters: Any) -> Booster:
     """Regression trees on row samples, averaged. Leaves shrink slightly to the mean, so a share is never 0 or 1."""
-    import xgboost
-
+    xgboost = load_xgboost()
     fixed = {"eta": 1, "lambda": 0.5, "subsample": 0.632, "max_bin": FOREST_BINS, "nthread": 1}
     booster = xgboost.Booster({**fixed, "num_parallel_tree": trees, "seed": seed, **parameters}, [data])
     booster.update(data, 0)
@@ -43,8 +42,7 @@ def to_array(booster: Booster) -> Array:
 
 def from_array(saved: Array) -> Booster:
     """Parsed once, and kept for as long as the array lives. It predicts on every core, or on one in a worker."""
-    import xgboost
-
+    xgboost = load_xgboost()
     if id(saved) not in _loaded:
         _loaded[id(saved)] = xgboost.Booster(model_file=bytearray(saved.data))
         weakref.finalize(saved, _loaded.pop, id(saved), None)
@@ -66,7 +64,6 @@ def total_gain(booster: Booster) -> Floats:
 
 def tree_contributions(booster: Booster, x: Floats) -> Floats:
     """TreeSHAP values: rows by outputs by columns."""
-    import xgboost
-
+    xgboost = load_xgboost()
     values = booster.predict(xgboost.DMatrix(x, nthread=1), pred_contribs=True)
     return np.asarray(values, dtype=np.float64).reshape(len(x), -1, x.shape[1] + 1)[:, :, :-1]

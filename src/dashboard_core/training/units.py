@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from dashboard_core.arrays import Floats, Ints
 from dashboard_core.cache import Cache
+from dashboard_core.errors import InputError
 from dashboard_core.learners import learner
 from dashboard_core.learners.base import VERY_WIDE, Learned, Learner, Shape, Training
 from dashboard_core.learners.hazards import on_follow_up
@@ -256,4 +258,6 @@ def rehearse(algorithms: Sequence[str]) -> None:
     fold = replace(fold, fitted=prepare(data, fold))
     for algorithm in map(learner, set(algorithms) & set(DEFAULT_ALGORITHMS)):
         settings = {name: hyperparameter.default for name, hyperparameter in algorithm.all_hyperparameters.items()}
-        fit_model(data, Candidate(name=algorithm.name, algorithm=algorithm.name), fold, Attempt(settings))
+        # One that cannot run on this computer says so when a study asks for it.
+        with suppress(InputError):
+            fit_model(data, Candidate(name=algorithm.name, algorithm=algorithm.name), fold, Attempt(settings))

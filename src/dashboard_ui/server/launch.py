@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import click
 
+from dashboard_core import openmp
 from dashboard_core.errors import InputError
 from dashboard_core.files import project_root
 from dashboard_ui.server import folder, owner
@@ -54,6 +55,16 @@ def take_folder() -> None:
         os._exit(2)  # Any exception would be shown as a traceback, and nothing is open yet.
     if owner.last_used(root) and not serves_others():
         click.echo(f"  If your earlier work does not appear, open {owner.with_ticket(root, address)}\n")
+
+
+def look_for_openmp() -> None:
+    """Beside the start, so that the first page does not wait. Train shows the answer too."""
+    threading.Thread(target=_tell_of_openmp, daemon=True).start()
+
+
+def _tell_of_openmp() -> None:
+    if openmp.is_lacking():
+        click.echo(f"  {openmp.REMEDY}\n", err=True)
 
 
 def _open_when_ready() -> None:

@@ -7,7 +7,7 @@ from functools import cache
 import streamlit as st
 
 from dashboard_ui.server import owner, tabs
-from dashboard_ui.server.launch import take_folder
+from dashboard_ui.server.launch import look_for_openmp, take_folder
 from dashboard_ui.server.limits import limits, serves_others
 from dashboard_ui.server.visitor import visitor_key
 from dashboard_ui.workspace.registry import Registry
@@ -47,6 +47,7 @@ def deletion_problem() -> str:
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     take_folder()
+    look_for_openmp()
     tabs.hold_ticks_between_runs()
     with _registry().tidying():
         yield

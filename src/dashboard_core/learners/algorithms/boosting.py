@@ -21,6 +21,7 @@ from dashboard_core.learners.base import (
 from dashboard_core.learners.hazard_forms.trees import with_hazard_boosting
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.openmp import load_xgboost
 from dashboard_core.recipes import forest
 
 if TYPE_CHECKING:
@@ -35,8 +36,7 @@ SMALL_COHORT = 2_500
 
 
 def _start(training: Training, settings: Settings, objective: dict[str, Any]) -> tuple[Booster, DMatrix]:
-    import xgboost
-
+    xgboost = load_xgboost()
     if "boosting" not in training.reusable:
         training.reusable["boosting"] = forest.binned(
             training.x, training.observed.labels, training.observed.weight, forest.bins_for(training.x.shape[1], BINS)
@@ -75,8 +75,7 @@ def _probabilities(margins: Floats) -> Floats:
 
 
 def walk(training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[int, Floats]]:
-    import xgboost
-
+    xgboost = load_xgboost()
     booster, held = None, xgboost.DMatrix(held_out, nthread=1)
     for rounds in CHECKS:
         booster = _boost(training, settings, rounds, booster)

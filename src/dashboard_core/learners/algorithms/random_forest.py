@@ -17,6 +17,7 @@ from dashboard_core.learners.base import (
 from dashboard_core.learners.hazard_forms.trees import with_hazard_forest
 from dashboard_core.learners.probabilities import from_shares
 from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.openmp import load_xgboost
 from dashboard_core.recipes import forest
 
 LEAF_SIZES = (1, 3, 10, 25, 60, 150, 400, 1_000)
@@ -28,8 +29,7 @@ BINS, DEEPEST = 64, 40
 
 def grow(training: Training, target: Floats, settings: Settings) -> tuple[Parameters, Floats]:
     """A forest for each column of `target`, and each row's mean prediction by the trees that did not see it."""
-    import xgboost
-
+    xgboost = load_xgboost()
     (rows, columns), trees, share = training.x.shape, int(settings["trees"]), settings["sample_share"]
     sampling = training.observed.sampling
     weight, mean = training.observed.weight[:, None], sampling.average(target)

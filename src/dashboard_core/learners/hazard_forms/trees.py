@@ -14,6 +14,7 @@ from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import Learned, Learner, Parameters, Training
 from dashboard_core.learners.hazards import Causes, at_horizon, with_hazard_form
 from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.openmp import load_xgboost
 from dashboard_core.recipes import forest
 from dashboard_core.stats.cox import PartialLikelihood
 from dashboard_core.stats.sampling import Sampling
@@ -86,8 +87,7 @@ def _rounds(
 def _walk(
     start: Start, checks: range, training: Training, held_out: Floats, settings: Settings
 ) -> Iterator[tuple[int, Floats]]:
-    import xgboost
-
+    xgboost = load_xgboost()
     held = xgboost.DMatrix(held_out, nthread=1)
     for rounds, (boosters, likelihoods) in zip(range(1, checks.stop), _rounds(start, training, settings), strict=False):
         if rounds in checks:
