@@ -9,6 +9,7 @@ another's cached chart, and a chart that reaches the wrong student is caught.
 
 import argparse
 import asyncio
+import json
 import random
 import secrets
 import tempfile
@@ -25,9 +26,8 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
 from benchmarks.dashboard import Server, Visitor, find_chromium, running_server
-from dashboard_core.charts.lessons import DATASET
 from dashboard_core.lessons.playground import Setting, play
-from dashboard_ui.lessons.drawing import packed_chart
+from dashboard_ui.lessons.drawing import Drawn
 from dashboard_ui.server.guards import COOKIE
 
 PAUSE_SECONDS = 5
@@ -42,7 +42,7 @@ BARE_SETTINGS = {
 }
 # Resolves with the milliseconds from the next such event to the first frame that shows other numbers.
 WATCH = """event => {
-    const numbers = () => document.querySelector('svg.marks')?.textContent;
+    const numbers = () => document.querySelector('.scoreboard')?.textContent;
     const before = numbers();
     window.painted = new Promise(resolve => document.addEventListener(event, ({timeStamp}) => {
         const look = () => numbers() && numbers() !== before
@@ -82,7 +82,7 @@ def drag_to_paint(browser: Browser, server: Server, moves: int) -> float:
     times = []
     for move in range(moves):
         visitor.page.evaluate(WATCH, "input")
-        visitor.page.locator(".vega-bind input").press("ArrowLeft" if move % 2 else "ArrowRight")
+        visitor.page.locator(".lesson input").press("ArrowLeft" if move % 2 else "ArrowRight")
         times.append(visitor.page.evaluate(PAINTED))
         visitor.settle(500)
     visitor.close()
@@ -93,7 +93,7 @@ def drag_to_paint(browser: Browser, server: Server, moves: int) -> float:
 class Move:
     setting: Setting
     milliseconds: float
-    chart: bytes
+    chart: list[str]
 
 
 async def _rerun(socket: ClientConnection, request: BackMsg) -> list[ForwardMsg]:
@@ -127,9 +127,10 @@ async def _student(server: Server, number: int, seconds: float, pause: float) ->
             sent = time.perf_counter()
             answers = await _rerun(socket, request)
             milliseconds = 1000 * (time.perf_counter() - sent)
-            (chart,) = (each for answer in answers for each in answer.delta.new_element.vega_lite_chart.datasets)
+            sent_data = (answer.delta.new_element.bidi_component.json for answer in answers)
+            chart = [json.loads(each)["html"] for each in sent_data if each]
             setting = Setting((replace(sharp, shift=tenths / 10), blunt), seed=number)
-            moves.append(Move(setting, milliseconds, chart.data.data))
+            moves.append(Move(setting, milliseconds, chart))
     return moves
 
 
@@ -144,7 +145,8 @@ async def _lesson(server: Server, students: range, seconds: float, pause: float)
 
 
 def _is_their_own(move: Move) -> bool:
-    return move.chart == packed_chart({0: play(move.setting)})["datasets"][DATASET]
+    expected = Drawn.of(play(move.setting))
+    return move.chart == [expected.plots, expected.numbers]
 
 
 def _report(what: str, figure: str, met: bool, target: str) -> bool:

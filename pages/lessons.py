@@ -3,27 +3,21 @@
 import streamlit as st
 
 from dashboard_core.lessons import LESSONS
-from dashboard_ui.lessons import drawing, guided, playground, real
+from dashboard_ui.lessons import bar, classroom, contents, drawing, guided, playground, real
 
-st.html(drawing.style())
+drawing.apply_style()
+seat = classroom.take_seat()
+chosen = contents.asked_for() or contents.PLAYGROUND
+if seat:
+    classroom.keep_up(seat, chosen)
 with st.container(key="lessons", gap="xsmall"):
-    chosen = st.segmented_control(
-        "Lesson",
-        guided.CONTENTS,
-        default=guided.PLAYGROUND,
-        required=True,
-        key="lesson",
-        on_change=guided.forget_position,
-        label_visibility="collapsed",
-        width="stretch",
-        bind="query-params",
-    )
+    bar.show(chosen, seat)
+    classroom.explain_problem()
+    if not contents.asked_for():
+        st.warning("The link names no lesson here, so this is the playground. The lessons are in the list above.")
     if chosen in LESSONS:
-        st.title(LESSONS[chosen].title, anchor=False)
-        guided.show(LESSONS[chosen])
-    elif chosen == guided.REAL_MODEL:
-        st.title("Now with a real model", anchor=False)
+        guided.show(LESSONS[chosen], seat)
+    elif chosen == contents.REAL_MODEL:
         real.show()
     else:
-        st.title("Why a high AUC is not enough", anchor=False)
         playground.show()

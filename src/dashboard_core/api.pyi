@@ -12,6 +12,7 @@ from .data.read import (
 )
 from .errors import InputError as InputError
 from .report import build_report as build_report, format_of as format_of, write_report as write_report
+from .report.course import lessons_page as lessons_page
 from .report.plan import plan_document as plan_document, write_plan as write_plan
 from .report.reproduction import reproduction_zip as reproduction_zip, write_reproduction as write_reproduction
 from .report.simpler import points_sheet as points_sheet, write_points_sheet as write_points_sheet

@@ -1,57 +1,99 @@
+from dataclasses import replace
+
 from playwright.sync_api import expect
 
+from benchmarks.dashboard import running_server
 from dashboard_core.lessons import LESSONS
 from dashboard_core.lessons.exhibit import shown
 from dashboard_core.lessons.playground import Pretend, Setting, play
+from tests.browser.screens import PHONE, PROJECTOR, drag, share_the_screen, unreadable
+
+SHIFT = LESSONS["Shift"]
 
 
-def chart(visitor):
-    return visitor.main.locator("svg.marks")
+def numbers(visitor):
+    return visitor.main.locator(".scoreboard")
 
 
-def mean_risk(exhibit, model):
-    return shown("mean_risk", exhibit.numbers[model]["mean_risk"])
+def number(exhibit, model, metric):
+    return shown(metric, exhibit.numbers[model][metric])
 
 
-def test_the_playground_follows_its_link_and_fills_one_screen(visitor):
-    visitor.open("lessons?lesson=nonsense&prevalence=nan&people=7&auc_a=5&draw=-1&shift_a=1")
-    linked, moved = (play(Setting((Pretend(0.85, shift), Pretend(0.75)))) for shift in (1, 1.1))
-    expect(chart(visitor)).to_contain_text(mean_risk(linked, "Model A"))
-    visitor.page.get_by_role("slider", name="shift").first.press("ArrowRight")
-    expect(chart(visitor)).to_contain_text(mean_risk(moved, "Model A"))
-    assert visitor.page.url.endswith("lessons?shift_a=1.1")
-    for width, height in ((1366, 768), (1920, 1080)):
-        visitor.page.set_viewport_size({"width": width, "height": height})
-        visitor.settle()
-        assert visitor.main.evaluate("main => main.scrollHeight <= main.clientHeight")
-        assert chart(visitor).get_by_text("Spread of risks").bounding_box()["x"] > 0.75 * width
-    assert not visitor.faults()
+def guess(visitor, words):
+    return visitor.main.locator(".guess").filter(has_text=words)
 
 
-def test_a_lesson_asks_first_then_follows_the_drag_and_keeps_its_place(visitor):
-    lesson = LESSONS["Shift"]
-    visitor.open("lessons?lesson=Shift")
-    expect(visitor.main).not_to_contain_text(lesson.keep)
-    visitor.click("It sags")
-    expect(visitor.main).to_contain_text(lesson.keep)
-    visitor.main.locator(".vega-bind input").press("Home")
-    lowest = lesson.stage(lesson.slider.low, 1)
-    expect(chart(visitor)).to_contain_text(mean_risk(lowest, "Shifted"))
-    expect(visitor.main).to_contain_text(lowest.reading)
-    expect(visitor.page).to_have_url(f"{visitor.url}/lessons?lesson=Shift&at=-2")
-    visitor.page.reload()
-    expect(chart(visitor)).to_contain_text(mean_risk(lowest, "Shifted"))
-    visitor.click("Next lesson")
-    expect(visitor.button(LESSONS["Slope"].answer)).to_be_visible()
-    visitor.main.get_by_role("radio", name="Shift").click()
-    expect(visitor.main).to_contain_text(lesson.stage(lesson.slider.start, 1).reading)
-    assert not visitor.faults()
+def assert_sliders_share_the_screen_with_their_plots(visitor):
+    for slider in visitor.main.get_by_test_id("stSlider").all():
+        slider.evaluate("slider => slider.scrollIntoView({block: 'end'})")
+        assert share_the_screen(slider, visitor.main.locator(".plots")), slider.inner_text()
+    assert not unreadable(visitor.main, PHONE)
 
 
-def test_a_real_model_comes_from_the_sample_when_no_study_is_open(visitor):
-    visitor.open("lessons?lesson=Real+model&repair=true")
-    expect(chart(visitor)).to_contain_text("Repaired")
+def assert_fits_a_projector(visitor):
+    visitor.page.set_viewport_size(PROJECTOR.options["viewport"])
+    visitor.settle()
+    assert visitor.main.evaluate("main => main.scrollHeight <= main.clientHeight")
+    assert not unreadable(visitor.main, PROJECTOR)
+
+
+def test_the_playground_and_the_real_model_follow_a_link_a_finger_and_a_typed_threshold(new_visitor, server):
+    visitor = new_visitor(server, **PHONE.options)
+    visitor.open("lessons?lesson=nonsense&prevalence=nan&people=7&auc_a=5&draw=-1&threshold=inf&shift_a=0")
+    expect(visitor.main).to_contain_text("The link names no lesson")
+    linked, moved = (Setting((Pretend(0.85, shift), Pretend(0.75))) for shift in (0, 3))
+    expect(numbers(visitor)).to_contain_text(number(play(linked), "Model A", "mean_risk"))
+    shift = visitor.main.locator(".st-key-shift_a")
+    shift.evaluate("slider => slider.scrollIntoView({block: 'end'})")
+    thumb = shift.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
+    drag(visitor.page, shift.bounding_box() | {"y": thumb["y"], "height": thumb["height"]}, 0.5, 1.05)()
+    expect(numbers(visitor)).to_contain_text(number(play(moved), "Model A", "mean_risk"))
+    visitor.fill("Or type it, %", "7.5")
+    expect(numbers(visitor)).to_contain_text(number(play(replace(moved, threshold=0.075)), "Model B", "flagged"))
+    assert "threshold=7.5" in visitor.page.url and "shift_a=3" in visitor.page.url
+    assert_sliders_share_the_screen_with_their_plots(visitor)
+
+    visitor.main.get_by_role("combobox", name="Lesson").tap()
+    visitor.page.keyboard.press("End")
+    visitor.page.get_by_role("option", name="Real model").tap()
+    visitor.main.get_by_text("Repair by recalibrating").tap()
+    expect(numbers(visitor)).to_contain_text("Repaired")
     expect(visitor.main).to_contain_text("2,105 held-out people")
+    assert_sliders_share_the_screen_with_their_plots(visitor)
+    assert_fits_a_projector(visitor)
+    visitor.open("lessons")
+    expect(numbers(visitor)).to_contain_text("Model B")
+    assert_fits_a_projector(visitor)
+    visitor.click("Class")
+    expect(visitor.page.get_by_text("Students cannot reach this server")).to_be_visible()
+    assert not visitor.faults()
+
+
+def test_a_lesson_asks_first_then_follows_the_drag_by_itself_and_keeps_its_place(new_visitor, server):
+    visitor, sent = new_visitor(server, **PHONE.options), []
+    visitor.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    visitor.open("lessons?lesson=shift")
+    expect(visitor.main).not_to_contain_text(SHIFT.keep)
+    guess(visitor, "It sags").tap()
+    expect(visitor.main).to_contain_text("You guessed “It sags”")
+    visitor.settle()
+    slider, lowest = visitor.main.get_by_role("slider"), SHIFT.stage(SHIFT.slider.low, 1)
+    assert share_the_screen(slider, visitor.main.locator(".plots")) and not unreadable(visitor.main, PHONE)
+    before = len(sent)
+    let_go = drag(visitor.page, slider.bounding_box(), 0.875, 0)
+    expect(visitor.main).to_contain_text(lowest.reading)
+    assert len(sent) == before > 0
+    let_go()
+    expect(visitor.page).to_have_url(f"{visitor.url}/lessons?lesson=shift&at=-2")
+    assert_fits_a_projector(visitor)
+    expect(numbers(visitor)).to_contain_text(number(lowest, "Shifted", "mean_risk"))
+    visitor.click("Next lesson")
+    expect(guess(visitor, LESSONS["Slope"].answer)).to_be_visible()
+    visitor.page.go_back()
+    expect(visitor.main).to_contain_text(lowest.reading)
+    visitor.page.reload()
+    expect(visitor.main).to_contain_text(lowest.reading)
+    assert not visitor.faults()
 
 
 def test_a_real_model_comes_from_the_open_study(with_study, binary_study):
@@ -59,4 +101,47 @@ def test_a_real_model_comes_from_the_open_study(with_study, binary_study):
     visitor.open("lessons?lesson=Real+model")
     half = (len(binary_study.fits[0].held_out[0].rows) + 1) // 2
     expect(visitor.main).to_contain_text(f"{half:,} held-out people")
-    expect(chart(visitor)).to_contain_text("Distorted")
+    expect(numbers(visitor)).to_contain_text("Distorted")
+
+
+def test_a_class_pools_its_guesses_on_a_server_with_uploads_off(new_visitor, tmp_path):
+    # Chromium takes any name under localhost for this machine.
+    settings = {"COHORTBENCH_UPLOADS": "off", "COHORTBENCH_HOSTS": "teacher.localhost", "COHORTBENCH_WORKERS": "1"}
+    with running_server(tmp_path, settings) as local:
+        server = replace(local, url=local.url.replace("localhost", "teacher.localhost"))
+        teacher, student = new_visitor(server, **PROJECTOR.options), new_visitor(server, **PHONE.options)
+        teacher.open("lessons?lesson=Shift")
+        teacher.click("Class")
+        teacher.click("Start a class")
+        invitation, tally = teacher.main.locator(".st-key-invitation"), teacher.main.locator(".tally strong")
+        code = invitation.get_by_role("heading").inner_text()
+        expect(invitation).to_contain_text(f"{server.url}/lessons?class={code}")
+        expect(invitation.get_by_role("img", name="QR code")).to_be_visible()
+
+        student.open("lessons?lesson=Harm&class=AAAAA")
+        expect(student.main).to_contain_text("No class has the code “AAAAA”")
+        student.click("Class")
+        student.page.get_by_label("Class code").fill(code.lower())
+        student.button("Join").tap()
+        guess(student, SHIFT.guesses[0]).tap()
+        expect(tally).to_have_text(["1", "0", "0"])
+        student.open(f"lessons?lesson=Shift&at=0&class={code}")
+        expect(guess(student, SHIFT.guesses[0])).to_have_attribute("aria-pressed", "true")
+        guess(student, SHIFT.guesses[1]).tap()
+        expect(tally).to_have_text(["0", "1", "0"])
+        expect(student.main.locator(".tally, .keep").or_(student.button("Reveal"))).to_have_count(0)
+
+        teacher.page.reload()
+        expect(tally).to_have_text(["0", "1", "0"])
+        expect(invitation).to_contain_text("1 joined")
+        assert_fits_a_projector(teacher)
+        teacher.click("Reveal")
+        expect(teacher.main).to_contain_text("1 of 1 guessed it")
+        expect(student.main).to_contain_text("Right.")
+        expect(student.button("Ask again")).to_have_count(0)
+        teacher.click("Next lesson")
+        expect(student.main).to_contain_text(LESSONS["Slope"].question)
+        teacher.click(f"Class {code}")
+        teacher.click("End the class")
+        expect(student.main).to_contain_text("The class has ended")
+        assert not teacher.faults() and not student.faults()

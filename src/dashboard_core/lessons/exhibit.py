@@ -1,21 +1,17 @@
 """What a lesson shows, as data: a row of panels, the marks in them, and a scoreboard of numbers."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
-import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 # A trace is one of many faint lines. A word and a figure are centred text, small and large.
 Curve = Literal["band", "guide", "line", "outline", "trace", "truth", "interval", "point", "corner"]
-Shape = Curve | Literal["label", "word", "figure", "heading", "name", "cell"]
+Shape = Curve | Literal["label", "word", "figure"]
 Numbers = dict[str, dict[str, float]]
 NO_MODEL = -1
-SCOREBOARD = -1
 
 # Each metric's heading, and its format.
 HEADINGS = {
@@ -78,18 +74,6 @@ class Exhibit:
     notes: tuple[str, ...] = ()
 
 
-class _Placed(NamedTuple):
-    panel: int
-    path: int
-    model: int
-    shape: str
-    text: str
-    points: bytes
-
-
-_COMPACT = {"panel": "int8", "path": "int16", "model": "int8", "shape": "category", "text": "category"}
-
-
 def corners(across: tuple[float, float], up: tuple[float, float]) -> Mark:
     """Unseen points that hold a panel's axes still while its curves move."""
     return Mark("corner", across, up)
@@ -114,39 +98,3 @@ def table_marks(rows: Sequence[str], columns: Sequence[str], cells: Sequence[Seq
 
 def shown(metric: str, value: float) -> str:
     return "–" if math.isnan(value) else format(value, HEADINGS[metric][1]).replace("-", "−")
-
-
-def marks_table(exhibits: Mapping[float, Exhibit]) -> pd.DataFrame:
-    """One row for each point to draw, at each position of a slider. `path` tells one mark's points from another's.
-
-    A mark that is the same at every position is listed once, as `always`, so a drag has less to redraw.
-    """
-    positions: dict[_Placed, list[float]] = defaultdict(list)
-    for position, exhibit in exhibits.items():
-        for panel, marks in [*enumerate(exhibit.panels.values()), (SCOREBOARD, _scoreboard(exhibit.numbers))]:
-            for path, mark in enumerate(marks):
-                points = np.stack(np.broadcast_arrays(np.atleast_1d(mark.x), mark.y, mark.y2), axis=1, dtype=np.float32)
-                positions[_Placed(panel, path, mark.model, mark.shape, mark.text, points.tobytes())].append(position)
-    listed = pd.DataFrame(
-        [
-            (*placed, position, len(at) == len(exhibits))
-            for placed, at in positions.items()
-            for position in (at[:1] if len(at) == len(exhibits) else at)
-        ],
-        columns=[*_Placed._fields, "position", "always"],
-    )
-    arrays = [np.frombuffer(each, np.float32).reshape(-1, 3) for each in listed.pop("points")]
-    rows = listed.astype(_COMPACT).take(np.arange(len(listed)).repeat([len(each) for each in arrays]))
-    x, y, y2 = np.concatenate(arrays).T
-    return rows.reset_index(drop=True).assign(x=x, y=y, y2=y2)
-
-
-def _scoreboard(numbers: Numbers) -> list[Mark]:
-    """Text on a grid: x is the share of the way across the numbers, and y is the row."""
-    metrics = list(next(iter(numbers.values())))
-    columns = {metric: (column + 1) / len(metrics) for column, metric in enumerate(metrics)}
-    marks = [Mark("heading", x, 0, text=HEADINGS[metric][0]) for metric, x in columns.items()]
-    for model, (name, values) in enumerate(numbers.items()):
-        marks.append(Mark("name", 0, model + 1, model, text=name))
-        marks += [Mark("cell", x, model + 1, model, text=shown(key, values[key])) for key, x in columns.items()]
-    return marks

@@ -3,25 +3,34 @@
 import base64
 import hashlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dashboard_core.charts.lettering import font_css
 from dashboard_core.charts.printed.image import IMAGE_SCRIPT, order_for
 from dashboard_core.report.content import LEFT_TO_AUTHOR, Report, unbroken
 
+if TYPE_CHECKING:
+    from jinja2 import Template
+
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-def to_html(report: Report) -> bytes:
+def template(name: str) -> "Template":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
-    from plotly.offline import get_plotlyjs
 
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters |= {"kind": lambda block: type(block).__name__, "unbroken": unbroken}
+    return environment.get_template(name)
+
+
+def to_html(report: Report) -> bytes:
+    from plotly.offline import get_plotlyjs
+
     drawing = IMAGE_SCRIPT + (TEMPLATES / "draw.js").read_text(encoding="utf-8")
     scripts = [get_plotlyjs(), drawing] if report.figures else []
-    page = environment.get_template("report.html").render(
+    page = template("report.html").render(
         report=report,
         left_to_author=LEFT_TO_AUTHOR,
         fonts=font_css() if report.figures else "",
@@ -29,12 +38,12 @@ def to_html(report: Report) -> bytes:
             figure.file_name: {**order_for(figure.drawn, figure.caption), "fonts": ""} for figure in report.figures
         },
         scripts=scripts,
-        policy=_policy(scripts),
+        policy=content_policy(scripts),
     )
     return page.encode(errors="replace")
 
 
-def _policy(scripts: list[str]) -> str:
+def content_policy(scripts: list[str]) -> str:
     """Only these very scripts may run. Plotly styles its charts inline, and saves an image through a blob."""
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests) or "'none'"

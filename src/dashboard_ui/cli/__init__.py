@@ -9,7 +9,19 @@ import click
 
 from dashboard_core.errors import InputError
 from dashboard_core.files import reason_for
-from dashboard_ui.cli import evidence, export, progress, reading, report, results, screening, simplify, training, use
+from dashboard_ui.cli import (
+    evidence,
+    export,
+    lessons,
+    progress,
+    reading,
+    report,
+    results,
+    screening,
+    simplify,
+    training,
+    use,
+)
 
 FAILED, BAD_INPUT = 1, 2
 
@@ -76,5 +88,6 @@ for command in (
     screening.screen,
     export.export,
     use.equation,
+    lessons.lessons,
 ):
     main.add_command(command)

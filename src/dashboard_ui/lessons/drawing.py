@@ -1,59 +1,59 @@
-"""Putting an exhibit on the page."""
+"""Putting lessons on the page. The drawing itself is the core's, and the file for a course shares it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
-import pyarrow as pa
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from dashboard_core.charts.lessons import DATASET, lesson_chart
-from dashboard_core.lessons.exhibit import Exhibit, marks_table
-from dashboard_core.lessons.lesson import Slider
+from dashboard_core.charts.lessons import asset, plots_html, scoreboard_html
+from dashboard_core.lessons.exhibit import Exhibit
 from dashboard_ui.widgets.downloads import download
-from dashboard_ui.widgets.text import literal
+
+
+class Drawn(NamedTuple):
+    exhibit: Exhibit
+    plots: str
+    numbers: str
+
+    @classmethod
+    def of(cls, exhibit: Exhibit) -> "Drawn":
+        return cls(exhibit, plots_html(exhibit), scoreboard_html(exhibit))
 
 
 @cache
-def style() -> str:
-    return f"<style>{Path(__file__).with_name('lessons.css').read_text(encoding='utf-8')}</style>"
+def _file(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
-def packed_chart(exhibits: Mapping[float, Exhibit], slider: Slider | None = None) -> dict[str, Any]:
-    """The chart with its data already in the form that Streamlit sends, so that a remembered one costs nothing."""
-    first = next(iter(exhibits.values()))
-    table = pa.Table.from_pandas(marks_table(exhibits), preserve_index=False)
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    spec = lesson_chart(tuple(first.panels), len(first.numbers), slider)
-    return {**spec, "datasets": {DATASET: sink.getvalue().to_pybytes()}}
+def apply_style() -> None:
+    st.html(f"<style>{asset('lesson.css')}{_file('page.css')}</style>")
 
 
-def draw(chart: dict[str, Any], **options: Any) -> Any:
-    alt = "Plots of the models, above a table of their numbers"
-    return st.container(key="exhibit").vega_lite_chart(spec=chart, width="stretch", alt=alt, **options)
+def mount(key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> None:
+    """`data` has `html` to show as it is, or a `lesson` to play."""
+    script = asset("player.js") + _file("page.js")
+    st.components.v2.component("lesson", js=script, isolate_styles=False)(key=key, data=data, **callbacks)
 
 
-def explain(exhibit: Exhibit) -> None:
-    """What the numbers show, unless something about them needs explaining first."""
-    if exhibit.notes:
-        st.markdown(":orange[:material/warning:] " + literal(" ".join(exhibit.notes)))
-    else:
-        st.markdown(f"**{literal(exhibit.reading)}**")
+def draw(drawn: Drawn) -> None:
+    """In two parts, so that a phone can keep the plots in view and put the sliders before the numbers."""
+    mount("plots", {"html": drawn.plots})
+    mount("numbers", {"html": drawn.numbers})
 
 
-def footer(caption: str, exhibit: Exhibit) -> DeltaGenerator:
-    row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-    with row:
+def footer(caption: str, exhibit: Exhibit) -> None:
+    with st.container(key="footer", horizontal=True, vertical_alignment="center"):
         st.caption(caption, width="stretch")
-        download(
-            "Numbers",
-            lambda: pd.DataFrame(exhibit.numbers).T.to_csv(index_label="model"),
-            "lesson-numbers.csv",
-            type="tertiary",
-        )
-    return row
+        offer_numbers(exhibit)
+
+
+def offer_numbers(exhibit: Exhibit) -> None:
+    download(
+        "Numbers",
+        lambda: pd.DataFrame(exhibit.numbers).T.to_csv(index_label="model"),
+        "lesson-numbers.csv",
+        type="tertiary",
+    )

@@ -1,85 +1,108 @@
-"""One guided lesson: the question, the guess, and then the reveal."""
+"""One guided lesson: the question, the guess, and then the reveal, alone or with a class."""
 
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
-from uuid import uuid4
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from dashboard_core.charts.lessons import SELECTION, with_slider_at
+from dashboard_core.charts.lessons import question_of, reveal_of
 from dashboard_core.lessons import LESSONS
 from dashboard_core.lessons.exhibit import Exhibit
 from dashboard_core.lessons.lesson import Lesson
-from dashboard_ui.lessons import drawing
+from dashboard_core.phrases import counted
+from dashboard_ui.lessons import contents, drawing, invitation
+from dashboard_ui.lessons.classroom import Seat
+from dashboard_ui.widgets.bound import attempt
 
-PLAYGROUND, REAL_MODEL = "Playground", "Real model"
-CONTENTS = (PLAYGROUND, *LESSONS, REAL_MODEL)
+PLAYER, GUESSES = "player", "lessons.guesses"
 NO_GUESS = ""
 
 
-@dataclass
-class _Opened:
-    """The chart that is on the page. Its slider runs in the browser, and reports where it has got to."""
-
-    lesson: str
-    first: float
-    now: float
-    key: str = field(default_factory=lambda: f"lessons.chart.{uuid4()}")
-
-    def follow_drag(self) -> None:
-        chosen = st.session_state[self.key].selection.get(SELECTION)
-        if chosen and chosen[0]["position"] != self.now:
-            self.now = chosen[0]["position"]
-            st.query_params["at"] = f"{self.now:g}"
+def show(lesson: Lesson, seat: Seat | None) -> None:
+    if seat is None:
+        _alone(lesson)
+    elif seat.is_teacher:
+        _teach(lesson, seat)
+    else:
+        _attend(lesson, seat)
 
 
-def show(lesson: Lesson) -> None:
+def _alone(lesson: Lesson) -> None:
     """A link that names a position was copied from the reveal, so it opens there."""
-    guesses = st.session_state.setdefault("lessons.guesses", {})
-    if lesson.key not in guesses and "at" not in st.query_params:
-        _ask(lesson, guesses)
+    guesses = st.session_state.setdefault(GUESSES, {})
+    if lesson.key in guesses or "at" in st.query_params:
+        with _reveal(lesson, guess=guesses.setdefault(lesson.key, NO_GUESS)):
+            _offer_next(lesson)
+    else:
+        _play(lesson, question_of(lesson), partial(guesses.__setitem__, lesson.key))
+        st.button("Just show me", type="tertiary", on_click=guesses.update, args=({lesson.key: NO_GUESS},))
+
+
+def _attend(lesson: Lesson, seat: Seat) -> None:
+    """The answer waits for the teacher, so that the pooled guesses are guesses."""
+    guess = seat.room.guess_of(seat.visitor, lesson)
+    if seat.room.is_revealed(lesson):
+        with _reveal(lesson, guess=guess):
+            _offer_next(lesson)
         return
-    guess = guesses.setdefault(lesson.key, NO_GUESS)
-    mark = {lesson.answer: ":green[:material/check_circle: **Right.**]", NO_GUESS: ""}
-    st.markdown(f"{lesson.question} **{lesson.answer}.** {mark.get(guess, f':orange[You guessed “{guess}”.]')}")
-    _reveal(lesson)
-
-
-def forget_position() -> None:
     st.query_params.pop("at", None)
+    _play(lesson, question_of(lesson), partial(attempt, seat.room.guess, seat.visitor, lesson), guess=guess)
+    st.markdown(
+        ("**Your guess is in.** You can change it until" if guess else "Choose one. The answer comes when")
+        + " your teacher reveals it. To go on by yourself, leave the class."
+    )
 
 
-def _ask(lesson: Lesson, guesses: dict[str, str]) -> None:
-    st.container(key="question").markdown(lesson.question)
-    with st.container(key="guesses", horizontal=True):
-        for guess in lesson.guesses:
-            st.button(guess, on_click=guesses.update, args=({lesson.key: guess},))
-    st.button("Just show me", type="tertiary", on_click=guesses.update, args=({lesson.key: NO_GUESS},))
+def _teach(lesson: Lesson, seat: Seat) -> None:
+    room, asked = seat.room, (seat.visitor, lesson)
+    tally = room.tally(*asked)
+    if room.is_revealed(lesson):
+        with _reveal(lesson, tally=tally):
+            st.button("Ask again", type="tertiary", help="Clears the guesses.", on_click=room.ask_again, args=asked)
+            _offer_next(lesson)
+        return
+    st.query_params.pop("at", None)
+    with st.container(key="asking"):
+        with st.container():
+            _play(lesson, question_of(lesson), tally=tally)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.button("Reveal", type="primary", on_click=room.reveal, args=asked)
+                st.markdown(f"{counted(sum(tally), 'guess', 'guesses')} so far")
+        invitation.show(room.code, room.size, "invitation")
 
 
-def _reveal(lesson: Lesson) -> None:
-    exhibits, chart = _prepared(lesson.key)
-    position = lesson.slider.read(st.query_params.get("at"))
-    # The chart keeps the position at which it opened, or it would be redrawn under the drag. It opens anew when the
-    # address changes by other means, such as the Back button.
-    opened = st.session_state.get("lessons.opened")
-    if opened is None or opened.key not in st.session_state or (opened.lesson, opened.now) != (lesson.key, position):
-        opened = st.session_state["lessons.opened"] = _Opened(lesson.key, position, position)
-    drawing.draw(with_slider_at(chart, opened.first), key=opened.key, on_select=opened.follow_drag)
-    drawing.explain(exhibits[position])
-    st.info(f"**{lesson.keep}**", icon=":material/bookmark:")
-    footer = drawing.footer(f"{lesson.try_this} The people are simulated.", exhibits[position])
-    footer.button("Next lesson", type="primary", on_click=_go_on, args=(lesson,))
+def _reveal(lesson: Lesson, **state: Any) -> DeltaGenerator:
+    """Gives the row under it, for buttons."""
+    exhibits, revealed = _prepared(lesson.key)
+    _play(lesson, revealed, **state)
+    row = st.container(key="footer", horizontal=True, horizontal_alignment="right", vertical_alignment="center")
+    with row:
+        drawing.offer_numbers(exhibits[lesson.slider.read(st.query_params.get("at"))])
+    return row
 
 
-def _go_on(lesson: Lesson) -> None:
-    forget_position()
-    st.session_state["lesson"] = CONTENTS[CONTENTS.index(lesson.key) + 1]
+def _offer_next(lesson: Lesson) -> None:
+    st.button("Next lesson", type="primary", on_click=contents.go_on, args=(lesson.key,))
+
+
+def _play(lesson: Lesson, shown: dict[str, Any], save: Callable[[str], None] | None = None, **state: Any) -> None:
+    """The slider runs in the browser. It reports where it was let go, for the address and the numbers to download."""
+    key = f"{PLAYER}-{lesson.key}"
+
+    def take_guess() -> None:
+        if save and (guess := st.session_state[key].get("guess")) in lesson.guesses:
+            save(guess)
+
+    def note_position() -> None:
+        st.query_params["at"] = f"{lesson.slider.read(st.session_state[key].get('move')):g}"
+
+    drawing.mount(key, {"lesson": shown, **state}, on_guess_change=take_guess, on_move_change=note_position)
 
 
 @cache
 def _prepared(key: str) -> tuple[dict[float, Exhibit], dict[str, Any]]:
     """Shared by all visitors, who therefore see the same people."""
     exhibits = LESSONS[key].exhibits()
-    return exhibits, drawing.packed_chart(exhibits, LESSONS[key].slider)
+    return exhibits, reveal_of(LESSONS[key], exhibits)

@@ -1,12 +1,10 @@
 """The same distortions and the repair, on a model from the open study or from the real sample."""
 
 from functools import lru_cache
-from typing import Any
 
 import streamlit as st
 
 from dashboard_core import api
-from dashboard_core.lessons.exhibit import Exhibit
 from dashboard_core.lessons.real import Halves, choices, spoil_and_mend
 from dashboard_core.samples.catalogue import sample
 from dashboard_ui import workspace
@@ -22,32 +20,31 @@ def show() -> None:
     own = mine.memo("lessons.choices", lambda: choices(study)) if study else {}
     name = st.selectbox("Model", [*own, SAMPLE_MODEL], key="lessons.model", label_visibility="collapsed")
     halves = mine.memo(("lessons.halves", name), own[name].halves) if name in own else _sample_halves()
-    places = controls.row(4)
-    sliders = (
-        controls.shift(places[0], "Shift", "shift", 1.0),
-        controls.slope(places[1], "Slope", "slope", 2.0),
-        controls.threshold(places[2], "cut", halves.prevalence),
-        places[3].toggle("Repair by recalibrating", key="repair", bind="query-params"),
-    )
-    # What comes from a visitor's own study is remembered nowhere but in their workspace.
-    exhibit, chart = _drawn(halves, sliders) if name in own else _sample_drawn(sliders)
-    drawing.draw(chart)
-    drawing.explain(exhibit)
+    with st.container(key="exhibit", gap="xsmall"):
+        with st.container(key="controls"):
+            sliders = (
+                controls.shift("Shift", "shift", 1.0),
+                controls.slope("Slope", "slope", 2.0),
+                controls.threshold("cut", halves.prevalence),
+                st.toggle("Repair by recalibrating", key="repair", bind="query-params"),
+            )
+        # What comes from a visitor's own study is remembered nowhere but in their workspace.
+        drawn = _drawn(halves, sliders) if name in own else _sample_drawn(sliders)
+        drawing.draw(drawn)
     source = "Numbers therefore differ from your study's." if name in own else "Data: NHANES 2017-2018, CDC/NCHS."
     drawing.footer(
         f"The plots show {halves.judged.event.size:,} held-out people, and the repair is learnt from "
         f"{halves.spare.event.size:,} others. {source}",
-        exhibit,
+        drawn.exhibit,
     )
 
 
-def _drawn(halves: Halves, sliders: Sliders) -> tuple[Exhibit, dict[str, Any]]:
-    exhibit = spoil_and_mend(halves, *sliders)
-    return exhibit, drawing.packed_chart({0: exhibit})
+def _drawn(halves: Halves, sliders: Sliders) -> drawing.Drawn:
+    return drawing.Drawn.of(spoil_and_mend(halves, *sliders))
 
 
 @lru_cache(maxsize=128)
-def _sample_drawn(sliders: Sliders) -> tuple[Exhibit, dict[str, Any]]:
+def _sample_drawn(sliders: Sliders) -> drawing.Drawn:
     return _drawn(_sample_halves(), sliders)
 
 

@@ -120,13 +120,15 @@ def percent_slider(label: str, key: str, results: Results, options: Sequence[flo
     return chosen
 
 
-def slide_or_type(label: str, key: str, share: float, save: Callable[[float], None], options: Sequence[float]) -> None:
+def slide_or_type(
+    label: str, key: str, share: float, save: Callable[[float], None], options: Sequence[float], help: str | None = None
+) -> None:
     """A threshold, on a slider of round `options` and in a box that takes any per cent."""
     options = sorted({*options, share})
     low, high = min(options[0], THRESHOLDS[0]), max(options[-1], THRESHOLDS[1])
     limits = {"min_value": round(100 * low, 8), "max_value": round(100 * high, 8), "step": 0.5, "format": "%.10g"}
     with st.container(horizontal=True, vertical_alignment="center", gap="medium", width=620):
-        bound(st.select_slider, label, key, share, save, options=options, format_func=_percent)
+        bound(st.select_slider, label, key, share, save, options=options, format_func=_percent, help=help)
         bound(
             st.number_input,
             "Or type it, %",

@@ -1,10 +1,12 @@
+import re
 from itertools import product
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from dashboard_core.lessons.exhibit import SCOREBOARD, marks_table
+from dashboard_core.charts.lessons import plots_html, scoreboard_html
 from dashboard_core.lessons.people import distort, draw_people
 from dashboard_core.lessons.playground import Pretend, Setting, play
 from dashboard_core.lessons.views import CALIBRATION
@@ -24,12 +26,11 @@ def test_the_scoreboard_agrees_with_a_count_by_other_means():
     risk = distort(people.true_risk(0.85), 0.2, shift=2)
     flagged = risk >= 0.3
     benefit = (np.sum(flagged & people.event) - np.sum(flagged & ~people.event) * 3 / 7) / 2000
-    marks = marks_table({0: play(Setting())})
-    cells = marks.query(
-        "panel == @SCOREBOARD and shape == 'cell' and model == 0", local_dict={"SCOREBOARD": SCOREBOARD}
-    )
+    first_model = BeautifulSoup(scoreboard_html(play(Setting())), "html.parser").select("tr:nth-child(2) td")
     expected = [roc_auc_score(people.event, risk), brier_score_loss(people.event, risk), benefit]
-    assert {f"{value:.3f}".replace("-", "−") for value in expected} | {f"{flagged.sum():,}"} <= set(cells["text"])
+    assert {f"{value:.3f}".replace("-", "−") for value in expected} | {f"{flagged.sum():,}"} <= {
+        cell.text for cell in first_model
+    }
 
 
 def test_the_true_calibration_curve_undoes_the_shift():
@@ -82,16 +83,4 @@ def test_at_every_extreme_a_missing_number_has_a_note():
         setting = Setting((Pretend(auc, shift, slope),), prevalence, people, threshold, seed)
         exhibit = play(setting)
         assert exhibit.notes or np.isfinite(list(exhibit.numbers["Model A"].values())).all(), setting
-        assert not np.isinf(marks_table({0: exhibit})[["x", "y", "y2"]]).any(axis=None), setting
-
-
-def test_each_position_of_a_slider_draws_just_what_it_would_alone():
-    exhibits = {shift: play(Setting((Pretend(0.8), Pretend(0.8, shift)), people=200)) for shift in (0, 1, 2)}
-    together = marks_table(exhibits)
-    assert together["always"].any()
-    for shift, exhibit in exhibits.items():
-        drawn, alone = (
-            marks.drop(columns=["position", "always"]).astype(str).sort_values(["panel", "path"], kind="stable")
-            for marks in (together[together["always"] | together["position"].eq(shift)], marks_table({0: exhibit}))
-        )
-        assert drawn.reset_index(drop=True).equals(alone.reset_index(drop=True))
+        assert not re.search(r"nan|inf", plots_html(exhibit)), setting

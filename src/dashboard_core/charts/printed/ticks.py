@@ -22,7 +22,7 @@ def with_ticks(axis: Spec, traces: Sequence[Spec], letter: str, pixels: float, s
         return {**axis, "ticktext": []}
     is_log = axis.get("type") == "log"
     low, high = axis.get("range") or _extent(traces, letter, is_log, axis.get("rangemode") == "tozero")
-    for ticks, labels in _ratios(low, high) if is_log else _round_numbers(low, high, axis):
+    for ticks, labels in _ratios(low, high) if is_log else round_numbers(low, high, axis):
         places = (np.log10(ticks) if is_log else ticks) * pixels / (high - low)
         sizes = np.array([typeset(label, size).width if letter == "x" else size for label in labels])
         if np.all(np.diff(places) >= (sizes[1:] + sizes[:-1]) / 2 + LEAST_GAP[letter] * size):
@@ -46,7 +46,7 @@ def _extent(traces: Sequence[Spec], letter: str, is_log: bool, from_zero: bool) 
     return low - spare, high + spare
 
 
-def _round_numbers(low: float, high: float, axis: Spec) -> Iterator[tuple[Floats, list[str]]]:
+def round_numbers(low: float, high: float, axis: Spec) -> Iterator[tuple[Floats, list[str]]]:
     is_percent = "%" in axis.get("tickformat", "")
     first = math.floor(math.log10((high - low) / MOST_TICKS))
     for power in range(max(first, 0) if axis.get("dtick") == 1 else first, max(first, 0) + 3):
@@ -60,7 +60,7 @@ def _round_numbers(low: float, high: float, axis: Spec) -> Iterator[tuple[Floats
 def _ratios(low: float, high: float) -> Iterator[tuple[Floats, list[str]]]:
     """1, 2 and 5 in each decade, then ever fewer decades. A narrow range is all but linear."""
     if high - low < 0.7:
-        yield from _round_numbers(10**low, 10**high, {})
+        yield from round_numbers(10**low, 10**high, {})
     decades = np.arange(math.floor(low), math.ceil(high) + 1)
     thinned = (10.0 ** decades[decades % every == 0] for every in range(1, decades.size + 1))
     for ticks in (np.outer(10.0**decades, [1, 2, 5]).ravel(), *thinned):
