@@ -103,7 +103,7 @@ def _wait_until_serving(server: Server, port: int) -> None:
             if b" 200 " in connection.recv(64):
                 return
         time.sleep(0.05)
-    raise RuntimeError(f"The server did not start:\n{server.log.read_text()}")
+    raise RuntimeError(f"The server did not start:\n{server.log.read_text(errors='replace')}")
 
 
 def find_chromium(chromium: BrowserType) -> str | None:

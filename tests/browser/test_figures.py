@@ -103,7 +103,7 @@ def test_a_dark_page_downloads_figures_for_print_and_tables_as_shown(new_visitor
 
     name, path = saved(roc.get_by_role("button", name="SVG", exact=True))
     assert name == "roc-curves_study-1_marker-below-45_chosen-predictors.svg"
-    assert all(part in path.read_text() for part in ("Random forest (AUC 0.", "@font-face", 'width="177.80mm"'))
+    assert all(part in path.read_text("utf-8") for part in ("Random forest (AUC 0.", "@font-face", 'width="177.80mm"'))
     roc.get_by_label("Width in print").select_option("single")
     image = Image.open(saved(roc.get_by_role("button", name="PNG", exact=True))[1])
     assert image.info["dpi"] == pytest.approx((300, 300), abs=0.01)

@@ -37,7 +37,7 @@ def test_first_admissions_and_grouped_codes_reach_the_report(visitor, tmp_path):
     expect(visitor.main).to_contain_text("Finished: 1 model")
     visitor.go("Report")
     visitor.page.locator(".st-key-build-html button").click()
-    report = visitor.download("report.html").read_text()
+    report = visitor.download("report.html").read_text("utf-8")
     assert "Only the first row of each record_no was kept" in report and "390-459" in report
     assert "Not the first row of its record_no" in report and "Excluded: 240" in report
     assert not visitor.faults()

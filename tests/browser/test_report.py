@@ -37,7 +37,7 @@ def test_the_downloaded_report_draws_offline_and_runs_no_ones_text(with_study, p
     with page.expect_download() as image:
         buttons.first.click()
     assert image.value.suggested_filename == "figure_2_roc.svg"
-    assert "@font-face" in image.value.path().read_text()
+    assert "@font-face" in image.value.path().read_text("utf-8")
     assert page.evaluate("window.ran") is None
     assert [url for url in requests if not url.startswith(("blob:", "data:"))] == [path.as_uri()]
     assert complaints == []

@@ -22,7 +22,7 @@ def test_on_a_busy_machine_the_sample_reaches_overview_and_downloads_reach_only_
         busy.reach_overview(visitor)
         seconds, failures = busy.downloads(browser, server, visitor, times=8)
     assert (len(seconds), failures) == (8, [])
-    assert "does not exist anymore" not in server.log.read_text()
+    assert "does not exist anymore" not in server.log.read_text("utf-8")
 
     assert "auc" in pd.read_csv(visitor.download("Table (CSV)")).to_csv().lower()
     address = urljoin(server.url, visitor.button("Table (CSV)").get_attribute("href"))

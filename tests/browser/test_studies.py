@@ -41,5 +41,5 @@ def test_a_changed_cut_is_announced_and_both_results_are_kept(visitor, tmp_path)
     visitor.main.get_by_label("Study's title").fill("Typed and not entered")
     with visitor.page.expect_download() as download:
         visitor.main.get_by_text("Download the design").click()
-    assert "Typed and not entered" in download.value.path().read_text()
+    assert "Typed and not entered" in download.value.path().read_text("utf-8")
     assert not visitor.faults()

@@ -16,7 +16,7 @@ ENDLESS = {"algorithm": "boosting", "tuner": {"method": "genetic", "generations"
 def train(tmp_path):
     def train(visitor, *candidates):
         spec = simple_spec("event", predictors=PREDICTORS, validation="holdout").changed(candidates=candidates)
-        (tmp_path / "design.toml").write_text(spec.to_toml())
+        (tmp_path / "design.toml").write_text(spec.to_toml(), "utf-8")
         simulated_frame().to_csv(tmp_path / "cohort.csv", index=False)
         visitor.upload_cohort(tmp_path / "cohort.csv")
         visitor.go("Train")

@@ -50,7 +50,7 @@ def test_visitors_are_kept_apart_and_can_delete_their_data(new_visitor, server, 
 def test_training_outlives_a_refresh_and_a_killed_server(new_visitor, cohort_file, tmp_path, pool):
     spec = simple_spec("event", predictors=PREDICTORS, algorithms=["logistic", "random_forest"], validation="cv")
     spec = spec.changed(validation={"method": "cv", "repeats": 2})
-    (tmp_path / "design.toml").write_text(spec.to_toml())
+    (tmp_path / "design.toml").write_text(spec.to_toml(), "utf-8")
     how = {"environment": {"COHORTBENCH_WORKERS": "1"}, "port": free_port()}
     with running_server(tmp_path, **how) as server:
         visitor = new_visitor(server)

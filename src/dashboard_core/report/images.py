@@ -56,7 +56,7 @@ def draw(figures: Sequence[tuple[go.Figure, str]], kinds: Sequence[str]) -> list
         return _drawing.submit(asyncio.run, _draw(figures, kinds)).result()
     except ChromeNotFoundError:
         raise InputError(NO_BROWSER) from None
-    except (BrowserClosedError, BrowserDepsError, BrowserFailedError, ChannelClosedError, TimeoutError) as error:
+    except (BrowserClosedError, BrowserDepsError, BrowserFailedError, ChannelClosedError, OSError) as error:
         raise InputError(BROWSER_FAILED) from error
 
 

@@ -4,7 +4,7 @@ import os
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import Any, Protocol
 
 import psutil
@@ -85,6 +85,10 @@ class LocalWorker:
             child.start()
         self._child, self._pipe = child, pipe
         self._process = psutil.Process(child.pid)
+        # On Windows the far end stays open here until the child collects it, so an early death would end no read.
+        if pipe not in wait([pipe, child.sentinel]):
+            raise EOFError
+        pipe.recv_bytes()
         return pipe
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:

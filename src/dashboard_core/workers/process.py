@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 import traceback
@@ -28,12 +29,22 @@ def serve(pipe: Connection, parent: int) -> None:
     gc.set_threshold(100_000)
     # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
+    _give_way()
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
     with suppress(EOFError, OSError):
+        pipe.send_bytes(b"")  # It has begun.
         while True:
             pipe.send_bytes(_reply_to(pipe.recv_bytes()))
+
+
+def _give_way() -> None:
+    """The pages, and whatever else the user is doing, come first."""
+    if sys.platform == "win32":
+        import psutil
+
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(NICENESS)
 
 
 def _reply_to(request: bytes) -> bytes:

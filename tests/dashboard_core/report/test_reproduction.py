@@ -67,8 +67,8 @@ def test_weights_and_repeated_people_agree_and_no_identifier_leaves(tmp_path):
     frame = scored().assign(person=[f"MRN-{number // 3}" for number in range(300)])
     study = judged(frame, {"column": "event"}, id_column="person", weight_column="weight")
     assert_r_agrees(study, tmp_path, 11, {"sampled"})
-    assert not any("MRN" in path.read_text() for path in tmp_path.iterdir())
-    assert SCRIPT not in (tmp_path / "reproduce.R").read_text()
+    assert not any("MRN" in path.read_text("utf-8") for path in tmp_path.iterdir())
+    assert SCRIPT not in (tmp_path / "reproduce.R").read_text("utf-8")
 
 
 @needs_r

@@ -83,7 +83,7 @@ def test_the_command_prints_and_writes_a_table_as_shown(binary_study, tmp_path):
     auc = table(binary_study, "performance", metrics=["auc"]).iloc[0]
     assert printed["AUC (95% CI)"][0] == "{estimate:.3f} ({lower:.3f} to {upper:.3f})".format(**auc)
     run("--out", tmp_path / "long.csv")
-    assert (tmp_path / "long.csv").read_text() == run().stdout
+    assert (tmp_path / "long.csv").read_text("utf-8") == run().stdout
     refused = run("--out", tmp_path / "a.txt")
     assert refused.exit_code == 2 and ".csv, .docx or .xlsx" in refused.stderr
 

@@ -27,7 +27,7 @@ def test_every_record_of_a_later_check_has_words():
 
 
 def test_every_answer_that_is_no_step_has_words():
-    trees = [ast.parse(path.read_text()) for path in Path(checks.__file__).parent.glob("*.py")]
+    trees = [ast.parse(path.read_text("utf-8")) for path in Path(checks.__file__).parent.glob("*.py")]
     calls = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call)]
     choices = [call for call in calls if getattr(call.func, "id", "") == "Choice"]
     assert {call.args[0].value for call in choices if len(call.args) + len(call.keywords) == 2} == set(ANSWERS)

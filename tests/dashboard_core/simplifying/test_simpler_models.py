@@ -216,5 +216,5 @@ def test_the_commands_save_what_they_find(study, tmp_path):
         assert CliRunner().invoke(main, [*typed.split(), "--workers", "1", "--out", str(path)]).exit_code == 0
     opened = open_study(path)
     assert [fit.name for fit in opened.fits[-2:]] == ["two", "Logistic regression (best 3)"]
-    assert "60 or more" in sheet.read_text()
+    assert "60 or more" in sheet.read_text("utf-8")
     pd.testing.assert_frame_equal(table(opened, "fewer_predictors"), table(study, "fewer_predictors"))

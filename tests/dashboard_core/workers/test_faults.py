@@ -25,6 +25,7 @@ from tests.cohorts import PREDICTORS, simulated_frame
 
 ALGORITHMS = ("logistic", "random_forest", "boosting")
 SPEC = simple_spec("event", predictors=PREDICTORS, algorithms=ALGORITHMS, validation="holdout")
+not_on_windows = pytest.mark.skipif(os.name == "nt", reason="Windows' pipes send no length ahead of a message")
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,7 @@ def undisturbed(cohort, pool):
 
 def run_command(folder):
     simulated_frame().to_csv(folder / "cohort.csv", index=False)
-    (folder / "spec.toml").write_text(SPEC.to_toml())
+    (folder / "spec.toml").write_text(SPEC.to_toml(), "utf-8")
     arguments = ["run", "cohort.csv", "--spec", "spec.toml", "--workers", "1", "--out", "a.study"]
     return [sys.executable, "-m", "dashboard_ui.cli", *arguments]
 
@@ -80,7 +81,22 @@ def test_a_killed_command_leaves_no_worker_and_resumes_from_its_finished_fits(tm
     assert not partial.exists()
 
 
-@pytest.mark.parametrize("direction", ["to the worker", "from the worker"])
+def test_a_worker_killed_as_it_starts_is_replaced(monkeypatch):
+    watch = psutil.Process
+
+    def kill_the_first(pid):
+        monkeypatch.undo()
+        (worker := watch(pid)).kill()
+        return worker
+
+    with open_pool(1) as pool:
+        monkeypatch.setattr(psutil, "Process", kill_the_first)
+        job = start_call(pool, abs, -1)
+        assert job.wait(60)
+    assert (job.result, psutil.Process) == (1, watch)
+
+
+@pytest.mark.parametrize("direction", ["to the worker", pytest.param("from the worker", marks=not_on_windows)])
 def test_a_worker_killed_in_the_middle_of_a_message_is_replaced(direction, monkeypatch):
     size = 20_000_000
     message = b"x" * size
@@ -141,6 +157,7 @@ def test_the_default_number_of_workers_allows_for_memory(cores, gigabytes, worke
         assert pool.workers == workers
 
 
+@pytest.mark.skipif(os.name == "nt", reason="on Windows, Ctrl-C cannot be sent to one process alone")
 def test_ctrl_c_ends_a_command_whose_worker_does_not_answer(tmp_path):
     command = run_command(tmp_path)
     # Tests that were started in a shell's background pass on a deafness to Ctrl-C.

@@ -46,7 +46,7 @@ def test_run_then_table_then_the_saved_design_reproduces_it(folder):
     assert risks["observed"].tolist() == simulated_frame()["event"][risks["row"] - 1].tolist()
     performance = printed("table a.study performance").set_index("metric")
     assert performance.loc["auc", "estimate"] == pytest.approx(roc_auc_score(risks["observed"], risks["risk"]))
-    (folder / "spec.toml").write_text(open_study("a.study").spec.to_toml())
+    (folder / "spec.toml").write_text(open_study("a.study").spec.to_toml(), "utf-8")
     command("run cohort.csv --spec spec.toml --workers 1 --out b.study")
     pd.testing.assert_frame_equal(printed("table b.study predictions"), risks, check_exact=True)
 

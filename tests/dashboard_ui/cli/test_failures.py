@@ -23,7 +23,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs util-lin
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     simulated_frame().to_csv("cohort.csv", index=False)
-    (tmp_path / "spec.toml").write_text(SPEC.to_toml())
+    (tmp_path / "spec.toml").write_text(SPEC.to_toml(), "utf-8")
     return tmp_path
 
 
@@ -46,7 +46,7 @@ def test_a_run_that_loses_its_scheduler_says_so_keeps_the_fuller_study_and_resum
 
 def test_a_run_that_loses_a_model_saves_the_rest_with_status_3(folder):
     doomed = {"algorithm": "lasso", "recipe": {"bands": {"age": [500]}}}
-    (folder / "spec.toml").write_text(SPEC.changed(candidates=[SPEC.candidates[0], doomed]).to_toml())
+    (folder / "spec.toml").write_text(SPEC.changed(candidates=[SPEC.candidates[0], doomed]).to_toml(), "utf-8")
     result = CliRunner().invoke(main, f"{RUN} --workers 1")
     assert (result.exit_code, "only 1 of 2 models" in result.stderr) == (3, True)
     assert [fit.name for fit in open_study("a.study").fits] == ["logistic"]

@@ -154,8 +154,8 @@ def test_the_options_in_a_refusal_answer_it_and_can_be_saved():
     assert "--missing -99" in refused.stderr and "--repeats drop" in refused.stderr
     suggested = refused.stderr.splitlines()[-1].partition(": ")[2]
     command(f"{line} --match noise z {suggested} --missing -99 --repeats drop --save-matching site.toml")
-    first = Path("list.csv").read_text()
-    assert command(f"{line} --matching site.toml").exit_code == 0 and Path("list.csv").read_text() == first
+    first = Path("list.csv").read_text("utf-8")
+    assert command(f"{line} --matching site.toml").exit_code == 0 and Path("list.csv").read_text("utf-8") == first
     expected = printed("invite first.study people.csv --model logistic --threshold 0.4")
     pd.testing.assert_frame_equal(pd.read_csv("list.csv"), expected, rtol=1e-4)
 

@@ -112,7 +112,8 @@ def as_text(values: pa.Array) -> pa.Array:
     if pa.types.is_boolean(values.type):
         return pc.if_else(values, "True", "False")
     if pa.types.is_timestamp(values.type):
-        local = pc.local_timestamp(values) if values.type.tz else values
+        # Arrow finds no time zones on older Windows, whereas pandas brings its own.
+        local = pa.array(values.to_pandas().dt.tz_localize(None)) if values.type.tz else values
         return pc.replace_substring_regex(local.cast(pa.string()), r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
     if pa.types.is_time(values.type) or pa.types.is_duration(values.type):
         return pa.array([cell_text(value) for value in values.to_pylist()], pa.string())
