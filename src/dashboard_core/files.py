@@ -52,12 +52,10 @@ def write_file(path: str | Path, content: bytes, private: bool) -> None:
 
 def try_writing(path: Path) -> None:
     """Refuses as `write_atomically` would, and leaves `path` alone. Only writing shows a full or read-only disk."""
-    with _draft_of(path) as draft:
+    with _draft_of(path, as_long=True) as draft:
         draft.write_bytes(b"\0")
-        # Looking for it shows a name that is too long, and renaming it to itself shows a program that holds it.
-        with suppress(FileNotFoundError):
-            path.lstat()
-            _replace(path, path)
+        if path.exists():
+            _replace(path, path)  # Shows whether another program holds it.
 
 
 def delete_file(path: Path) -> None:
@@ -93,14 +91,15 @@ def _replace(draft: Path, path: Path) -> None:
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
+def _draft_of(path: Path, as_long: bool = False) -> Iterator[Path]:
     """A short name in the same folder: a file keeps the permissions of the folder that it was made in.
 
     OneDrive passes over .tmp files. A leading dot would leave the finished file hidden on some network drives.
     """
     if ON_WINDOWS and NOT_A_WINDOWS_NAME.search(path.name):
         raise _not_written(path, 'Windows allows no name such as CON or NUL, and none of < > : " | ? * in a name')
-    draft = path.parent / f"~{secrets.token_hex(4)}.tmp"
+    name = f"~{secrets.token_hex(4)}.tmp"
+    draft = path.parent / name.rjust(len(path.name) * as_long, "~")
     try:
         yield draft
     except OSError as error:
