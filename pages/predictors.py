@@ -86,6 +86,7 @@ def one_of(results: Results, fits: list[Fit]) -> Results:
 
 def ratios(name: str, results: Results) -> pd.DataFrame | None:
     """None while a long multiple imputation goes on in the background."""
+    st.caption("These come from the people who trained the model, and not from testing it.")
     if seconds_to_pool(results, results.models[0]) > LONGEST_WAIT:
         return slow_numbers(name, results)
     with st.spinner("Allowing for missing values"):

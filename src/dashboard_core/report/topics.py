@@ -89,7 +89,7 @@ NOT_PRINTED = {
     "risks_over_time": "The predicted risk by each time, for the held-out people at five percentiles of risk.",
     "shap": "Each held-out person's prediction, shared among the predictors by Shapley values.",
     "instability_people": "The middle 95% of each person's risks over the bootstrap rebuilds.",
-    "predictions": "Each person's risk from a model that they did not help to train.",
+    "predictions": "Each person's risk from a model that they did not help to train, or as the file gave it.",
 }
 
 

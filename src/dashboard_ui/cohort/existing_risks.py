@@ -11,7 +11,10 @@ from dashboard_ui.widgets.text import literal
 
 
 def show(_: Cohort) -> None:
-    st.write("If the file already holds predicted risks or a score, every result page can judge them as they are.")
+    st.write(
+        "If the file already holds predicted risks or a score, every result page can judge them as they are. "
+        "No one is held out, so a model that was fitted to these same people will look better than it is."
+    )
     outcomes.show()
     mine = workspace.current()
     if (draft := mine.draft) is None:
