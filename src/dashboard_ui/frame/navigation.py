@@ -31,6 +31,7 @@ PAGES = {
     "score_people": Place("Use", "Score people", "person_search"),
     "report": Place("Use", "Report", "description"),
     "lessons": Place("Learn", "Lessons", "school"),
+    "glossary": Place("Learn", "Glossary", "menu_book"),
 }
 
 

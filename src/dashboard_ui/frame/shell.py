@@ -32,7 +32,7 @@ def show_page() -> None:
         st.warning(literal(mine.notice), icon=":material/warning:")
     # It is always there, so that the page under it is not drawn afresh when the notice comes or goes.
     with st.container():
-        if name not in ("start", "train", "lessons"):
+        if name not in ("start", "train", "lessons", "glossary"):
             changes.notice()
     try:
         page.run()
