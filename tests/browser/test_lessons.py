@@ -113,6 +113,7 @@ def test_a_class_pools_its_guesses_on_a_server_with_uploads_off(new_visitor, tmp
         teacher.open("lessons?lesson=Shift")
         teacher.click("Class")
         teacher.click("Start a class")
+        teacher.page.keyboard.press("Escape")
         invitation, tally = teacher.main.locator(".st-key-invitation"), teacher.main.locator(".tally strong")
         code = invitation.get_by_role("heading").inner_text()
         expect(invitation).to_contain_text(f"{server.url}/lessons?class={code}")

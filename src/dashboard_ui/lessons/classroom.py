@@ -16,7 +16,8 @@ from dashboard_ui.widgets.polling import poll
 from dashboard_ui.widgets.text import literal
 
 CLASSES = Classes()
-JOINED, FOLLOWED, TYPED, PROBLEM = (f"lessons.class.{name}" for name in ("joined", "followed", "typed", "problem"))
+JOINED, FOLLOWED, LED = "class.joined", "class.followed", "class.led"
+TYPED, PROBLEM = "class.typed", "class.problem"
 TEACHER_SECONDS, STUDENT_SECONDS = 1, 2
 
 
@@ -54,8 +55,7 @@ def _join(code: str, visitor: str) -> Seat:
     if st.query_params.get("class") != room.code:
         st.query_params["class"] = room.code
     if st.session_state.get(JOINED) != room.code:
-        # A reload stays on its lesson. A newcomer goes to the teacher's.
-        st.session_state.update({JOINED: room.code, FOLLOWED: room.lesson if "lesson" in st.query_params else None})
+        st.session_state.update({JOINED: room.code, FOLLOWED: None})
     if room.lesson and room.lesson != st.session_state[FOLLOWED]:
         st.session_state[FOLLOWED] = room.lesson
         contents.go_to(room.lesson)
@@ -70,8 +70,6 @@ def _leave() -> None:
 def _try_code() -> None:
     if code := st.session_state[TYPED].strip():
         st.query_params["class"] = code
-        if CLASSES.find(code):
-            st.query_params.pop("lesson", None)
 
 
 def explain_problem() -> None:
@@ -80,15 +78,17 @@ def explain_problem() -> None:
 
 
 def offer(seat: Seat | None) -> None:
-    """Its key changes with each attempt's outcome, which closes it and uncovers the answer."""
+    """A student's attempt to join changes its key, which closes it. It stays open to show a teacher the new code."""
     label = f"Class {seat.room.code}" if seat else "Class"
-    with st.popover(label, key=f"class.{label}.{st.session_state.get(PROBLEM)}"), st.container(width=320):
+    key = f"class.{st.session_state.get(JOINED)}.{st.session_state.get(PROBLEM)}"
+    with st.popover(label, key=key), st.container(width=320):
+        if seat is None or seat.is_teacher:
+            invitation.warn_if_out_of_reach()
         if seat is None:
             with st.form("join", border=False):
                 st.text_input("Class code", key=TYPED, max_chars=12, autocomplete="off")
                 st.form_submit_button("Join", type="primary", on_click=_try_code)
             st.caption("Teaching? Start a class to see everyone's guesses, with no names, before each reveal.")
-            invitation.warn_if_out_of_reach()
             st.button("Start a class", on_click=attempt, args=(CLASSES.start, visitor_key()))
         elif seat.is_teacher:
             invitation.show(seat.room.code, seat.room.size, "invitation_again")
@@ -106,7 +106,9 @@ def _end(seat: Seat) -> None:
 
 def keep_up(seat: Seat, key: str) -> None:
     """Call this before drawing lesson `key`. The page is drawn again when the class changes what it should show."""
-    if seat.is_teacher:
+    # Only a move leads the class, or a teacher's second tab would pull it back each time that it was drawn.
+    if seat.is_teacher and st.session_state.get(LED) != (seat.room.code, key):
+        st.session_state[LED] = (seat.room.code, key)
         seat.room.turn_to(seat.visitor, key)
     news = partial(_news, seat, key)
     seen = news()

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard_core.charts.lessons import asset, plots_html, scoreboard_html
 from dashboard_core.lessons.exhibit import Exhibit
@@ -44,16 +45,16 @@ def draw(drawn: Drawn) -> None:
     mount("numbers", {"html": drawn.numbers})
 
 
-def footer(caption: str, exhibit: Exhibit) -> None:
-    with st.container(key="footer", horizontal=True, vertical_alignment="center"):
-        st.caption(caption, width="stretch")
-        offer_numbers(exhibit)
-
-
-def offer_numbers(exhibit: Exhibit) -> None:
-    download(
-        "Numbers",
-        lambda: pd.DataFrame(exhibit.numbers).T.to_csv(index_label="model"),
-        "lesson-numbers.csv",
-        type="tertiary",
-    )
+def footer(exhibit: Exhibit, caption: str = "") -> DeltaGenerator:
+    """Gives its row, for more buttons."""
+    row = st.container(key="footer", horizontal=True, horizontal_alignment="right", vertical_alignment="center")
+    with row:
+        if caption:
+            st.caption(caption, width="stretch")
+        download(
+            "Numbers",
+            lambda: pd.DataFrame(exhibit.numbers).T.to_csv(index_label="model"),
+            "lesson-numbers.csv",
+            type="tertiary",
+        )
+    return row

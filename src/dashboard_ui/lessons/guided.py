@@ -1,7 +1,7 @@
 """One guided lesson: the question, the guess, and then the reveal, alone or with a class."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -49,10 +49,8 @@ def _attend(lesson: Lesson, seat: Seat) -> None:
         return
     st.query_params.pop("at", None)
     _play(lesson, question_of(lesson), partial(attempt, seat.room.guess, seat.visitor, lesson), guess=guess)
-    st.markdown(
-        ("**Your guess is in.** You can change it until" if guess else "Choose one. The answer comes when")
-        + " your teacher reveals it. To go on by yourself, leave the class."
-    )
+    said = "**Your guess is in.** You can change it until" if guess else "Choose one before"
+    st.markdown(f"{said} your teacher reveals the answer. To go on by yourself, leave the class.")
 
 
 def _teach(lesson: Lesson, seat: Seat) -> None:
@@ -71,16 +69,14 @@ def _teach(lesson: Lesson, seat: Seat) -> None:
                 st.button("Reveal", type="primary", on_click=room.reveal, args=asked)
                 st.markdown(f"{counted(sum(tally), 'guess', 'guesses')} so far")
         invitation.show(room.code, room.size, "invitation")
+    invitation.warn_if_out_of_reach()
 
 
 def _reveal(lesson: Lesson, **state: Any) -> DeltaGenerator:
     """Gives the row under it, for buttons."""
     exhibits, revealed = _prepared(lesson.key)
     _play(lesson, revealed, **state)
-    row = st.container(key="footer", horizontal=True, horizontal_alignment="right", vertical_alignment="center")
-    with row:
-        drawing.offer_numbers(exhibits[lesson.slider.read(st.query_params.get("at"))])
-    return row
+    return drawing.footer(exhibits[lesson.slider.read(st.query_params.get("at"))])
 
 
 def _offer_next(lesson: Lesson) -> None:
@@ -101,8 +97,8 @@ def _play(lesson: Lesson, shown: dict[str, Any], save: Callable[[str], None] | N
     drawing.mount(key, {"lesson": shown, **state}, on_guess_change=take_guess, on_move_change=note_position)
 
 
-@cache
+@st.cache_resource(show_spinner=False)
 def _prepared(key: str) -> tuple[dict[float, Exhibit], dict[str, Any]]:
-    """Shared by all visitors, who therefore see the same people."""
+    """Shared, so everyone sees the same people. When a class asks at once, one works and the rest wait."""
     exhibits = LESSONS[key].exhibits()
     return exhibits, reveal_of(LESSONS[key], exhibits)

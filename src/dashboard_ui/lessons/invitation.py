@@ -1,5 +1,6 @@
 """The link by which students join a class, if there is one that they can reach."""
 
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import urlsplit
 
@@ -34,19 +35,17 @@ def students_page() -> str:
     return page_for_students(st.context.url or "http://localhost", settings().hosts, st.get_option("server.address"))
 
 
-def warn_if_out_of_reach() -> bool:
+def warn_if_out_of_reach() -> None:
     try:
         students_page()
     except InputError as error:
         st.warning(str(error), icon=":material/wifi_off:")
-        return True
-    return False
 
 
 def show(code: str, students: int, key: str) -> None:
     with st.container(key=key, gap="xsmall"):
         st.header(code, anchor=False)
-        if not warn_if_out_of_reach():
+        with suppress(InputError):  # The warning says why there is no link.
             link = f"{students_page()}?class={code}"
             st.markdown(f"![QR code of the link]({_qr_code(link)})")
             st.markdown(f"`{link}`")

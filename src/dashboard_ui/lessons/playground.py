@@ -5,7 +5,7 @@ from functools import lru_cache
 import streamlit as st
 
 from dashboard_core.lessons.playground import Pretend, Setting, play
-from dashboard_ui.lessons import controls, drawing
+from dashboard_ui.lessons import contents, controls, drawing
 
 START = Setting()
 SIZES = (50, 100, 200, 500, 1000, 2000, 5000, 10000)
@@ -22,7 +22,9 @@ def show() -> None:
         with st.container(key="controls"):
             drawn = _played(_setting())
         drawing.draw(drawn)
-    drawing.footer(HOW_TO_READ, drawn.exhibit)
+    if drawing.footer(drawn.exhibit, HOW_TO_READ).button("First lesson", type="primary"):
+        contents.go_on(contents.PLAYGROUND)
+        st.rerun()
 
 
 @lru_cache(maxsize=256)

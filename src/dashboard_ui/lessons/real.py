@@ -33,9 +33,9 @@ def show() -> None:
         drawing.draw(drawn)
     source = "Numbers therefore differ from your study's." if name in own else "Data: NHANES 2017-2018, CDC/NCHS."
     drawing.footer(
+        drawn.exhibit,
         f"The plots show {halves.judged.event.size:,} held-out people, and the repair is learnt from "
         f"{halves.spare.event.size:,} others. {source}",
-        drawn.exhibit,
     )
 
 

@@ -16,7 +16,7 @@ LAYERS = ("band", "trace", "guide", "line", "outline", "truth", "interval", "poi
 WORDS = ("label", "word", "figure")
 # What the narrowest plot has room for.
 MOST_TICKS_UP, MOST_LETTERS_ACROSS = 5, 18
-CROWD = 25
+CROWD = 8
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,14 @@ class Axis:
         if not style:
             return {}
         form = {"tickformat": style, "dtick": 1 if style.endswith("d") else None}
-        values, labels = next(each for each in round_numbers(self.low, self.high, form) if self._fits(each[1]))
-        return dict(zip(labels, self.place(values), strict=True))
+        closer: list[tuple[str, float]] = []
+        for values, labels in round_numbers(self.low, self.high, form):
+            ticks = list(zip(labels, self.place(values), strict=True))
+            if self._fits(labels):
+                break
+            closer = ticks
+        # Two ticks say little, and every other one of the closer set may be three.
+        return dict(max(ticks, closer[::2], key=len) if len(ticks) < 3 else ticks)
 
     def _fits(self, labels: list[str]) -> bool:
         return len(labels) <= MOST_TICKS_UP if self.is_up else len(" ".join(labels)) < MOST_LETTERS_ACROSS
@@ -91,7 +97,7 @@ def _word(kind: str, text: str, x: float, y: float) -> str:
 def _path(mark: Mark, x: Floats, y: Floats, y2: Floats) -> str:
     classes = mark.shape + f" model-{mark.model}" * (mark.model != NO_MODEL)
     known = np.flatnonzero(np.isfinite(x + y + (y2 if mark.shape in ("band", "interval") else 0)))
-    classes += " crowded" * (mark.shape in ("point", "interval") and known.size > CROWD)
+    classes += " crowded" * (mark.shape == "point" and known.size > CROWD)
     if mark.shape == "point":
         return _dots("".join(f"M{x[at]:.0f} {y[at]:.0f}h.01" for at in known), classes)
     if mark.shape == "interval":
