@@ -21,6 +21,7 @@ from tests.browser.conftest import chromium
 # Tall, so that no page scrolls.
 WINDOW = {"width": 1200, "height": 1900}
 MARGIN, COLOURS = 10, 64
+CLASS_HOST = "teacher.localhost"
 SAVE_COHORTS = (
     "for (x in c('rotterdam', 'gbsg')) write.csv(getExportedValue('survival', x), paste0(x, '.csv'), row.names = FALSE)"
 )
@@ -60,10 +61,19 @@ def trial_teams(reader: Photographer, folder: Path) -> None:
     guides.plan_a_trial(reader)
 
 
+def teaching(reader: Photographer, folder: Path) -> None:
+    """On a server of its own, which has a name for students to use. Chromium takes any name under localhost."""
+    with tempfile.TemporaryDirectory() as own, running_server(Path(own), {"COHORTBENCH_HOSTS": CLASS_HOST}) as server:
+        reader.url = server.url.replace("localhost", CLASS_HOST)
+        reader.page.set_viewport_size({"width": 1024, "height": 660})
+        guides.teach_a_class(reader, guesses=[0, 1, 0, 0, 2, 1, 0])
+
+
 GUIDES: dict[str, Callable[[Photographer, Path], None]] = {
     "readme": readme,
     "analysts": analysts,
     "trial-teams": trial_teams,
+    "teaching": teaching,
 }
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from benchmarks.dashboard import Visitor
 from dashboard_core.files import project_root
+from dashboard_core.lessons import LESSONS
 from tests.browser.test_prepare import add_step
 from tests.browser.test_use import open_tab
 
@@ -146,3 +147,47 @@ def plan_a_trial(reader):
 
 def charts(reader):
     return reader.main.get_by_test_id("stPlotlyChart")
+
+
+def open_lesson(reader, key):
+    reader.main.get_by_role("combobox", name="Lesson", exact=True).click()
+    reader.page.keyboard.press("End" if key == "Real model" else "Home")
+    reader.page.get_by_role("option", name=key).click()
+    reader.settle()
+
+
+def teach_a_class(teacher, guesses):
+    """Each of `guesses` is a student's choice in the first lesson. Gives the worksheet and its key."""
+    teacher.open("lessons")
+    teacher.click("Take away")
+    for key in ("Shift", "Benefit", "Harm", "Repair", "Luck", "Overfit"):
+        teacher.page.locator(".st-key-sheet").get_by_text(key, exact=True).click()
+        expect(teacher.page).to_have_url(re.compile(f"sheet={key}"))
+    teacher.settle()
+    sheets = [teacher.download(name).read_text(encoding="utf-8") for name in ("Worksheet", "Key")]
+    teacher.page.keyboard.press("Escape")
+    teacher.click("Class")
+    teacher.click("Start a class")
+    open_lesson(teacher, "Shift")
+    code = teacher.main.locator(".st-key-invitation").get_by_role("heading").inner_text()
+    for count, guess in enumerate(guesses, start=1):
+        student = Visitor(teacher.context.browser, teacher.url)
+        student.open(f"lessons?class={code}")
+        student.main.locator(".guess").nth(guess).click()
+        expect(teacher.main).to_contain_text(f"{count} guess")
+        student.close()
+    teacher.picture("teaching-guesses")
+    for key in ("Shift", "Benefit", "Harm", "Luck", "Overfit"):
+        if key != "Shift":
+            open_lesson(teacher, key)
+        expect(teacher.main).to_contain_text(LESSONS[key].question)
+        teacher.click("Reveal")
+        expect(teacher.main).to_contain_text(LESSONS[key].keep)
+        teacher.settle(0)
+        if key == "Benefit":
+            teacher.picture("teaching-benefit")
+    open_lesson(teacher, "Real model")
+    expect(teacher.main).to_contain_text("Distorted")
+    teacher.click(f"Class {code}")
+    teacher.click("End the class")
+    return sheets

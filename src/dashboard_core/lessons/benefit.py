@@ -1,6 +1,6 @@
 """A lesson that works net benefit out by hand."""
 
-from dashboard_core.lessons.exhibit import Exhibit, shown, table_marks, table_panel
+from dashboard_core.lessons.exhibit import Exhibit, Mark, shown, table_marks, table_panel
 from dashboard_core.lessons.lesson import Exercise, Lesson, Slider
 from dashboard_core.lessons.people import typical_people
 from dashboard_core.lessons.views import DECISIONS, Judged, decision_marks
@@ -27,11 +27,13 @@ def _counted(percent: float, _seed: int) -> Exhibit:
     cells = [(counts.true_positives, counts.false_positives), (counts.false_negatives, counts.true_negatives)]
     panels = {
         TABLE: table_marks(
-            ("Flagged", "Not flagged"), ("Ill", "Well"), [[f"{cell.item():.0f}" for cell in row] for row in cells]
+            ("Flagged", "Not flagged"), ("Sick", "Well"), [[f"{cell.item():.0f}" for cell in row] for row in cells]
         ),
         DECISIONS: decision_marks([model], percent / 100, PREVALENCE),
     }
     numbers = {"Use the model": _worked(counts), "Treat everyone": _worked(flag_everyone(counts))}
+    if (of_everyone := numbers["Treat everyone"]["net_benefit"]) >= -PREVALENCE / 2:
+        panels[DECISIONS].append(Mark("point", percent / 100, of_everyone, 1))
     found, false_alarms, net, benefit = (shown(*each) for each in numbers["Use the model"].items())
     reading = (
         f"At {percent:g}%, a false alarm costs {percent:g}/{100 - percent:g} of a case: {found} − {false_alarms} × "
@@ -43,13 +45,13 @@ def _counted(percent: float, _seed: int) -> Exhibit:
 BENEFIT = Lesson(
     key="Benefit",
     title="Weigh the false alarms",
-    question="Of 1,000 people, a model flags 150 who are ill and 200 who are well. You treat at a risk of 20%, one ill "
-    "to four well, so four false alarms cancel one case found. How many cases are left to its credit?",
+    question="Of 1,000 people, a model flags 150 who are sick and 200 who are well. You treat at a risk of 20%, "
+    "or odds of one to four, so four false alarms cancel one case found. How many cases are left to its credit?",
     guesses=("None", "100", "150"),
     answer="100",
     slider=Slider("Threshold (%)", 5, 50, 5, start=20),
     stage=_counted,
-    try_this="Drag up: fewer people are flagged, and each false alarm costs more.",
+    try_this="Drag right: fewer people are flagged, and each false alarm costs more.",
     keep="Net benefit is cases found, less false alarms times the threshold's odds, for each person seen.",
     exercise=Exercise(50, ("found", "false_alarms", "net_benefit")),
 )

@@ -59,7 +59,7 @@ CASE_MIX = Lesson(
     answer="Lower",
     slider=REACH,
     stage=_mixed,
-    try_this="Drag down: the more alike the patients, the harder they are to tell apart.",
+    try_this="Drag left: the more alike the patients, the harder they are to tell apart.",
     keep="An AUC belongs to a model and its patients together: a lower one need not mean a worse model.",
     exercise=Exercise(2, ("auc", "slope")),
 )

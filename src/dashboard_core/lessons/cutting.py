@@ -7,7 +7,7 @@ from dashboard_core.lessons.exhibit import Exhibit, Mark, Panel, corners
 from dashboard_core.lessons.lesson import Exercise, Lesson, Slider
 from dashboard_core.lessons.views import DECISIONS, ROC, Judged, decision_marks, only, roc_marks
 
-BY_RESULT = Panel("What each is told", "Percentile of the result", "Risk", "d")
+BY_RESULT = Panel("The risk given", "Percentile of the result", "Risk", "d")
 PERCENTILES = np.linspace(0.5, 99.5, 45)
 
 

@@ -29,7 +29,7 @@ HEADINGS = {
     "intercept": ("Cal. intercept", "z.2f"),
     "slope": ("Cal. slope", "z.2f"),
     "brier": ("Brier", ".3f"),
-    "error": ("Points off", ".1f"),
+    "error": ("Error, points", ".1f"),
     "idi": ("IDI", "z.3f"),
     "flagged": ("Flagged", ",.0f"),
     "net_benefit": ("Net benefit", "z.3f"),

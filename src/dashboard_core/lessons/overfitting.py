@@ -76,13 +76,13 @@ OVERFIT = Lesson(
     key="Overfit",
     title="Many predictors, few people",
     question=f"You fit a logistic regression with {PREDICTORS} predictors to {SIZES.start:g} people, of whom "
-    f"{SIZES.start * PREVALENCE:g} have the outcome. The true risks have an AUC of {TRUE_AUC}, and in those people "
-    "your model scores over 0.80. What will it score in new people?",
+    f"{SIZES.start * PREVALENCE:g} have the outcome. In those same people its AUC is over 0.80, though the true risks "
+    f"have an AUC of {TRUE_AUC}. What will it score in new people?",
     guesses=("Over 0.80", "About 0.75", "About 0.70"),
     answer="About 0.70",
     slider=SIZES,
     stage=_fitted,
-    try_this="Drag up, and the gap closes. At the size that Riley's criteria ask for, the slope is about 0.9.",
+    try_this="Drag right, and the gap closes. At the size that Riley's criteria ask for, the slope is about 0.9.",
     keep="A small study makes a worse model that looks better: work out the sample size, and test on new people.",
     exercise=Exercise(1400, ("auc", "slope")),
 )

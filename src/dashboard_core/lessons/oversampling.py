@@ -111,7 +111,7 @@ INFLATION = Lesson(
     answer="Its risks become too high",
     slider=COPIES,
     stage=_inflated,
-    try_this="Drag down to one copy, which is the data as they came.",
+    try_this="Drag left to one copy, which is the data as they came.",
     keep="Oversampling teaches a model the wrong prevalence; to find more cases, lower the threshold.",
     exercise=Exercise(3, ("auc", "mean_risk")),
 )
@@ -124,7 +124,7 @@ LEAK = Lesson(
     answer="Over 90%",
     slider=COPIES,
     stage=_leaked,
-    try_this="Drag down to one copy. Even honest accuracy looks good here, because most people lack the outcome.",
+    try_this="Drag left to one copy. Even honest accuracy looks good here, because most people lack the outcome.",
     keep="Split first: a test set that holds copies of training rows measures memory, not prediction.",
     exercise=Exercise(1, ("accuracy", "auc")),
 )

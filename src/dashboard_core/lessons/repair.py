@@ -72,7 +72,7 @@ REPAIR = Lesson(
     answer="Calibration, but not the AUC",
     slider=LOCAL_PEOPLE,
     stage=_repaired,
-    try_this="Drag down: with fewer patients the repairs fan out. All are tested on the same new people.",
+    try_this="Drag left: with fewer patients the repairs fan out. All are tested on the same new people.",
     keep="Two numbers can mend this kind of miscalibration; a better ranking needs a better model.",
     exercise=Exercise(50, ("auc", "error")),
 )

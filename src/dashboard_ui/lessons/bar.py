@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard_core import api
 from dashboard_core.lessons import LESSONS
 from dashboard_ui.frame import navigation
-from dashboard_ui.lessons import classroom, contents
+from dashboard_ui.lessons import classroom, contents, worksheet
 from dashboard_ui.widgets.bound import bound
 from dashboard_ui.widgets.downloads import download
 
@@ -23,6 +23,7 @@ def show(key: str, seat: classroom.Seat | None) -> None:
         classroom.offer(seat)
         with st.popover("Take away"), st.container(width=320):
             take_away()
+            worksheet.offer(with_key=seat is None or seat.is_teacher)
 
 
 def take_away() -> None:

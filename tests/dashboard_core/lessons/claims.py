@@ -24,13 +24,17 @@ class Claims:
     def untested(self, subject, texts, numbers=True):
         """Statements that no test quotes, and with `numbers`, any sentence with a number outside every quote."""
         found = []
-        for sentence in (each for text in texts for each in re.split(r"(?<=[.?]) (?=[A-Z*])", text)):
+        for sentence in (each for text in texts for each in sentences(text)):
             rest = sentence
             for quote in sorted(self.quotes[subject], key=len, reverse=True):
                 rest = rest.replace(quote, "")
             if (rest == sentence and not sentence.endswith("?")) or (numbers and NUMBER.search(rest)):
                 found.append(sentence)
         return found
+
+
+def sentences(text):
+    return re.split(r"(?<=[.?]) (?=[A-Z*])", text)
 
 
 def figures(text):

@@ -186,7 +186,7 @@ def test_a_stretch_divides_the_calibration_slope_and_leaves_the_auc():
         assert exhibits("Slope")[stretch].reading.endswith(fault)
 
 
-@claims("Benefit", "Of 1,000 people, a model flags 150 who are ill and 200 who are well", "a risk of 20%", "100")
+@claims("Benefit", "Of 1,000 people, a model flags 150 who are sick and 200 who are well", "a risk of 20%", "100")
 def test_the_first_table_is_the_questions():
     assert [mark.text for mark in marks("Benefit", 20, benefit.TABLE, "figure")] == ["150", "200", "50", "600"]
     assert (LESSONS["Benefit"].slider.start, rows("Benefit")[0]["net_found"]) == pytest.approx((20, 150 - 200 / 4))
@@ -312,7 +312,7 @@ def test_the_draws_scatter_about_the_true_aucs():
     assert intervals_holding_zero(400) > 0.85 * 400
 
 
-@claims("Overfit", "20 predictors to 200 people, of whom 40", "an AUC of 0.75", "scores over 0.80", "About 0.70")
+@claims("Overfit", "20 predictors to 200 people, of whom 40", "an AUC of 0.75", "its AUC is over 0.80", "About 0.70")
 @claims("Overfit", "a worse model that looks better", "a model averages an AUC of")
 @EVERY_SEED
 def test_a_small_study_makes_a_worse_model_that_looks_better(seed):
@@ -397,7 +397,7 @@ def test_oversampling_before_the_split_makes_noise_look_accurate(seed):
     assert min(leaky["accuracy"], leaky["auc"], leaky["seen"]) > 0.9
 
 
-@claims("Leak", "Drag down to one copy", "honest accuracy looks good here")
+@claims("Leak", "Drag left to one copy", "honest accuracy looks good here")
 def test_chance_alone_is_accurate_when_most_lack_the_outcome():
     assert rows("Leak", 1)[0] == rows("Leak", 1)[1]
     assert along("Leak", 0, "accuracy") == pytest.approx(0.9**2 + 0.1**2, abs=0.03)

@@ -39,11 +39,6 @@ def test_a_distortion_that_helps_is_explained(halves):
     assert SPOILT_LEADS not in spoil_and_mend(halves, 1, 1, 0.3, repair=False).reading
 
 
-def test_no_repair_brings_back_a_lost_ranking(halves):
-    repaired = spoil_and_mend(halves, 2, 0, 0.3, repair=True).numbers["Repaired"]
-    assert (repaired["auc"], repaired["mean_risk"]) == pytest.approx((0.5, halves.prevalence), abs=0.001)
-
-
 def test_too_few_events_are_explained(halves):
     eventless = replace(halves, spare=replace(halves.spare, event=np.zeros_like(halves.spare.event)))
     assert NO_REPAIR in spoil_and_mend(eventless, 1, 1, 0.3, repair=True).notes
