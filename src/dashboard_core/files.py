@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -63,6 +64,13 @@ def delete_file(path: Path) -> None:
         patiently(lambda: path.unlink(missing_ok=True))
     except OSError as error:
         raise InputError(f'"{path.name}" could not be deleted: {reason_for(error)}.') from error
+
+
+def delete_folder(folder: Path) -> None:
+    """Removes all that it can, and then tries again, raising the OSError that says why anything is left."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        patiently(lambda: shutil.rmtree(folder))
 
 
 def patiently(action: Callable[[], Result]) -> Result:

@@ -62,6 +62,13 @@ def test_a_name_that_windows_would_misread_is_refused_there(name, folder, monkey
     assert [path.name for path in folder.iterdir()] == ["control.nul.csv"]
 
 
+def test_a_path_that_is_too_long_for_windows_is_named_as_the_cause(folder, monkeypatch):
+    """Windows reports such a path as absent."""
+    monkeypatch.setattr(files, "ON_WINDOWS", True)
+    with pytest.raises(InputError, match="too long for Windows"):
+        try_writing(folder / ("absent" * 40) / "a.csv")
+
+
 @on_windows
 @pytest.mark.parametrize("change", [try_writing, delete_file, lambda path: write_file(path, b"new", private=True)])
 def test_a_file_that_is_held_for_a_moment_is_waited_for_and_one_that_stays_open_is_kept(change, folder, monkeypatch):

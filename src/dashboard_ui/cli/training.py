@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ import click
 
 from dashboard_core import api
 from dashboard_core.errors import InputError
+from dashboard_core.files import delete_folder, reason_for
 from dashboard_core.phrases import as_typed
 from dashboard_ui.cli.design import (
     answer_option,
@@ -75,7 +75,10 @@ def run(file: Path, answers: Answers, workers: int | None, scheduler: str | None
         spec = answered(cohort, spec, answers)
         study = api.run_study(cohort, spec, pool=pool, resume_folder=partial, on_progress=_Progress())
     _save(study, out)
-    shutil.rmtree(partial, ignore_errors=True)
+    try:
+        delete_folder(partial)
+    except OSError as error:
+        note(f"{partial} could not be deleted: {reason_for(error)}. It holds patient data, and is no longer needed.")
 
 
 @click.command()

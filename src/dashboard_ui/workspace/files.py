@@ -1,7 +1,6 @@
 """One visitor's working files: private to the server's account, and each replaced only once it is whole."""
 
 import hashlib
-import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from dashboard_core.errors import InputError
-from dashboard_core.files import patiently, write_file
+from dashboard_core.files import delete_folder, patiently, write_file
 from dashboard_core.permissions import private_folder
 from dashboard_core.spec import Entry
 from dashboard_ui.workspace.shelf import Shelf
@@ -71,5 +70,5 @@ class WorkingFiles:
         for path in [each for kind in ("upload", "run", "study") for each in self.root.glob(f"{kind}-*")]:
             if path.name not in wanted:
                 with suppress(OSError):  # What another program holds open goes the next time.
-                    shutil.rmtree(path, ignore_errors=True) if path.is_dir() else patiently(path.unlink)
+                    delete_folder(path) if path.is_dir() else patiently(path.unlink)
         self.shelf.keep_only(study_ids | wanted)

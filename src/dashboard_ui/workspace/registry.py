@@ -5,7 +5,6 @@ import logging
 import math
 import os
 import secrets
-import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from dashboard_core.errors import InputError
-from dashboard_core.files import patiently, reason_for
+from dashboard_core.files import delete_folder, patiently, reason_for
 from dashboard_ui.server.folder import notes, write_note
 from dashboard_ui.server.limits import megabytes_in
 from dashboard_ui.server.owner import KEY_PATTERN, last_used
@@ -116,11 +115,8 @@ class Registry:
                 write_note(self._settings.folder, self._lasting(key).name)
 
     def _remove(self, folder: Path) -> None:
-        """Removes all that it can, and then tries once more to learn why anything is left."""
-        shutil.rmtree(folder, ignore_errors=True)
         try:
-            if folder.exists():
-                patiently(partial(shutil.rmtree, folder))
+            delete_folder(folder)
         except OSError as error:
             if folder not in self._undeleted:
                 logging.getLogger(__name__).error("%s could not be deleted: %s", folder, error.strerror)
