@@ -48,7 +48,7 @@ def train_and_serve(folder: Path, files: Path, *cohortbench: object) -> str:
     samples = files / "data" / "sample"
     cohort, design = samples / "nhanes_hba1c_2017_2018.csv", samples / "studies" / "nhanes_quick.toml"
     run(folder, *cohortbench, "run", cohort, "--spec", design, "--out", "sample.study")
-    models = len(run(folder, *cohortbench, "table", "sample.study", "leaderboard").splitlines()) - 1
+    models = len(run(folder, *cohortbench, "table", "sample.study", "performance", "--metrics", "auc").splitlines()) - 1
     command = [*map(str, cohortbench), "--no-browser"]
     with running_server(folder, command=command) as server, urlopen(server.url) as page:
         return f"{models} models trained, and the dashboard answered {page.status}"
