@@ -31,8 +31,8 @@ NO_PIP = (
     f"    sudo apt install python3-venv\nand then this again. Elsewhere, install Python from {DOWNLOADS}"
 )
 NO_PYTHON = (
-    f"cohortbench's libraries need a standard {SUITABLE}. None was found here, and none could be downloaded, for the "
-    f"reason above. Install one from {DOWNLOADS} and run this again.\n{NETWORK}"
+    f"cohortbench's libraries need a standard {SUITABLE}. This is not one, and getting one failed, for the reason "
+    f"above. Install one from {DOWNLOADS} and run this with it.\n{NETWORK}"
 )
 NO_LIBRARIES = f"cohortbench's libraries could not be installed, for the reason above.\n{NETWORK}"
 

@@ -143,7 +143,7 @@ def test_a_second_window_waits_for_the_first(computer, ready, monkeypatch):
 def test_uv_is_asked_for_another_python_and_its_failure_is_explained(computer, fresh, monkeypatch, python):
     monkeypatch.setattr(Python, "running", lambda: python)
     computer.failing = {"uv"}
-    with pytest.raises(SetupError, match="None was found here, and none could be downloaded"):
+    with pytest.raises(SetupError, match="This is not one, and getting one failed"):
         installing.make_ready(fresh, USE)
     assert computer.used == ["uv"]
 
