@@ -6,11 +6,14 @@ if not exist "%~dp0run.py" goto not_extracted
 
 rem Each is tried, since Windows has a "python" that only points to its Store.
 set "python=py -3"
-call %python% -c "import sys" >nul 2>nul && goto found
+call %python% -c "import sys" >nul 2>nul
+if "%errorlevel%"=="0" goto found
 set "python=python"
-call %python% -c "import sys" >nul 2>nul && goto found
+call %python% -c "import sys" >nul 2>nul
+if "%errorlevel%"=="0" goto found
 set "python=python3"
-call %python% -c "import sys" >nul 2>nul && goto found
+call %python% -c "import sys" >nul 2>nul
+if "%errorlevel%"=="0" goto found
 echo cohortbench needs Python, and there is none on this computer.
 echo Install it from https://www.python.org/downloads/ and double-click this file again.
 goto failed
@@ -21,7 +24,7 @@ echo If it is in a ZIP file, right-click that, choose Extract All, and start it 
 goto failed
 
 :found
-%python% "%~dp0run.py" %*
+call %python% "%~dp0run.py" %*
 if "%errorlevel%"=="0" exit /b 0
 
 :failed
