@@ -17,14 +17,12 @@ from benchmarks.dashboard import running_server
 from dashboard_core.files import project_root
 from tests import guides
 from tests.browser.conftest import chromium
+from tests.docs.manual import BLOCKS
 
 # Tall, so that no page scrolls.
 WINDOW = {"width": 1200, "height": 1900}
 MARGIN, COLOURS = 10, 64
 CLASS_HOST = "teacher.localhost"
-SAVE_COHORTS = (
-    "for (x in c('rotterdam', 'gbsg')) write.csv(getExportedValue('survival', x), paste0(x, '.csv'), row.names = FALSE)"
-)
 
 
 class Photographer(guides.Reader):
@@ -52,7 +50,8 @@ def readme(reader: Photographer, folder: Path) -> None:
 
 
 def analysts(reader: Photographer, folder: Path) -> None:
-    subprocess.run(["Rscript", "-e", SAVE_COHORTS], cwd=folder, check=True)
+    (code,) = [block.code for block in BLOCKS if block.page == "analysts"]
+    subprocess.run(["Rscript", "-"], input=code, text=True, cwd=folder, check=True)
     guides.develop_in_rotterdam(reader, folder)
     guides.validate_in_gbsg(reader, folder)
 

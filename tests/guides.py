@@ -1,4 +1,4 @@
-"""The worked examples of the guides, click by click. The tests follow them, and so does scripts/make_pictures.py."""
+"""The worked examples of the guides, click by click. The acceptance tests and scripts/make_pictures.py follow them."""
 
 import re
 
@@ -9,6 +9,7 @@ from dashboard_core.files import project_root
 from dashboard_core.lessons import LESSONS
 from tests.browser.test_prepare import add_step
 from tests.browser.test_use import open_tab
+from tests.docs.manual import text_of
 
 SHOWN = "[document.body.innerText, ...[...document.querySelectorAll('input')].map(each => each.value)].join(' ')"
 FORMULA_ROW = re.compile(r"\| `(\w+)` \| `(.+)` \|")
@@ -28,19 +29,6 @@ class Reader(Visitor):
         for part in parts:
             expect(part).to_be_visible()
         self.settle(0)
-
-    def never_saw(self, guide):
-        """The names in bold and the figures of a guide's numbered steps that no page showed."""
-        steps = " ".join(re.findall(r"^## \d\. (.*?)(?=^## |\Z)", text_of(guide), re.DOTALL | re.MULTILINE))
-        steps, seen = (" ".join(each.split()) for each in (re.sub(r"`.*?`|\]\(.*?\)", "", steps), self.seen))
-        names = [name for bold in re.findall(r"\*\*(.+?)\*\*", steps) for name in bold.split(" > ")]
-        figures, shown = (re.findall(r"\d+(?:[,.]\d+)*%?", each) for each in (steps, seen))
-        assert names and figures
-        return [name for name in names if name not in seen] + sorted({*figures} - {*shown})
-
-
-def text_of(guide):
-    return (project_root() / "docs" / f"{guide}.md").read_text(encoding="utf-8")
 
 
 def paste_predictors(visitor, predictors):

@@ -14,6 +14,7 @@ from dashboard_core import open_study, table
 from tests import guides
 from tests.browser.conftest import chromium
 from tests.browser.test_use import open_tab
+from tests.docs.manual import never_shown, text_of
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +45,7 @@ def test_rotterdam_to_gbsg(visitor, shared):
     equation = visitor.main.locator("code").inner_text()
     coefficients = [round(float(each), 6) for each in re.findall(r"\+ ([\d.]+) \* \(?\[", equation)]
     assert coefficients == [0.346759, 0.577501, 0.516377, 0.362356]
+    assert all(f"`{each:.3f}`" in text_of("analysts") for each in coefficients)
     open_tab(visitor, "One person")
     visitor.fill("nodes", "3")
     visitor.main.get_by_text("What I left empty is not known").click()
@@ -53,6 +55,7 @@ def test_rotterdam_to_gbsg(visitor, shared):
     open_tab(visitor, "Trial designs")
     expect(visitor.main).to_contain_text("Anyone eligible")
     guides.validate_in_gbsg(visitor, shared / "cohorts")
+    assert never_shown("analysts", visitor.seen) == []
     visitor.go("Robustness")
     open_tab(visitor, "Recalibration")
     visitor.click("Save as a new model")

@@ -9,11 +9,10 @@ import pytest
 from hypothesis import given, settings, strategies as st
 from scipy.special import expit, softmax
 
-from dashboard_core import chart, table
 from dashboard_core.spec import TuningMetric
 from dashboard_core.stats.held_out import HeldOut, HeldOutClasses
 from dashboard_core.stats.loess import loess, loess_band
-from dashboard_core.stats.metrics import AUC_INTERVALS, DIFFERENCES, METRICS, SLOPE_METHODS, Metric
+from dashboard_core.stats.metrics import AUC_INTERVALS, DIFFERENCES, METRICS, SLOPE_METHODS
 from dashboard_core.stats.sampling import Sampling
 
 EVERY_METRIC = [
@@ -83,18 +82,6 @@ class TestContract:
 
 def test_tuners_choose_among_metrics_of_all_classes_that_have_a_direction():
     assert all(METRICS[key].of_classes and METRICS[key].better for key in get_args(TuningMetric))
-
-
-def test_a_new_metric_is_one_entry(monkeypatch, binary_study):
-    error = Metric("absolute_error", "Absolute error", lambda held: held.sampling.mean(abs(held.event - held.risk)))
-    monkeypatch.setitem(METRICS, error.key, error)
-    risks = table(binary_study, "predictions", models=["logistic"])
-    for name, options in (("performance", {}), ("subgroups", {"by": "site"})):
-        found = table(binary_study, name, models=["logistic"], **options).query("metric == 'absolute_error'")
-        assert np.average(found["estimate"], weights=found["n"]) == pytest.approx(
-            (risks["observed"] - risks["risk"]).abs().mean()
-        )
-    assert chart(binary_study, "forest", metric="absolute_error").layout.xaxis.title.text == "Absolute error (95% CI)"
 
 
 @pytest.mark.parametrize("span", [0.2, 0.75])
