@@ -41,7 +41,7 @@ class Photographer(guides.Reader):
 
 
 def readme(reader: Photographer, folder: Path) -> None:
-    reader.page.set_viewport_size({"width": 1366, "height": 1290})
+    reader.page.set_viewport_size({"width": 1366, "height": 1325})
     reader.open()
     reader.click("Train the sample study")
     expect(reader.main).to_contain_text("Is the difference real?")
