@@ -6,7 +6,6 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 import pytest
 
-from dashboard_core.files import project_root
 from dashboard_core.lessons import LESSONS
 from dashboard_core.lessons.people import draw_people
 from dashboard_core.lessons.playground import Pretend, Setting, play
@@ -15,9 +14,10 @@ from dashboard_core.lessons.views import CALIBRATION
 from dashboard_core.stats.held_out import HeldOut
 from tests.dashboard_core.lessons.claims import NUMBER, Claims, figures, sentences
 from tests.dashboard_core.lessons.shown import rows
+from tests.docs.manual import text_of
 
 claims = Claims()
-GUIDE = (project_root() / "docs" / "teaching.md").read_text(encoding="utf-8")
+GUIDE = text_of("teaching")
 PROSE = " ".join(re.sub(r"^[#|!].*|^    .*", "", GUIDE, flags=re.MULTILINE).split())
 SHOWS = dict(re.findall(r"^\| ([\w ]+) \| (.+) \|$", GUIDE, re.MULTILINE)[1:-1])
 EXERCISES = dict(re.findall(r"^\| `(.+)` \| (.+) \|$", GUIDE, re.MULTILINE))
