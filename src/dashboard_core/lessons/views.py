@@ -84,7 +84,7 @@ def four_views(models: Mapping[str, Judged], threshold: float, prevalence: float
         ROC: roc_marks(judged, threshold),
         CALIBRATION: calibration_marks(judged, end),
         DECISIONS: decision_marks(judged, threshold, prevalence),
-        SPREAD: spread_marks(judged, threshold, end),
+        SPREAD: _spread_marks(judged, threshold, end),
     }
     return Exhibit(panels, {name: model.at(threshold) for name, model in models.items()}, notes=_notes(models))
 
@@ -138,7 +138,7 @@ def decision_marks(models: list[Judged], threshold: float, prevalence: float) ->
     return marks
 
 
-def spread_marks(models: list[Judged], threshold: float, end: float) -> list[Mark]:
+def _spread_marks(models: list[Judged], threshold: float, end: float) -> list[Mark]:
     """Those with the outcome stand above the line and the rest hang below it, each scaled to its tallest bar."""
     edges = np.linspace(0, end, BINS + 1)
     steps = edges.repeat(2)
