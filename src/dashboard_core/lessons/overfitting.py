@@ -9,6 +9,7 @@ from dashboard_core.arrays import Floats, derive_seed
 from dashboard_core.lessons.exhibit import Exhibit, Mark, Numbers, Panel, corners
 from dashboard_core.lessons.lesson import Exercise, Lesson, Slider
 from dashboard_core.lessons.people import separation, typical_people
+from dashboard_core.lessons.views import along_slider
 from dashboard_core.stats.auc import auc
 from dashboard_core.stats.calibration import calibration_slope
 from dashboard_core.stats.held_out import HeldOut
@@ -50,7 +51,7 @@ def on_average(size: float, seed: int) -> Numbers:
 
 
 def _fitted(size: float, seed: int) -> Exhibit:
-    every, numbers = [on_average(each, seed) for each in SIZES.positions], on_average(size, seed)
+    every = {each: on_average(each, seed) for each in SIZES.positions}
     needed = people_needed(PREDICTORS, (1 - PREVALENCE, PREVALENCE), TRUE_AUC)
     panels = {}
     for metric, (panel, limits, ideal) in PANELS.items():
@@ -59,17 +60,15 @@ def _fitted(size: float, seed: int) -> Exhibit:
             Mark("truth", [0, SIZES.high], ideal),
             Mark("guide", [needed, needed], limits),
             Mark("label", needed, np.interp(0.18, (0, 1), limits), text="Riley"),
+            *along_slider(every, size, metric),
         ]
-        for place, name in enumerate(TESTED_ON):
-            panels[panel].append(Mark("line", SIZES.positions, [each[name][metric] for each in every], place))
-            panels[panel].append(Mark("point", size, numbers[name][metric], place))
-    own, new = numbers.values()
+    own, new = every[size].values()
     reading = (
         f"Over {STUDIES} studies of {size:,.0f} people, a model averages an AUC of {own['auc']:.3f} in its own people "
         f"and {new['auc']:.3f} in new ones. There its calibration slope is {new['slope']:.2f}: its risks are too "
         "extreme."
     )
-    return Exhibit(panels, numbers, reading)
+    return Exhibit(panels, every[size], reading)
 
 
 OVERFIT = Lesson(

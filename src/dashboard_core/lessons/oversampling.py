@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from dashboard_core.arrays import Flags, Floats, Ints
-from dashboard_core.lessons.exhibit import Exhibit, Mark, Numbers, Panel, corners
+from dashboard_core.lessons.exhibit import Exhibit, Numbers, Panel, corners
 from dashboard_core.lessons.lesson import Exercise, Lesson, Slider
 from dashboard_core.lessons.people import draw_people, recalibrate, typical_people
-from dashboard_core.lessons.views import Judged, four_views
+from dashboard_core.lessons.views import Judged, along_slider, four_views
 from dashboard_core.stats.auc import auc
 from dashboard_core.stats.held_out import HeldOut
 from dashboard_core.stats.thresholds import Ranking
@@ -86,14 +86,9 @@ def _nearest_neighbour(x: Floats, event: Flags, train: Ints, test: Ints) -> dict
 
 
 def _leaked(copies: float, seed: int) -> Exhibit:
-    every = [_both_orders(int(each), seed) for each in COPIES.positions]
-    numbers = _both_orders(int(copies), seed)
-    panels = {}
-    for metric, panel in LEAK_PANELS.items():
-        panels[panel] = [corners((COPIES.low, COPIES.high), (0, 1))]
-        for place, name in enumerate(numbers):
-            panels[panel].append(Mark("line", COPIES.positions, [each[name][metric] for each in every], place))
-            panels[panel].append(Mark("point", copies, numbers[name][metric], place))
+    every = {each: _both_orders(int(each), seed) for each in COPIES.positions}
+    frame, numbers = corners((COPIES.low, COPIES.high), (0, 1)), every[copies]
+    panels = {panel: [frame, *along_slider(every, copies, metric)] for metric, panel in LEAK_PANELS.items()}
     honest, leaky = numbers.values()
     reading = (
         f"Copying first, {leaky['seen']:.0%} of the test set's cases were also in training, and pure noise scores an "

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dashboard_core.arrays import Flags, Floats
-from dashboard_core.lessons.exhibit import Exhibit, Mark, Panel, corners
+from dashboard_core.lessons.exhibit import Exhibit, Mark, Numbers, Panel, corners
 from dashboard_core.stats import calibration
 from dashboard_core.stats.curves import roc
 from dashboard_core.stats.held_out import HeldOut, one_class_reason
@@ -87,6 +87,15 @@ def four_views(models: Mapping[str, Judged], threshold: float, prevalence: float
         SPREAD: _spread_marks(judged, threshold, end),
     }
     return Exhibit(panels, {name: model.at(threshold) for name, model in models.items()}, notes=_notes(models))
+
+
+def along_slider(every: Mapping[float, Numbers], position: float, metric: str) -> list[Mark]:
+    """Each model's metric at every position, with a dot at this one."""
+    marks = []
+    for place, (name, here) in enumerate(every[position].items()):
+        marks.append(Mark("line", list(every), [each[name][metric] for each in every.values()], place))
+        marks.append(Mark("point", position, here[metric], place))
+    return marks
 
 
 def only(numbers: Mapping[str, float], *metrics: str) -> dict[str, float]:
