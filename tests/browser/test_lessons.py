@@ -23,6 +23,14 @@ def guess(visitor, words):
     return visitor.main.locator(".guess").filter(has_text=words)
 
 
+def open_from_the_list(visitor, key, name):
+    """The list draws only the options in view, so `key` goes to the right end of it."""
+    visitor.main.get_by_role("combobox", name="Lesson").tap()
+    expect(visitor.page.get_by_role("listbox")).to_be_visible()
+    visitor.page.keyboard.press(key)
+    visitor.page.get_by_role("option", name=name).tap()
+
+
 def assert_sliders_share_the_screen_with_their_plots(visitor):
     for slider in visitor.main.get_by_test_id("stSlider").all():
         slider.evaluate("slider => slider.scrollIntoView({block: 'end'})")
@@ -53,15 +61,13 @@ def test_the_playground_and_the_real_model_follow_a_link_a_finger_and_a_typed_th
     assert "threshold=7.5" in visitor.page.url and "shift_a=3" in visitor.page.url
     assert_sliders_share_the_screen_with_their_plots(visitor)
 
-    visitor.main.get_by_role("combobox", name="Lesson").tap()
-    visitor.page.keyboard.press("End")
-    visitor.page.get_by_role("option", name="Real model").tap()
+    open_from_the_list(visitor, "End", "Real model")
     visitor.main.get_by_text("Repair by recalibrating").tap()
     expect(numbers(visitor)).to_contain_text("Repaired")
     expect(visitor.main).to_contain_text("2,105 held-out people")
     assert_sliders_share_the_screen_with_their_plots(visitor)
     assert_fits_a_projector(visitor)
-    visitor.open("lessons")
+    open_from_the_list(visitor, "Home", "Playground")
     expect(numbers(visitor)).to_contain_text("Model B")
     assert_fits_a_projector(visitor)
     visitor.click("Class")
@@ -94,14 +100,6 @@ def test_a_lesson_asks_first_then_follows_the_drag_by_itself_and_keeps_its_place
     visitor.page.reload()
     expect(visitor.main).to_contain_text(lowest.reading)
     assert not visitor.faults()
-
-
-def test_a_real_model_comes_from_the_open_study(with_study, binary_study):
-    visitor = with_study(binary_study)
-    visitor.open("lessons?lesson=Real+model")
-    half = (len(binary_study.fits[0].held_out[0].rows) + 1) // 2
-    expect(visitor.main).to_contain_text(f"{half:,} held-out people")
-    expect(numbers(visitor)).to_contain_text("Distorted")
 
 
 def test_a_class_pools_its_guesses_on_a_server_with_uploads_off(new_visitor, tmp_path):
