@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dashboard_core.arrays import Array, Floats
-from dashboard_core.openmp import load_xgboost
+from dashboard_core.runtimes import load_xgboost
 
 if TYPE_CHECKING:
     from xgboost import Booster, DMatrix

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard_core import openmp
+from dashboard_core import runtimes
 from dashboard_core.data.cohort import number_text
 from dashboard_core.errors import InputError
 from dashboard_core.learners import algorithms_for, learner, model_label
@@ -34,8 +34,8 @@ def algorithms() -> None:
     )
     if any(candidate.name != candidate.algorithm for candidate in candidates):
         st.caption("Models: " + " · ".join(literal(model_label(candidate.name)) for candidate in candidates))
-    if any(learner(candidate.algorithm).family == "trees" for candidate in candidates) and openmp.is_lacking():
-        st.warning(literal(f"{openmp.REMEDY} The other algorithms work without it."), icon=":material/warning:")
+    if any(learner(candidate.algorithm).family == "trees" for candidate in candidates) and runtimes.lacks_openmp():
+        st.warning(literal(f"{runtimes.NO_OPENMP} The other algorithms work without it."), icon=":material/warning:")
 
 
 def whose(step: str) -> draft.Part:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import click
 
-from dashboard_core import openmp
+from dashboard_core import runtimes
 from dashboard_core.errors import InputError
 from dashboard_core.files import project_root
 from dashboard_ui.server import folder, owner
@@ -63,8 +63,8 @@ def look_for_openmp() -> None:
 
 
 def _tell_of_openmp() -> None:
-    if openmp.is_lacking():
-        click.echo(f"  {openmp.REMEDY}\n", err=True)
+    if runtimes.lacks_openmp():
+        click.echo(f"  {runtimes.NO_OPENMP}\n", err=True)
 
 
 def _open_when_ready() -> None:

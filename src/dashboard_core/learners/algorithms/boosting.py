@@ -21,8 +21,8 @@ from dashboard_core.learners.base import (
 from dashboard_core.learners.hazard_forms.trees import with_hazard_boosting
 from dashboard_core.learners.probabilities import softmax
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.openmp import load_xgboost
 from dashboard_core.recipes import forest
+from dashboard_core.runtimes import load_xgboost
 
 if TYPE_CHECKING:
     from xgboost import Booster, DMatrix

@@ -17,8 +17,8 @@ from dashboard_core.learners.base import (
 from dashboard_core.learners.hazard_forms.trees import with_hazard_forest
 from dashboard_core.learners.probabilities import from_shares
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.openmp import load_xgboost
 from dashboard_core.recipes import forest
+from dashboard_core.runtimes import load_xgboost
 
 LEAF_SIZES = (1, 3, 10, 25, 60, 150, 400, 1_000)
 # Past this a forest outgrows memory, so the search keeps leaves large enough.

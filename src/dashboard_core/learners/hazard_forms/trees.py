@@ -14,8 +14,8 @@ from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import Learned, Learner, Parameters, Training
 from dashboard_core.learners.hazards import Causes, at_horizon, with_hazard_form
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.openmp import load_xgboost
 from dashboard_core.recipes import forest
+from dashboard_core.runtimes import load_xgboost
 from dashboard_core.stats.cox import PartialLikelihood
 from dashboard_core.stats.sampling import Sampling
 

@@ -10,6 +10,7 @@ from dashboard_core.errors import InputError
 from dashboard_core.learners.base import Hyperparameter, Learned, Parameters, SettingPath, Shape, Training
 from dashboard_core.learners.networks.architecture import Architecture
 from dashboard_core.learners.tuning.trial import Settings
+from dashboard_core.runtimes import require_jax
 
 EPOCHS = Hyperparameter("Epochs", 20, 1, 1_000)
 # Each check comes this much later than the last, so that small cohorts, whose epochs are short, get enough of them.
@@ -81,6 +82,7 @@ class Network:
         return self.architecture.predict(parameters, self.view(x))
 
     def _train(self, training: Training, settings: Settings) -> Iterator[tuple[int, Parameters]]:
+        require_jax()
         from dashboard_core.learners.networks.loop import train
 
         return train(self.architecture, replace(training, x=self.view(training.x)), settings)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from dashboard_core import api, openmp
+from dashboard_core import api, runtimes
 from tests.cohorts import simulated_frame
 from tests.dashboard_ui.driving import Page
 
@@ -27,13 +27,13 @@ def altered_xgboost(tmp_path_factory):
 def lacking(altered_xgboost, monkeypatch):
     """Processes started from now on lack OpenMP."""
     monkeypatch.setenv("PYTHONPATH", str(altered_xgboost), prepend=":")
-    openmp.is_lacking.cache_clear()
+    runtimes.lacks_openmp.cache_clear()
     yield
-    openmp.is_lacking.cache_clear()
+    runtimes.lacks_openmp.cache_clear()
 
 
 def test_nothing_is_said_where_openmp_is_present():
-    assert not openmp.is_lacking()
+    assert not runtimes.lacks_openmp()
 
 
 def test_train_gives_the_remedy_before_training_while_trees_are_chosen(lacking, page_workspace):
@@ -51,6 +51,14 @@ def test_a_run_gives_the_remedy_for_trees_and_keeps_the_other_models(lacking, tm
     design = "--outcome marker --below 45 --effort quick --algorithms random_forest,boosting,logistic --workers 1"
     command = [sys.executable, "-m", "dashboard_ui.cli", "run", "cohort.csv", *design.split(), "--out", "a.study"]
     ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert (ran.returncode, ran.stderr.count(openmp.REMEDY)) == (3, 2), ran.stderr
+    assert (ran.returncode, ran.stderr.count(runtimes.NO_OPENMP)) == (3, 2), ran.stderr
     assert "Traceback" not in ran.stderr
     assert [fit.name for fit in api.open_study(tmp_path / "a.study").fits] == ["logistic"]
+
+
+def test_windows_without_its_cpp_runtime_gets_the_remedy_for_networks(tmp_path, monkeypatch):
+    (tmp_path / "jax.py").write_text("raise ImportError('DLL load failed while importing _jax: Module not found.')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "jax", raising=False)
+    with pytest.raises(api.InputError, match="winget install"):
+        runtimes.require_jax()
