@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tomllib
 from contextlib import nullcontext
 from itertools import takewhile
@@ -26,6 +27,7 @@ from dashboard_core.learners.base import Training
 from dashboard_core.stats.metrics import METRICS, Metric, metrics_in
 from dashboard_ui.cli import main
 from dashboard_ui.server.settings import Settings, settings
+from launcher import pip_settings
 from tests.docs.manual import BLOCKS, ROOT, text_of
 
 STREAMLIT = tomllib.loads(text_of(ROOT / ".streamlit" / "config.toml"))
@@ -169,10 +171,19 @@ def new_metric(code, request):
     assert added.key in metrics_in("discrimination") and added.key not in metrics_in("leaderboard")
 
 
+def pip_configuration(code, request):
+    (file := request.getfixturevalue("tmp_path") / "pip.conf").write_text(code)
+    only_this = {name: value for name, value in os.environ.items() if not name.startswith("PIP_")}
+    command, variables = [sys.executable, "-m", "pip", "config", "list"], {**only_this, "PIP_CONFIG_FILE": str(file)}
+    given = pip_settings.for_uv(pip_settings.read(subprocess.check_output(command, env=variables, text=True)), {})
+    assert all(Path(given[name]).name in code for name in ("UV_INDEX_URL", "HTTPS_PROXY", "SSL_CERT_FILE"))
+
+
 # The first whose language and words a block has is the one that tries it.
 WAYS = (
     ("sh", "DASK_DISTRIBUTED", tls_settings),
     ("sh", "", shell),
+    ("ini", "[global]", pip_configuration),
     ("nginx", "proxy_pass", nginx),
     ("r", "survival::", r_cohorts),
     ("toml", "[auth]", sign_in),
