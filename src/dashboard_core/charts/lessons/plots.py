@@ -16,7 +16,7 @@ LAYERS = ("band", "trace", "guide", "line", "outline", "truth", "interval", "poi
 WORDS = ("label", "word", "figure")
 # What the narrowest plot has room for.
 MOST_TICKS_UP, MOST_LETTERS_ACROSS = 5, 18
-CROWD = 8
+CROWD = 18  # More points than this in a plot are drawn small.
 
 
 @dataclass(frozen=True)
@@ -78,9 +78,11 @@ def _plot(panel: Panel, marks: list[Mark]) -> str:
     words += [_word("tick-up", label, 0, y) for label, y in beside.items()]
     words += [_word(mark.shape, mark.text, x[0], y[0]) for mark, x, y, _ in placed if mark.shape in WORDS]
     room = max(map(len, beside), default=0)
+    dots = sum(x.size for mark, x, _, _ in placed if mark.shape == "point")
+    classes = "plot" + " bare" * (not panel.across and not panel.up) + " crowded" * (dots > CROWD)
     # Screen readers get the scoreboard, and are spared every tick.
     return (
-        f'<figure class="{"plot" if panel.across or panel.up else "plot bare"}" style="--tick-letters:{room}">'
+        f'<figure class="{classes}" style="--tick-letters:{room}">'
         f"<figcaption>{escape(panel.title)}</figcaption>"
         f'<div class="name-up">{escape(panel.up)}</div><div class="area" aria-hidden="true">'
         f'<svg viewBox="0 0 {SIDE} {SIDE}" preserveAspectRatio="none"><path class="grid" d="{grid}"/>{"".join(paths)}'
@@ -97,7 +99,6 @@ def _word(kind: str, text: str, x: float, y: float) -> str:
 def _path(mark: Mark, x: Floats, y: Floats, y2: Floats) -> str:
     classes = mark.shape + f" model-{mark.model}" * (mark.model != NO_MODEL)
     known = np.flatnonzero(np.isfinite(x + y + (y2 if mark.shape in ("band", "interval") else 0)))
-    classes += " crowded" * (mark.shape == "point" and known.size > CROWD)
     if mark.shape == "point":
         return _dots("".join(f"M{x[at]:.0f} {y[at]:.0f}h.01" for at in known), classes)
     if mark.shape == "interval":
