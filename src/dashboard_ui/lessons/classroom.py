@@ -41,7 +41,7 @@ def take_seat() -> Seat | None:
         except InputError as error:
             _leave()
             st.session_state[PROBLEM] = str(error)
-    return taught and Seat(taught, visitor)
+    return Seat(taught, visitor) if taught else None
 
 
 def _join(code: str, visitor: str) -> Seat:

@@ -1,6 +1,5 @@
 """Putting lessons on the page. The drawing itself is the core's, and the file for a course shares it."""
 
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,7 +32,7 @@ def apply_style() -> None:
     st.html(f"<style>{asset('lesson.css')}{_file('page.css')}</style>")
 
 
-def mount(key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> None:
+def mount(key: str, data: dict[str, Any], **callbacks: Any) -> None:
     """`data` has `html` to show as it is, or a `lesson` to play."""
     script = asset("player.js") + _file("page.js")
     st.components.v2.component("lesson", js=script, isolate_styles=False)(key=key, data=data, **callbacks)

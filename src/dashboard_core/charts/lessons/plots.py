@@ -70,7 +70,9 @@ def _plot(panel: Panel, marks: list[Mark]) -> str:
     points = [np.array(np.broadcast_arrays(np.atleast_1d(mark.x), mark.y, mark.y2), float) for mark in marks]
     everything = np.hstack([np.empty((3, 0)), *points])
     across, up = Axis.holding(everything[0], is_up=False), Axis.holding(everything[1:], is_up=True)
-    placed = [(mark, across.place(each[0]), *up.place(each[1:])) for mark, each in zip(marks, points, strict=True)]
+    placed = [
+        (mark, across.place(x), up.place(y), up.place(y2)) for mark, (x, y, y2) in zip(marks, points, strict=True)
+    ]
     below, beside = across.ticks(panel.across_format), up.ticks(panel.up_format)
     grid = "".join([*(f"M{x:.0f} 0V{SIDE}" for x in below.values()), *(f"M0 {y:.0f}H{SIDE}" for y in beside.values())])
     paths = [_path(*each) for layer in LAYERS for each in placed if each[0].shape == layer]
