@@ -7,6 +7,7 @@ import json
 import zipfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
 from typing import Any
 
 import plotly.graph_objects as go
@@ -83,7 +84,11 @@ async def _draw(figures: Sequence[tuple[go.Figure, str]], kinds: Sequence[str]) 
     from choreographer import Browser
     from plotly.offline import get_plotlyjs
 
-    async with Browser(enable_extensions=False) as browser:
+    # Its own `async with` leaves threads running if Windows will not start the program, and Python then never exits.
+    async with AsyncExitStack() as stack:
+        browser = Browser(enable_extensions=False)
+        stack.push_async_callback(browser.close)
+        await browser.open()
         tab = await browser.create_tab("about:blank")
         await _run(tab, f"{get_plotlyjs()}\n;{IMAGE_SCRIPT};0")
         return [{kind: await _image(tab, drawn, caption, kind) for kind in kinds} for drawn, caption in figures]

@@ -8,10 +8,11 @@ import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from dashboard_core.errors import InputError
+from dashboard_core.permissions import new_private_file
 
 MANIFEST = "manifest.json"
 # What is removed must leave the file, since it is patient data.
@@ -62,7 +63,9 @@ class Shelf:
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
-            self.path.touch(mode=0o600)
+            if not self.path.exists():
+                with suppress(FileExistsError):
+                    new_private_file(self.path).close()
             with closing(sqlite3.connect(self.path)) as database, database:
                 database.executescript(SETUP)
                 yield database

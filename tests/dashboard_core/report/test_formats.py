@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from dashboard_core import InputError, write_report
@@ -53,5 +55,10 @@ def test_a_browser_that_will_not_start_is_explained(pool, tmp_path, monkeypatch)
     broken.write_text("#!/bin/sh\nexit 1\n")
     broken.chmod(0o700)
     monkeypatch.setenv("BROWSER_PATH", str(broken))
+    before = set(threading.enumerate())
     (note,) = write_report(hostile_study(pool), tmp_path / "a.docx")
     assert "would not start" in note
+    for thread in set(threading.enumerate()) - before:
+        if not (thread.daemon or thread.name.startswith("figures")):
+            thread.join(60)
+            assert not thread.is_alive(), "it would keep the command from ending"
