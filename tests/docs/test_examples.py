@@ -29,6 +29,7 @@ from dashboard_ui.cli import main
 from dashboard_ui.server.settings import Settings, settings
 from launcher import pip_settings
 from tests.docs.manual import BLOCKS, ROOT, text_of
+from tests.exporting import need
 
 STREAMLIT = tomllib.loads(text_of(ROOT / ".streamlit" / "config.toml"))
 
@@ -117,8 +118,7 @@ def sign_in(code, request):
 
 
 def r_cohorts(code, request):
-    if not shutil.which("Rscript"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no R.")
+    need(shutil.which("Rscript"), "R")
     folder = request.getfixturevalue("tmp_path")
     subprocess.run(["Rscript", "-"], input=code, text=True, cwd=folder, check=True)
     assert [len(cb.read_cohort(folder / f"{name}.csv")) for name in ("rotterdam", "gbsg")] == [2982, 686]
