@@ -14,7 +14,7 @@ from dashboard_core.data.cohort import Cohort
 from tests.acceptance.cohorts import AUGMENTED, BIRTH, GUSTO, STROKE
 
 # Enough that a difference of 0.01 in log loss is not the test rows' luck.
-SIMULATED_TEST_ROWS = 8_000
+TEST_ROWS = 8_000
 
 
 def with_random_split(frame: pd.DataFrame) -> pd.DataFrame:
@@ -38,9 +38,35 @@ def _bundled(name: str, is_event: Callable) -> pd.DataFrame:
     return with_random_split(pd.DataFrame(x).add_prefix("x").assign(y=is_event(target).astype(int)))
 
 
+def _few(rows: int, cohort: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+    """So many random rows to train on, and a large test set."""
+    frame = cohort().sample(frac=1, random_state=1).head(rows + TEST_ROWS)
+    return frame.assign(split=np.where(np.arange(len(frame)) < rows, "train", "test"))
+
+
+def _readmission() -> pd.DataFrame:
+    frame = pd.read_csv(SHARED / "cohorts" / "diabetes130.csv.gz", keep_default_na=False).drop_duplicates("patient_nbr")
+    counts = frame.filter(regex="^num|^time_in")
+    return counts.join(frame[["age", "A1Cresult", "insulin", "diabetesMed"]]).assign(
+        y=1 * (frame["readmitted"] != "NO")
+    )
+
+
+def _recurrence() -> pd.DataFrame:
+    frame = _public("breast_competing.csv", "status", without=("years",))
+    return frame.assign(y=1 * (frame["y"] == "recurrence"))
+
+
+def _surveyed(name: str, count: str) -> pd.DataFrame:
+    from statsmodels import datasets
+
+    frame = getattr(datasets, name).load_pandas().data
+    return frame.drop(columns=count).assign(y=1 * (frame[count] > 0))
+
+
 def _simulated(rows: int, columns: int, log_odds: Callable, binary: int = 0, shared: float = 0.0) -> pd.DataFrame:
     """Normal predictors with correlation `shared`, of which the last `binary` are cut in two."""
-    random, total = np.random.default_rng([rows, columns]), rows + SIMULATED_TEST_ROWS
+    random, total = np.random.default_rng([rows, columns]), rows + TEST_ROWS
     x = np.sqrt(1 - shared) * random.normal(size=(columns, total)) + np.sqrt(shared) * random.normal(size=total)
     x[columns - binary :] = x[columns - binary :] > 0.5
     y = (random.random(total) < expit(log_odds(x))).astype(int)
@@ -76,9 +102,6 @@ SEEN = {
     "simulated_rules": partial(
         _simulated, 4_000, 14, lambda x: -2 + 3 * (x[0] > 0) * (x[1] < 0.5) * x[-1] + 2.5 * (x[2] > 1) * (x[3] > 0), 4
     ),
-}
-# These were first tried once the defaults had been fixed.
-UNSEEN = {
     "nhanes_below_25": partial(_public, "nhanes_vitd_2015_2018.csv", "vitamin_d_below_25", AUGMENTED),
     "gbsg": partial(_public, "gbsg.csv", "status", without=("pid", "rfstime")),
     "rotterdam_treated": partial(
@@ -90,6 +113,19 @@ UNSEEN = {
     "simulated_dense": partial(_simulated, 600, 40, lambda x: 0.15 * x.sum(axis=0) - 1, 10, 0.1),
     "simulated_thresholds": partial(
         _simulated, 3_000, 12, lambda x: -1.5 + 1.5 * (x[0] > 1) + np.abs(x[1]) * x[-1] + 0.8 * x[2] * (x[3] > 0), 3
+    ),
+}
+# These were first tried once the defaults had been fixed. The small ones are tested on many people.
+UNSEEN = {
+    "readmission": partial(_few, 3_000, _readmission),
+    "stroke_death": partial(_few, 700, partial(_public, "ist_stroke.csv", "dead_14_days", STROKE)),
+    "recurrence": _recurrence,
+    "affairs": partial(_few, 300, partial(_surveyed, "fair", "affairs")),
+    "doctor_visits": partial(_few, 5_000, partial(_surveyed, "randhie", "mdvis")),
+    "simulated_tiny": partial(_simulated, 150, 6, lambda x: -0.7 + 0.8 * x[0] + 0.5 * x[1] - 0.6 * x[-1], 2, 0.25),
+    "simulated_wave": partial(_simulated, 900, 9, lambda x: np.cos(1.5 * x[0]) + np.tanh(2 * x[1]) * x[-1] - 0.6, 2),
+    "simulated_symptoms": partial(
+        _simulated, 2_200, 25, lambda x: -2.5 + 0.5 * x[5:11].sum(axis=0) + 1.2 * x[12] * x[13] + 0.4 * x[0], 22, 0.2
     ),
 }
 COHORTS = SEEN | UNSEEN

@@ -7,14 +7,16 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from dashboard_core.arrays import Flags, Floats
-from dashboard_core.learners.base import VERY_WIDE, Shape, Training
-from dashboard_core.learners.linear import independent_columns
+from dashboard_core.learners.base import VERY_WIDE, Ladder, Shape, Training
+from dashboard_core.learners.linear import curve_ladders, independent_columns
 from dashboard_core.learners.tuning.trial import Settings
 from dashboard_core.phrases import quoted
 from dashboard_core.stats.regression import RUNAWAY_ERROR
 
 MOST_NAMED = 5
 TOLERANCE = 1e-8
+# With fewer, curves may all but separate the outcome, and tuning folds that needed a penalty do not show it.
+ROWS_FOR_A_TERM = 15
 PENALISED = "{} regression with a weak ridge penalty (a standard normal prior for a scaled term) on {}"
 Estimates = TypeVar("Estimates")
 
@@ -70,6 +72,12 @@ def fit_finite(
             break
         held_back[used] |= runaway
     return Finite(estimates, used, held_back, too_wide)
+
+
+def affordable_curves(shape: Shape) -> dict[str, Ladder]:
+    if shape.optional_curves and shape.rows < ROWS_FOR_A_TERM * (shape.columns + shape.optional_curves):
+        return {"curves": Ladder((0,), 0)}
+    return curve_ladders(shape)
 
 
 def newton_cost(shape: Shape, settings: Settings) -> float:

@@ -12,7 +12,7 @@ from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
 from dashboard_core.spec import Candidate, Recipe, Tuner, Validation
 from dashboard_core.stats.metrics import METRICS
 from dashboard_core.study.study import Fit, Study
-from dashboard_core.tables.tuning import drafts, setting_labels, settings_words
+from dashboard_core.tables.tuning import drafts, setting_labels, settings_words, what_drafts_lack
 from dashboard_core.wording.words import in_a_sentence
 
 IMPUTATION = {
@@ -154,8 +154,8 @@ def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -
             yield f"Fixed in advance: {settings_words(candidate, given).lower()}."
     elif any(fit.model.settings for fit in fits):
         yield "Its settings were fixed in advance, not tuned."
-    if any(map(drafts, fits)):
-        yield "Settings were compared with fewer trees, and the best was then grown in full."
+    if drafted := next(filter(drafts, fits), None):
+        yield f"Settings were compared with fewer {what_drafts_lack(drafted)}, and the best was then fitted in full."
     if len(fits) == 1 and (settings := fits[0].model.settings):
         yield f"Final settings: {settings_words(candidate, settings).lower()}."
     elif "curves" in varied:

@@ -8,6 +8,7 @@ import pandas as pd
 from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import learner
 from dashboard_core.learners.tuning.trial import Settings, Trial
+from dashboard_core.phrases import listed
 from dashboard_core.spec import Candidate
 from dashboard_core.stats.metrics import METRICS
 from dashboard_core.study.study import Fit
@@ -15,11 +16,15 @@ from dashboard_core.tables.rows import from_rows
 
 SETTING = "setting_"
 OUT_OF_BAG = "Tuning-fold score: out of bag, from the trees that did not see each row, in place of folds."
-DRAFT = "A quick draft with fewer trees, which tends to score a little worse. The best was then grown in full."
+DRAFT = "A quick draft with fewer {}, which tends to score a little worse. The best was then fitted in full."
 
 
 def setting_labels(algorithm: str) -> dict[str, str]:
     return {name: setting.label for name, setting in learner(algorithm).all_hyperparameters.items()}
+
+
+def what_drafts_lack(fit: Fit) -> str:
+    return listed(list(fit.model.learner.draft(fit.model.settings)))
 
 
 def drafts(fit: Fit) -> tuple[Trial, ...]:
@@ -28,7 +33,9 @@ def drafts(fit: Fit) -> tuple[Trial, ...]:
     tried, kept = fit.developments[-1].trials, fit.model.settings
     shrunk = learner(fit.candidate.algorithm).draft(kept) if tried else {}
     shrunk_names = [name for name in shrunk if len(fit.candidate.settings.get(name, ())) <= 1]
-    return tuple(trial for trial in tried if any(trial.settings[name] < kept[name] for name in shrunk_names))
+    return tuple(
+        trial for trial in tried if any(trial.settings.get(name, 0) < kept.get(name, 0) for name in shrunk_names)
+    )
 
 
 def trials(results: Results) -> pd.DataFrame:
@@ -44,7 +51,7 @@ def trials(results: Results) -> pd.DataFrame:
                 {"model": fit.name, "trial": number, "generation": trial.generation, "tuned_on": candidate.tuner.metric}
                 | {"score": trial.score, "best_so_far": best.score, "chosen": trial is winner, "seconds": trial.seconds}
                 | {"settings": settings_words(candidate, trial.settings, varied), "left_out": ", ".join(trial.left_out)}
-                | {"note": DRAFT * (trial in drafted)}
+                | {"note": DRAFT.format(what_drafts_lack(fit)) if trial in drafted else ""}
                 | {SETTING + name: value for name, value in trial.settings.items()}
             )
     settings = dict.fromkeys(name for row in rows for name in row if name.startswith(SETTING))

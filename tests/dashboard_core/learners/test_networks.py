@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from dashboard_core.learners import learner
 from dashboard_core.learners.base import Training
-from dashboard_core.learners.networks import loop, sequence
+from dashboard_core.learners.networks import dense, loop, sequence
 from dashboard_core.learners.networks.architecture import Predicting
 from dashboard_core.stats.auc import auc
 from dashboard_core.stats.held_out import HeldOut
@@ -59,3 +61,21 @@ def test_the_lstm_follows_the_textbook_equations():
             cell = keep * cell + write * np.tanh(drive[3])
             hidden = show * np.tanh(cell)
             np.testing.assert_allclose(states[place, direction], hidden)
+
+
+def test_merged_networks_give_the_mean_of_their_log_odds():
+    data, network = interaction(200), learner("neural_net")
+    parts = [network.fit(replace(data, seed=seed), defaults("neural_net", epochs=5)).parameters for seed in range(3)]
+    each = [logit(network.predict(part, data.x)[:, 1]) for part in parts]
+    assert np.std(each, axis=0).mean() > 0.01
+    np.testing.assert_allclose(logit(network.predict(dense.merge(parts), data.x)[:, 1]), np.mean(each, axis=0))
+
+
+def test_on_a_small_cohort_the_network_starts_from_the_line():
+    """The true log odds are known, and a single epoch is two steps."""
+    random, slopes = np.random.default_rng(0), np.array([1.5, -1.0, 0.5, 0.0, 0.0])
+    x = random.normal(size=(250, 5))
+    data = replace(interaction(250), x=x, observed=observed((random.random(250) < expit(x @ slopes)).astype(int)))
+    network = learner("neural_net")
+    risks = network.predict(network.fit(data, defaults("neural_net", epochs=1)).parameters, x)[:, 1]
+    assert 0.5 < np.polyfit(x @ slopes, logit(risks), 1)[0] < 1

@@ -5,6 +5,7 @@ import pytest
 
 from dashboard_core import InputError, simple_spec
 from dashboard_core.checks.design import check_design
+from dashboard_core.learners.base import Shape
 from dashboard_core.learners.candidates import candidates_for
 from dashboard_core.learners.tuning.adaptive import adaptive_search
 from dashboard_core.learners.tuning.folds import FoldResult
@@ -80,7 +81,7 @@ def test_the_wheel_favours_the_fit_and_crossover_has_one_point():
 def test_thorough_effort_varies_every_setting_of_the_papers_algorithms():
     for name in ("elastic_net", "random_forest", "boosting", "neural_net"):
         space = search_space(Candidate(algorithm=name, tuner={"effort": "thorough"}))
-        assert all(len(values) > 1 for setting, values in space.items() if setting != "trees")
+        assert all(len(values) > 1 for setting, values in space.items() if setting not in ("trees", "networks"))
 
 
 @pytest.mark.parametrize(
@@ -136,3 +137,10 @@ def test_forests_are_compared_as_drafts_and_the_winner_is_scored_whole():
     best, tried = adaptive(lambda settings: 0.2 + 0.02 * np.log(settings["leaf_size"]), "random_forest")
     assert (best["leaf_size"], best["trees"]) == (1, 500) and tried[-1].is_final
     assert all(each.settings["trees"] < 200 for each in tried[:-1])
+
+
+@pytest.mark.parametrize(("rows", "tried"), [(299, (0,)), (300, (0, 1))])
+def test_an_unpenalised_regression_tries_curves_only_with_fifteen_people_a_term(rows, tried):
+    shape = Shape(rows, columns=12, optional_curves=8)
+    assert search_space(Candidate(algorithm="logistic"), shape)["curves"] == tried
+    assert search_space(Candidate(algorithm="lasso"), shape)["curves"] == (0, 1)

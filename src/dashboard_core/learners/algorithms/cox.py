@@ -5,9 +5,9 @@ import numpy as np
 from dashboard_core.arrays import Floats
 from dashboard_core.learners.base import Learned, Learner, Training
 from dashboard_core.learners.hazards import CAUSES, Causes, linear_hazard_contributions, linear_log_hazards, predictor
-from dashboard_core.learners.linear import CURVES, curve_ladders
+from dashboard_core.learners.linear import CURVES
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.learners.unpenalised import TOLERANCE, Finite, fit_finite, newton_cost, too_wide
+from dashboard_core.learners.unpenalised import TOLERANCE, Finite, affordable_curves, fit_finite, newton_cost, too_wide
 from dashboard_core.stats.cox import CoxRegression, RiskSets, fit_cox
 
 
@@ -55,7 +55,7 @@ LEARNERS = [
         cost=newton_cost,
         too_wide=too_wide,
         hyperparameters={"curves": CURVES},
-        ladders=curve_ladders,
+        ladders=affordable_curves,
         contributions=linear_hazard_contributions,
         contribution_scale="log hazard",
         log_hazards=linear_log_hazards,

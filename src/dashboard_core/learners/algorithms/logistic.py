@@ -7,12 +7,11 @@ from dashboard_core.learners.base import Learned, Learner, Training
 from dashboard_core.learners.linear import (
     CURVES,
     coefficient_sizes,
-    curve_ladders,
     linear_contributions,
     predict_linear,
 )
 from dashboard_core.learners.tuning.trial import Settings
-from dashboard_core.learners.unpenalised import TOLERANCE, fit_finite, newton_cost, too_wide
+from dashboard_core.learners.unpenalised import TOLERANCE, affordable_curves, fit_finite, newton_cost, too_wide
 from dashboard_core.stats.regression import Regression, fit_regression, with_intercept
 
 
@@ -49,7 +48,7 @@ LEARNERS = [
         cost=newton_cost,
         too_wide=too_wide,
         hyperparameters={"curves": CURVES},
-        ladders=curve_ladders,
+        ladders=affordable_curves,
         column_importance=coefficient_sizes,
         contributions=linear_contributions,
     )

@@ -15,14 +15,17 @@ from dashboard_core.learners.networks.learner import (
 )
 from dashboard_core.learners.tuning.trial import Settings
 
-HIDDEN_LAYERS = 5
-NETWORK = Network(Architecture(partial(dense.start, HIDDEN_LAYERS), dense.room, dense.forward))
+HIDDEN_LAYERS, AVERAGED = 5, 5
+NETWORK = Network(Architecture(partial(dense.start, HIDDEN_LAYERS), dense.room, dense.forward), merge=dense.merge)
 
 
 def ladders(shape: Shape) -> dict[str, Ladder]:
+    """On a small cohort one network's risks hang on its random start, and several are cheap."""
+    networks = AVERAGED if dense.is_small(shape.rows, shape.columns) else 1
     return {
+        "networks": Ladder((networks,), networks),
         "dropout": Ladder((0.0, 0.2), 0.2, later=True),
-        "width": Ladder((8, 16, 48), 16, later=True),
+        "width": Ladder((16, 48), 16, later=True),
         "ridge": Ladder((0.3, 2.0, 10.0, 40.0, 120.0, 360.0), 40.0),
     }
 
@@ -52,8 +55,10 @@ LEARNERS = [
                 ridge_setting(30.0, (10.0, 60.0)),
                 batch_sizes=(64, 128),
             ),
+            "networks": Hyperparameter("Networks averaged", 1, 1, 10),
         },
         ladders=ladders,
+        draft=lambda settings: {"networks": 1},
         path=NETWORK.path,
     )
 ]

@@ -102,8 +102,8 @@ def _compiled(forward: Callable[..., Any], layout: tuple[tuple[str, tuple[int, .
     return compile_once(advance)
 
 
-def train(architecture: Architecture, training: Training, settings: Settings) -> Iterator[tuple[int, Parameters]]:
-    """The number of epochs done and the averaged parameters, after each epoch and without end."""
+def train(architecture: Architecture, training: Training, settings: Settings) -> Iterator[Parameters]:
+    """The averaged parameters, after each epoch and without end."""
     random = np.random.default_rng(training.seed)
     first = architecture.start(training, settings, random)
     shapes = architecture.room(first)
@@ -133,4 +133,4 @@ def train(architecture: Architecture, training: Training, settings: Settings) ->
             state = advance(state, fixed, x[chosen], truth[chosen], offsets, min(a_call, steps - done), rates)
         epochs += 1
         averaged = _unpack(np.asarray(state[1], dtype=np.float64), shapes)
-        yield epochs, {name: averaged[name][tuple(map(slice, each.shape))] for name, each in first.items()}
+        yield {name: averaged[name][tuple(map(slice, each.shape))] for name, each in first.items()}
