@@ -36,12 +36,12 @@ def main(file: str, spec_file: str) -> None:
     with open_pool(WORKERS) as pool:
         api.warm_up(pool)
         cohort = read_cohort(file)
-        api.plan_study(cohort, spec)
+        planned = api.plan_study(cohort, spec)
         # Each of these holds a warm worker for longer than the other can lag behind it.
         for job in [start_call(pool, time.sleep, 2) for _ in range(WORKERS)]:
             job.wait()
         began, first = time.perf_counter(), None
-        training = start_training(cohort, spec, pool)
+        training = start_training(planned, pool)
         while not training.wait(0.02):
             if first is None and training.study.fits:
                 first = time.perf_counter() - began

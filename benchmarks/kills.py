@@ -23,6 +23,7 @@ from loky import cpu_count
 from dashboard_core import read_cohort, run_study, simple_spec
 from dashboard_core.files import project_root
 from dashboard_core.study.study import Study
+from dashboard_core.training.plan import plan_study
 from dashboard_core.training.training import TrainingJob, start_training
 from dashboard_core.workers.job import Job, start_call
 from dashboard_core.workers.local import LocalWorker
@@ -113,7 +114,7 @@ def survive(blows: int, seed: int) -> tuple[Counter[str], list[float]]:
         seconds_of_training = time.monotonic() - began
         while (count := dealt.total()) < blows:
             blow, trains = BLOWS[count % len(BLOWS)], count % 5 == 1
-            job = start_training(cohort, spec, target.pool) if trains else Echoes(target.pool, b"").start()
+            job = start_training(plan_study(cohort, spec), target.pool) if trains else Echoes(target.pool, b"").start()
             if job.wait(chance.uniform(0, seconds_of_training if trains else SECONDS_OF_ECHOES)):
                 continue
             began = time.monotonic()

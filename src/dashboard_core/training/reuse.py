@@ -46,8 +46,9 @@ def fit_keys(study: Study) -> dict[FitName, str]:
 
 
 def _column_digest(values: pd.Series) -> str:
-    levels = list(values.cat.categories) if values.dtype == "category" else None
-    return _digest((values.name, levels), pd.util.hash_pandas_object(values, index=False).to_numpy())
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return _digest((values.name, list(values.cat.categories)), values.cat.codes.to_numpy())
+    return _digest(values.name, values.to_numpy(dtype=np.float64, na_value=np.nan))
 
 
 def _rows_digest(task: Task) -> str:

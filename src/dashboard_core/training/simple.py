@@ -12,6 +12,7 @@ from dashboard_core.learners.candidates import candidates_for, points_candidate
 from dashboard_core.outcomes.targets import default_name
 from dashboard_core.spec import DEFAULT_ALGORITHMS, StudySpec, Tuner, default_algorithms
 from dashboard_core.study.study import Fit, Study
+from dashboard_core.training.plan import plan_study
 from dashboard_core.training.presets import PROTOCOLS
 from dashboard_core.training.training import TrainingJob, start_training
 from dashboard_core.training.units import rehearse
@@ -101,7 +102,7 @@ def run_study(
 ) -> Study:
     """Train, and wait. Pass a `pool` to keep workers warm between studies."""
     with nullcontext(pool) if pool else open_pool(workers) as chosen:
-        job = start_training(cohort, spec, chosen, earlier, resume_folder)
+        job = start_training(plan_study(cohort, spec), chosen, earlier, resume_folder)
         return result_of(job, on_progress)
 
 

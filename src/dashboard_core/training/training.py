@@ -16,14 +16,13 @@ from dashboard_core.learners.tuning.space import planned_trials
 from dashboard_core.learners.tuning.trial import Trial
 from dashboard_core.outcomes.given import given_risks
 from dashboard_core.outcomes.task import Split, Task
-from dashboard_core.spec import Candidate, StudySpec
+from dashboard_core.spec import Candidate
 from dashboard_core.stats.cross_validation import PEOPLE_SCORED_BY_EVERY_FOLD, training_noise
 from dashboard_core.study.final import FINAL, Final
 from dashboard_core.study.study import Failure, Fit, Predictions, Study
 from dashboard_core.training.developing import Developed, DevelopingJob, Request, pooled
 from dashboard_core.training.duration import fit_cost, learn_pace, why_left_out
 from dashboard_core.training.finalising import Finalising, with_final
-from dashboard_core.training.plan import plan_study
 from dashboard_core.training.reuse import FinishedFits, FitName, fit_keys
 from dashboard_core.workers.job import explain
 from dashboard_core.workers.pool import Pool
@@ -33,10 +32,10 @@ NOT_FINALISED = "So nothing is yet validated by bootstrap or shrunk: finalise a 
 
 
 def start_training(
-    cohort: Cohort, spec: StudySpec, pool: Pool, earlier: Iterable[Fit] = (), resume_folder: Path | None = None
+    planned: Study, pool: Pool, earlier: Iterable[Fit] = (), resume_folder: Path | None = None
 ) -> "TrainingJob":
     """Fits in `earlier` or `resume_folder` are reused where nothing that decides them has changed."""
-    return TrainingJob(plan_study(cohort, spec), pool, FinishedFits(earlier, resume_folder)).start()
+    return TrainingJob(planned, pool, FinishedFits(earlier, resume_folder)).start()
 
 
 def given_fit(cohort: Cohort, task: Task, name: str) -> Fit:

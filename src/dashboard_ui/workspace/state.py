@@ -265,7 +265,7 @@ class Workspace:
                 limits.check_disk(self._files.root)
                 if limits.limits().run_hours:
                     limits.check_run(self.seconds_for(planned, self.untrained(planned)))
-                self._start(card.changed(setup=setup, is_training=True), planned)
+                self._start(card.changed(setup=setup, is_training=True), self.plan(self.cohort, card.spec))
             self._editor.put(setup)
 
     def restore(self) -> None:
@@ -351,7 +351,7 @@ class Workspace:
         assert card.setup is not None
         run, earlier = self._files.made(self._files.run(card.id)), list(self._studies.fits_for(planned))
         self._studies.begin(card, planned)
-        self._job = job = api.start_training(planned.cohort, card.spec, pool(), earlier, run)
+        self._job = job = api.start_training(planned, pool(), earlier, run)
         self._job_study, self.notice = card.id, ""
         self._keeper = threading.Thread(target=self._keep_when_done, args=(job, card), daemon=True)
         self._keeper.start()

@@ -80,7 +80,9 @@ def test_a_changed_member_changes_its_own_key_and_its_ensembles():
 @pytest.mark.parametrize(("second_call", "kept"), [("cancel", [(True, "")]), ("stop", [])])
 def test_a_second_cancel_keeps_the_best_so_far_which_is_never_reused_and_stop_does_not(second_call, kept, cohort, pool):
     endless = {"algorithm": "boosting", "tuner": {"method": "genetic", "population": 40, "generations": 200}}
-    job = start_training(cohort, simple_spec("event", predictors=PREDICTORS).changed(candidates=[endless]), pool)
+    job = start_training(
+        plan_study(cohort, simple_spec("event", predictors=PREDICTORS).changed(candidates=[endless])), pool
+    )
     while not any(job.trials.values()):
         assert not job.done
         time.sleep(0.02)

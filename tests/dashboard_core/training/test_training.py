@@ -9,6 +9,7 @@ from dashboard_core import InputError, evaluate, run_study, simple_spec
 from dashboard_core.learners.candidates import candidates_for
 from dashboard_core.stats.auc import auc
 from dashboard_core.stats.held_out import HeldOut
+from dashboard_core.training.plan import plan_study
 from dashboard_core.training.training import STOPPED_EARLY, start_training
 from tests.cohorts import PREDICTORS, cohort_from, simulated_frame
 
@@ -100,7 +101,8 @@ def test_cancel_keeps_finished_models_and_the_genetic_searchs_best(cohort, pool)
     endless = {"method": "genetic", "population": 40, "generations": 200, "select_predictors": True}
     slow = {"algorithm": "random_forest", "tuner": {"effort": "thorough"}, "settings": {"trees": 300}}
     job = start_training(
-        cohort, spec_with({"algorithm": "logistic"}, {"algorithm": "boosting", "tuner": endless}, slow), pool
+        plan_study(cohort, spec_with({"algorithm": "logistic"}, {"algorithm": "boosting", "tuner": endless}, slow)),
+        pool,
     )
     while not (job.study.fits and len(job.trials.get((job.study.task().key, "boosting"), ())) > 2):
         assert not job.done

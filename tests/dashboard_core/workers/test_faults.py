@@ -17,6 +17,7 @@ import pytest
 
 from benchmarks.kills import survive
 from dashboard_core import InputError, open_pool, open_study, run_study, simple_spec
+from dashboard_core.training.plan import plan_study
 from dashboard_core.training.training import start_training
 from dashboard_core.workers.job import result_of, start_call
 from dashboard_core.workers.pool import Pool
@@ -50,7 +51,7 @@ def test_a_killed_worker_changes_no_result_and_one_that_always_dies_fails_alone(
     with open_pool(1) as pool:
         worker = start_call(pool, operator.call, os.getpid)
         worker.wait()
-        job = start_training(cohort, SPEC, pool)
+        job = start_training(plan_study(cohort, SPEC), pool)
         wait_until(lambda: job.study.fits)
         assert not job.done
         psutil.Process(worker.result).kill()
@@ -174,7 +175,7 @@ def test_ctrl_c_ends_a_command_whose_worker_does_not_answer(tmp_path):
 
 def test_a_cluster_that_loses_a_worker_and_then_its_scheduler_gives_the_local_results(cohort, undisturbed, tmp_path):
     with running_cluster(tmp_path, workers=2) as cluster, open_pool(scheduler=cluster.address) as pool:
-        job = start_training(cohort, SPEC, pool)
+        job = start_training(plan_study(cohort, SPEC), pool)
         wait_until(lambda: job.study.fits)
         cluster.workers[0].kill()
         wait_until(lambda: len(job.study.fits) > 1)

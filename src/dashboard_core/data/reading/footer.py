@@ -70,7 +70,7 @@ def _is_set_apart(rows: Rows, place: int, after_gap: Sequence[bool]) -> bool:
     if not row[0] and 2 * sum(bool(each[0]) for each in above) > place:
         return True
     figures = [column for column, cell in enumerate(row) if FIGURE.fullmatch(cell)]
-    longer = sum(_size(row[column]) > max(_size(each[column]) for each in above) for column in figures)
+    longer = sum(all(_size(row[column]) > _size(each[column]) for each in above) for column in figures)
     return len(figures) > 1 and 2 * longer > len(figures)
 
 
