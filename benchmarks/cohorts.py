@@ -11,7 +11,7 @@ from scipy.special import expit
 from benchmarks.process import SHARED
 from dashboard_core import StudySpec, api
 from dashboard_core.data.cohort import Cohort
-from tests.acceptance.cohorts import AUGMENTED, BIRTH, GUSTO, STROKE
+from tests.acceptance.cohorts import AUGMENTED, BIRTH, GUSTO, SIMPLE, STROKE
 
 # Enough that a difference of 0.01 in log loss is not the test rows' luck.
 TEST_ROWS = 8_000
@@ -24,10 +24,12 @@ def with_random_split(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _public(
-    file: str, outcome: str = "y", predictors: tuple[str, ...] = (), without: tuple[str, ...] = ()
+    file: str, outcome: str = "y", predictors: tuple[str, ...] = (), without: tuple[str, ...] = (), event: str = ""
 ) -> pd.DataFrame:
     frame = pd.read_csv(SHARED / "cohorts" / file, dtype=str, keep_default_na=False)
     frame = with_random_split(frame[frame[outcome] != ""].drop(columns=list(without)))
+    if event:
+        frame[outcome] = 1 * (frame[outcome] == event)
     return frame[[*predictors, outcome, "split"] if predictors else frame.columns].rename(columns={outcome: "y"})
 
 
@@ -50,11 +52,6 @@ def _readmission() -> pd.DataFrame:
     return counts.join(frame[["age", "A1Cresult", "insulin", "diabetesMed"]]).assign(
         y=1 * (frame["readmitted"] != "NO")
     )
-
-
-def _recurrence() -> pd.DataFrame:
-    frame = _public("breast_competing.csv", "status", without=("years",))
-    return frame.assign(y=1 * (frame["y"] == "recurrence"))
 
 
 def _surveyed(name: str, count: str) -> pd.DataFrame:
@@ -114,18 +111,36 @@ SEEN = {
     "simulated_thresholds": partial(
         _simulated, 3_000, 12, lambda x: -1.5 + 1.5 * (x[0] > 1) + np.abs(x[1]) * x[-1] + 0.8 * x[2] * (x[3] > 0), 3
     ),
-}
-# These were first tried once the defaults had been fixed. The small ones are tested on many people.
-UNSEEN = {
     "readmission": partial(_few, 3_000, _readmission),
     "stroke_death": partial(_few, 700, partial(_public, "ist_stroke.csv", "dead_14_days", STROKE)),
-    "recurrence": _recurrence,
+    "recurrence": partial(_public, "breast_competing.csv", "status", without=("years",), event="recurrence"),
     "affairs": partial(_few, 300, partial(_surveyed, "fair", "affairs")),
     "doctor_visits": partial(_few, 5_000, partial(_surveyed, "randhie", "mdvis")),
     "simulated_tiny": partial(_simulated, 150, 6, lambda x: -0.7 + 0.8 * x[0] + 0.5 * x[1] - 0.6 * x[-1], 2, 0.25),
     "simulated_wave": partial(_simulated, 900, 9, lambda x: np.cos(1.5 * x[0]) + np.tanh(2 * x[1]) * x[-1] - 0.6, 2),
     "simulated_symptoms": partial(
         _simulated, 2_200, 25, lambda x: -2.5 + 0.5 * x[5:11].sum(axis=0) + 1.2 * x[12] * x[13] + 0.4 * x[0], 22, 0.2
+    ),
+}
+# These were first tried once the defaults had been fixed. The small ones are tested on many more people.
+UNSEEN = {
+    "nhanes_diabetes": partial(
+        _few, 400, partial(_public, "nhanes_vitd_2015_2018.csv", "diabetes", SIMPLE[:8], event="Yes")
+    ),
+    "stroke_fibrillation": partial(
+        _few, 1_500, partial(_public, "ist_stroke.csv", "atrial_fibrillation", STROKE[:6] + STROKE[7:], event="Yes")
+    ),
+    "gusto_women": partial(_few, 250, partial(_public, "gusto.csv", "sex", GUSTO[8:21], event="female")),
+    "relapse": partial(
+        _few, 500, partial(_public, "rotterdam.csv", "recur", without=("pid", "rtime", "dtime", "death"))
+    ),
+    "vote": partial(_few, 300, partial(_surveyed, "anes96", "vote")),
+    "simulated_pilot": partial(_simulated, 180, 7, lambda x: -1 + 0.7 * x[0] - 0.4 * x[2] + 0.9 * x[-1], 3, 0.15),
+    "simulated_hinges": partial(
+        _simulated, 1_100, 11, lambda x: -1.6 + 1.3 * x[0].clip(0) - x[1].clip(max=0) + 0.7 * x[2] * x[-1], 3, 0.1
+    ),
+    "simulated_subgroup": partial(
+        _simulated, 5_000, 18, lambda x: -2 + 0.4 * x[:4].sum(axis=0) + x[-1] * (1.5 * x[4] - x[0]), 6, 0.2
     ),
 }
 COHORTS = SEEN | UNSEEN

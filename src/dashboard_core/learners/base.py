@@ -114,6 +114,7 @@ class Learner:
     which are then calibrated on out-of-fold predictions. `cost` is rough seconds for one binary fit; its
     settings lack the path's, unless the design gives it. `too_wide` gives the reason where it makes no sense.
     `draft` gives cheaper settings under which the others are compared; the best is then tried as it will be used.
+    A change of settings must gain more than `lucky_gain` in the log likelihood of all the rows.
     `column_importance` and `contributions` (SHAP values: rows by classes by columns, binary outcomes having one
     class) are for the families that have them in closed form, on the scale that `contribution_scale` names.
 
@@ -132,6 +133,7 @@ class Learner:
     hyperparameters: Mapping[str, Hyperparameter] = field(default_factory=dict)
     ladders: Callable[[Shape], dict[str, Ladder]] = lambda shape: {}
     draft: Callable[[Settings], Settings] = lambda settings: {}
+    lucky_gain: float = 0.5
     too_wide: Callable[[Shape], str] = lambda shape: ""
     path: SettingPath | None = None
     platt: bool = False

@@ -59,6 +59,7 @@ LEARNERS = [
         },
         ladders=ladders,
         draft=lambda settings: {"networks": 1},
+        lucky_gain=1.5,
         path=NETWORK.path,
     )
 ]

@@ -5,6 +5,7 @@ JAX compiles for each shape, so nothing that is compiled depends on the number o
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import count
 from math import ceil, prod
 from typing import Any
 
@@ -121,16 +122,18 @@ def train(architecture: Architecture, training: Training, settings: Settings) ->
     fixed = jax.device_put((marking(NOT_LEARNED), ridge, random.random(NOISE_VALUES, dtype=np.float32)))
     vector = _pack(first, shapes)
     state = (vector, vector, optax.ScaleByAdamState(np.int32(0), np.zeros_like(vector), np.zeros_like(vector)))
-    steps, epochs = ceil(rows / batch), 0
+    taken = 0
     a_call = min(MOST_STEPS_A_CALL, ceil(MOST_CELLS_A_CALL / (batch * x.shape[1])))
-    while True:
-        rate = settings["learning_rate"] / (1 + settings["decay"] * epochs * steps / 100)
+    for epoch in count(1):
+        # Part of a batch is carried over. Rounded up each epoch, 150 rows would take twice the steps of a fold's 120.
+        steps = ceil(epoch * max(rows / batch, 1)) - taken
+        rate = settings["learning_rate"] / (1 + settings["decay"] * taken / 100)
         rates = np.array([rate, settings["dropout"], max(steps, FEWEST_STEPS_BETWEEN_CHECKS)], dtype=np.float32)
         order = random.permutation(rows)
         for done in range(0, steps, a_call):
             chosen = order.take(np.arange(done * batch, (done + a_call) * batch), mode="wrap").reshape(-1, batch)
             offsets = random.integers(NOISE_VALUES, size=a_call, dtype=np.int32)
             state = advance(state, fixed, x[chosen], truth[chosen], offsets, min(a_call, steps - done), rates)
-        epochs += 1
+        taken += steps
         averaged = _unpack(np.asarray(state[1], dtype=np.float64), shapes)
         yield {name: averaged[name][tuple(map(slice, each.shape))] for name, each in first.items()}

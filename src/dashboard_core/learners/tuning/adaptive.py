@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from itertools import product
 from math import isfinite
 
+from dashboard_core.learners import learner
 from dashboard_core.learners.tuning.search import Search
 from dashboard_core.learners.tuning.space import ladders
 
 # Gains, as shares of the score. Each has a floor in log likelihood too, since a small cohort's gains are mostly luck.
-WORTH_A_STEP, WORTH_A_STEP_IN_ALL = 0.002, 0.5
+WORTH_A_STEP = 0.002
 WORTH_A_PASS, WORTH_A_PASS_IN_ALL = 0.015, 4.0
 SPREAD_FOR_A_GAIN = 5
 FURTHER_PASSES = 2
@@ -23,7 +24,7 @@ async def adaptive_search(search: Search) -> None:
         return
     score, rows = abs(search.best[0].score), search.shape.rows
     step, worth_a_pass = (
-        max(WORTH_A_STEP * score, WORTH_A_STEP_IN_ALL / rows),
+        max(WORTH_A_STEP * score, learner(search.candidate.algorithm).lucky_gain / rows),
         max(WORTH_A_PASS * score, WORTH_A_PASS_IN_ALL / rows),
     )
     if search.candidate.tuner.effort == "thorough":
