@@ -43,7 +43,8 @@ class Queue:
     shared: Any
     waiting: list[_Unit] = field(default_factory=list)
     running: dict[Worker, _Unit] = field(default_factory=dict)
-    last_served: float = 0.0
+    # A turn rather than a time, since Windows' clock ticks only every 16 ms.
+    last_served: int = 0
     closed: bool = False
 
     def submit(self, priority: float, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
@@ -156,7 +157,7 @@ class Pool:
                 queue = min(ready, key=lambda queue: (len(queue.running), queue.last_served))
                 unit = heapq.heappop(queue.waiting)
                 if unit.future.set_running_or_notify_cancel():
-                    queue.running[worker], queue.last_served = unit, time.monotonic()
+                    queue.running[worker], queue.last_served = unit, next(self.counter)
                     return partial(self._run, worker, queue, unit)
         return None
 
