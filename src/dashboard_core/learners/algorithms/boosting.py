@@ -102,7 +102,7 @@ def ladders(shape: Shape) -> dict[str, Ladder]:
     return {
         "child_weight": Ladder((1.0, 10.0), 1.0, later=True),
         "column_share": Ladder((0.5, 1.0), 0.5, later=True) if shape.columns > FEW_COLUMNS else Ladder((1.0,), 1.0),
-        "row_share": Ladder((0.7, 1.0), 0.7 if is_small else 1.0, later=True),
+        "row_share": Ladder((0.5, 0.7, 1.0), 0.5 if is_small else 1.0, later=True),
         "depth": Ladder((1, 2, 4, 6, 10), 2),
         "shrinkage": Ladder((0.07, 0.2), 0.07 if is_small else 0.2, later=True),
     }
