@@ -38,23 +38,26 @@ def compare(name: str, folder: Path, rscript: str, pool: Pool) -> pd.DataFrame:
     return pd.DataFrame(losses)
 
 
+def with_summary(gaps: pd.DataFrame) -> pd.DataFrame:
+    unseen = gaps[gaps.index.isin(UNSEEN)]
+    summary = {"mean": gaps.mean(), "worst": gaps.max(), "over 0.01": (gaps > 0.01).sum()}
+    return pd.concat([gaps, pd.DataFrame(summary | {"mean, unseen": unseen.mean(), "worst, unseen": unseen.max()}).T])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rscript", default="Rscript")
     parser.add_argument("--cohorts", default=",".join(COHORTS))
     parser.add_argument("--keep", type=Path)
-    options, gaps = parser.parse_args(), {}
+    options, found = parser.parse_args(), {}
     with open_pool(2) as pool, tempfile.TemporaryDirectory() as scratch:
         for name in options.cohorts.split(","):
-            losses = compare(name, options.keep or Path(scratch), options.rscript, pool)
-            gaps[name] = losses["ours"] - losses[["by_hand", "untuned"]].min(axis=1)
-            print(f"\n{name}\n{losses.assign(gap=gaps[name]).round(4).to_string(na_rep='')}", flush=True)
-    table = pd.DataFrame(gaps).T
-    unseen = table[table.index.isin(UNSEEN)]
-    summary = {"mean": table.mean(), "worst": table.max(), "mean, unseen": unseen.mean(), "worst, unseen": unseen.max()}
-    print(
-        f"\nOurs less the better rival's\n{pd.concat([table, pd.DataFrame(summary).T]).round(4).to_string(na_rep='')}"
-    )
+            found[name] = compare(name, options.keep or Path(scratch), options.rscript, pool)
+            print(f"\n{name}\n{found[name].round(4).to_string(na_rep='')}", flush=True)
+    losses = pd.concat(found)
+    for whose in ("ours", "by_hand"):
+        gaps = (losses[whose] - losses[["by_hand", "untuned"]].min(axis=1)).unstack().dropna(axis=1, how="all")
+        print(f"\n{whose}, less the better rival's\n{with_summary(gaps).round(4).to_string(na_rep='')}")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import pandas as pd
 from dashboard_core.checks import informative_censoring
 from dashboard_core.checks.subject import Subject
 from dashboard_core.data.cohort import Cohort
-from dashboard_core.data.people import with_identifier
+from dashboard_core.data.people import taken_as_identifier, with_identifier
 from dashboard_core.data.prepare import sources
 from dashboard_core.data.read import Source, read_cohort
 from dashboard_core.errors import InputError
@@ -40,7 +40,7 @@ from dashboard_core.study.needs import inputs_of
 from dashboard_core.study.study import Development, Fit, Predictions, Study
 from dashboard_core.study.versions import versions
 from dashboard_core.tables.tested import weighting
-from dashboard_core.training.plan import eligible_rows, identifier_notes
+from dashboard_core.training.plan import eligible_rows
 from dashboard_core.training.training import given_fit
 
 FLAWS = {
@@ -115,7 +115,9 @@ def validation_of(
     cohort = without(cohort, copies & (file.matching.repeats == "drop"), REPEATED)
     cohort, overlap = only_newcomers(study, tasks, file, cohort, person, bool(given.validation.id_column))
     spec = with_identifier(cohort, given).changed(combinations=[task.key for task in tasks])
-    notes += overlap + identifier_notes(given.validation.id_column, spec.validation)
+    notes += overlap
+    if (found := spec.validation.id_column) and found != given.validation.id_column:
+        notes.append(taken_as_identifier(found))
     unreadable = unreadable_after(file.steps, matched.unreadable, cohort.frame[list(file.needs.names)])
     new_tasks = followed_long_enough(
         [_task(study, task, cohort, spec, pd.DataFrame(unreadable), notes) for task in tasks]

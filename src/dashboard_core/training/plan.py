@@ -13,14 +13,14 @@ from dashboard_core.checks.finding import Finding
 from dashboard_core.checks.subject import Subject
 from dashboard_core.data.cohort import Cohort
 from dashboard_core.data.filters import describe, matches
-from dashboard_core.data.people import taken_as_identifier, weights_of, with_identifier
+from dashboard_core.data.people import weights_of, with_identifier
 from dashboard_core.data.prepare import prepared
 from dashboard_core.errors import InputError
 from dashboard_core.outcomes.given import given_risks
 from dashboard_core.outcomes.splits import fit_to_split
 from dashboard_core.outcomes.targets import observe
 from dashboard_core.outcomes.task import FlowStep, Split, Target, Task
-from dashboard_core.spec import Combination, StudySpec, Validation
+from dashboard_core.spec import Combination, StudySpec
 from dashboard_core.study.study import Study
 from dashboard_core.study.versions import versions
 from dashboard_core.training.splitting import with_splits
@@ -59,10 +59,6 @@ def subjects_of(cohort: Cohort, spec: StudySpec) -> list[Subject]:
         task = Task(key, targets[key.outcome], predictors, rows, "given", (Split(rows[:0], rows),), flow)
         subjects.append(Subject(cohort, spec, task, left_out))
     return subjects
-
-
-def identifier_notes(named: str | None, validation: Validation) -> list[str]:
-    return [taken_as_identifier(validation.id_column)] if validation.id_column and validation.id_column != named else []
 
 
 def eligible_rows(
