@@ -71,6 +71,14 @@ def test_merged_networks_give_the_mean_of_their_log_odds():
     np.testing.assert_allclose(logit(network.predict(dense.merge(parts), data.x)[:, 1]), np.mean(each, axis=0))
 
 
+def test_a_fit_says_whether_it_was_averaged_and_had_a_head_start(monkeypatch):
+    data, network = interaction(200), learner("neural_net")
+    method = network.fit(data, defaults("neural_net", epochs=1, networks=3)).method
+    assert "of 3 fits from different random starts" in method and "starting from a ridge regression" in method
+    monkeypatch.setattr(dense, "SMALL_COHORT", 200)
+    assert network.fit(data, defaults("neural_net", epochs=1)).method == network.description
+
+
 def test_on_a_small_cohort_the_network_starts_from_the_line():
     """The true log odds are known, and a single epoch is two steps."""
     random, slopes = np.random.default_rng(0), np.array([1.5, -1.0, 0.5, 0.0, 0.0])

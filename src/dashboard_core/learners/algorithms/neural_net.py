@@ -1,8 +1,9 @@
 """A network of six dense layers."""
 
+from dataclasses import replace
 from functools import partial
 
-from dashboard_core.learners.base import Hyperparameter, Ladder, Learner, Shape
+from dashboard_core.learners.base import Hyperparameter, Ladder, Learned, Learner, Shape, Training
 from dashboard_core.learners.networks import dense
 from dashboard_core.learners.networks.architecture import Architecture
 from dashboard_core.learners.networks.learner import (
@@ -17,6 +18,17 @@ from dashboard_core.learners.tuning.trial import Settings
 
 HIDDEN_LAYERS, AVERAGED = 5, 5
 NETWORK = Network(Architecture(partial(dense.start, HIDDEN_LAYERS), dense.room, dense.forward), merge=dense.merge)
+DESCRIPTION = (
+    "a neural network of six dense layers beside a direct linear path, with batch normalisation, dropout, "
+    "a ridge penalty, Adam with a decaying rate, weight averaging and early stopping"
+)
+
+
+def fit(training: Training, settings: Settings) -> Learned:
+    method = DESCRIPTION + ", its linear path starting from a ridge regression" * dense.starts_from_ridge(training)
+    if (networks := settings.get("networks", 1)) > 1:
+        method = f"the mean, on the log odds scale, of {networks:g} fits from different random starts of {method}"
+    return replace(NETWORK.fit(training, settings), method=method)
 
 
 def ladders(shape: Shape) -> dict[str, Ladder]:
@@ -38,13 +50,10 @@ LEARNERS = [
     Learner(
         name="neural_net",
         label="Neural network",
-        description=(
-            "a neural network of six dense layers beside a direct linear path, with batch normalisation, dropout, "
-            "a ridge penalty, Adam with a decaying rate, weight averaging and early stopping"
-        ),
+        description=DESCRIPTION,
         order=60,
         family="network",
-        fit=NETWORK.fit,
+        fit=fit,
         predict=NETWORK.predict,
         cost=partial(training_cost, _parameter_count),
         hyperparameters={

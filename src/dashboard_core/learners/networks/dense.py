@@ -26,6 +26,10 @@ def is_small(rows: int, coefficients: int) -> bool:
     return rows < SMALL_COHORT and coefficients <= MOST_COEFFICIENTS
 
 
+def starts_from_ridge(training: Training) -> bool:
+    return is_small(training.observed.sampling.people, training.x.shape[1] * (training.observed.class_count - 1))
+
+
 def start(hidden_layers: int, training: Training, settings: Settings, random: np.random.Generator) -> Parameters:
     columns, width = training.x.shape[1], int(settings["width"])
     parameters = {
@@ -33,7 +37,7 @@ def start(hidden_layers: int, training: Training, settings: Settings, random: np
         "output": np.zeros((width, training.observed.class_count)),
         "output_bias": np.log(training.class_shares),
     }
-    if is_small(training.observed.sampling.people, columns * (training.observed.class_count - 1)):
+    if starts_from_ridge(training):
         if "ridge" not in training.reusable:
             training.reusable["ridge"] = _ridge(training)
         table = training.reusable["ridge"]
