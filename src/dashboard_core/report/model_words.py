@@ -12,7 +12,14 @@ from dashboard_core.recipes.impute import BAGGED_TREES, ROUNDS
 from dashboard_core.spec import Candidate, Recipe, Tuner, Validation
 from dashboard_core.stats.metrics import METRICS
 from dashboard_core.study.study import Fit, Study
-from dashboard_core.tables.tuning import drafts, setting_labels, settings_words, what_drafts_lack
+from dashboard_core.tables.tuning import (
+    TOO_FEW_FOR_CURVES,
+    drafts,
+    setting_labels,
+    settings_words,
+    was_too_small_for_curves,
+    what_drafts_lack,
+)
 from dashboard_core.wording.words import in_a_sentence
 
 IMPUTATION = {
@@ -144,6 +151,7 @@ def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -
         searches.append(f"{_search(candidate.tuner, [*map(len, compared)])} that varied {listed(numbers)}")
     if path:
         searches.append(f"scanning the setting {labels[path]}")
+    untried = _curves_untried(candidate, fits)
     if searches:
         judged = " or ".join(
             dict.fromkeys(_judged_by(fit.developments[-1].folds_used(validation), validation) for fit in fits)
@@ -152,8 +160,10 @@ def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -
         yield f"It was tuned on {metric} {judged} within the training rows, by {listed(searches)}."
         if given := {name: values[0] for name, values in candidate.settings.items() if len(values) == 1}:
             yield f"Fixed in advance: {settings_words(candidate, given).lower()}."
-    elif any(fit.model.settings for fit in fits):
+    elif not untried and any(fit.model.settings for fit in fits):
         yield "Its settings were fixed in advance, not tuned."
+    if untried:
+        yield untried
     if drafted := next(filter(drafts, fits), None):
         yield f"Settings were compared with fewer {what_drafts_lack(drafted)}, and the best was then fitted in full."
     if len(fits) == 1 and (settings := fits[0].model.settings):
@@ -161,6 +171,18 @@ def _tuning(candidate: Candidate, fits: Sequence[Fit], validation: Validation) -
     elif "curves" in varied:
         curved = sum(any(term.curved for term in fit.model.terms) for fit in fits)
         yield f"Curves were kept in {curved:,} of its {len(fits):,} final models."
+
+
+def _curves_untried(candidate: Candidate, fits: Sequence[Fit]) -> str:
+    """A training fold is smaller than the cohort, so it may go without the curves that the final model tried."""
+    kinds = {
+        "final model": [was_too_small_for_curves(candidate, fit.developments[-1]) for fit in fits],
+        "training fold": [was_too_small_for_curves(candidate, each) for fit in fits for each in fit.developments[:-1]],
+    }
+    if not (some := [f"{sum(each):,} of {counted(len(each), kind)}" for kind, each in kinds.items() if any(each)]):
+        return ""
+    where = "" if all(map(all, kinds.values())) else f" in {listed(some)}"
+    return f"Curves were not tried{where}, as {TOO_FEW_FOR_CURVES}."
 
 
 def _search(tuner: Tuner, trials: Sequence[int]) -> str:

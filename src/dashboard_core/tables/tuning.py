@@ -8,15 +8,18 @@ import pandas as pd
 from dashboard_core.evaluation.results import Results
 from dashboard_core.learners import learner
 from dashboard_core.learners.tuning.trial import Settings, Trial
+from dashboard_core.learners.unpenalised import ROWS_FOR_A_TERM
 from dashboard_core.phrases import listed
 from dashboard_core.spec import Candidate
 from dashboard_core.stats.metrics import METRICS
-from dashboard_core.study.study import Fit
+from dashboard_core.study.study import Development, Fit
 from dashboard_core.tables.rows import from_rows
 
 SETTING = "setting_"
 OUT_OF_BAG = "Tuning-fold score: out of bag, from the trees that did not see each row, in place of folds."
 DRAFT = "A quick draft with fewer {}, which tends to score a little worse. The best was then fitted in full."
+TOO_FEW_FOR_CURVES = f"they would have left under {ROWS_FOR_A_TERM} people a term"
+PASSED_OVER = "It beat the chosen trial by too little to tell from luck, so the search did not take it."
 
 
 def setting_labels(algorithm: str) -> dict[str, str]:
@@ -38,6 +41,11 @@ def drafts(fit: Fit) -> tuple[Trial, ...]:
     )
 
 
+def was_too_small_for_curves(candidate: Candidate, development: Development) -> bool:
+    """A search that may use curves starts with them, so one that never tried them could not afford to."""
+    return "curves" not in candidate.settings and {each.settings.get("curves") for each in development.trials} == {0}
+
+
 def trials(results: Results) -> pd.DataFrame:
     """Every trial for the model kept for scoring: the settings that vary in words, and each as `setting_NAME`."""
     rows = []
@@ -47,11 +55,12 @@ def trials(results: Results) -> pd.DataFrame:
         winner, drafted = _chosen(fit, tried), drafts(fit)
         for number, trial in enumerate(tried, start=1):
             best = trial if trial.loss < best.loss else best
+            note = PASSED_OVER * (candidate.tuner.method == "adaptive" and trial.loss < winner.loss)
             rows.append(
                 {"model": fit.name, "trial": number, "generation": trial.generation, "tuned_on": candidate.tuner.metric}
                 | {"score": trial.score, "best_so_far": best.score, "chosen": trial is winner, "seconds": trial.seconds}
                 | {"settings": settings_words(candidate, trial.settings, varied), "left_out": ", ".join(trial.left_out)}
-                | {"note": DRAFT.format(what_drafts_lack(fit)) if trial in drafted else ""}
+                | {"note": DRAFT.format(what_drafts_lack(fit)) if trial in drafted else note}
                 | {SETTING + name: value for name, value in trial.settings.items()}
             )
     settings = dict.fromkeys(name for row in rows for name in row if name.startswith(SETTING))
@@ -64,10 +73,12 @@ def tuners(results: Results) -> pd.DataFrame:
     rows = []
     for fit, candidate, tried in _searches(results):
         best, folds = _chosen(fit, tried), fit.developments[-1].folds_used(results.study.spec.validation)
+        is_straight = was_too_small_for_curves(candidate, fit.developments[-1])
+        note = f"Curves were not tried, as {TOO_FEW_FOR_CURVES}." * is_straight
         rows.append(
             {
                 "model": fit.name,
-                "tuner": candidate.tuner.method if best.settings or len(tried) > 1 else "none",
+                "tuner": candidate.tuner.method if len(tried) > 1 or (best.settings and not is_straight) else "none",
                 "tuned_on": candidate.tuner.metric,
                 "score": best.score,
             }
@@ -77,7 +88,7 @@ def tuners(results: Results) -> pd.DataFrame:
                 "fits": len(tried) * (folds or 1),
                 "seconds": sum(trial.seconds for trial in tried),
             }
-            | {"settings": settings_words(candidate, fit.model.settings), "note": "" if folds else OUT_OF_BAG}
+            | {"settings": settings_words(candidate, fit.model.settings), "note": note if folds else OUT_OF_BAG}
         )
     return from_rows(rows, "model tuner tuned_on score test_log_loss trials fits seconds settings note")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from dashboard_core import InputError, StudySpec, evaluate, run_study
+from dashboard_core import InputError, StudySpec, evaluate, run_study, table
 from dashboard_core.report.choices import Choices
 from dashboard_core.report.content import unbroken
 from dashboard_core.report.outline import describe_study
@@ -70,6 +70,33 @@ def test_methods_say_what_tuning_chose_and_how_a_cohort_was_split(cohort, pool):
     assert f"over {len(forest.developments[-1].trials) - 1} trials that varied" in text
     assert "Fixed in advance: trees 200. Settings were compared with fewer trees" in text
     assert "each cohort kept its part" in text
+
+
+@pytest.mark.parametrize(("rows", "where"), [(55, ""), (70, " in 2 of 2 training folds")])
+def test_methods_and_tuning_say_where_there_were_too_few_people_for_curves(rows, where, pool):
+    """Two numbers with a curve each are four terms, which take 60 people."""
+    frame = simulated_frame().dropna(subset=["age", "bmi", "marker"]).head(rows)
+    spec = StudySpec.checked(
+        outcomes=[{"name": "Low", "column": "marker", "below": frame["marker"].median()}],
+        predictor_sets=[{"columns": ["age", "bmi"]}],
+        candidates=[{"algorithm": "logistic"}],
+        validation={"method": "cv", "folds": 2, "tuning_folds": 2},
+    )
+    study = run_study(cohort_from(frame), spec, pool=pool)
+    text, tuned = methods_text(study), table(study, "tuners").iloc[0]
+    assert f"Curves were not tried{where}, as they would have left under 15 people a term." in text
+    assert "fixed in advance" not in text
+    assert (tuned["tuner"], "under 15" in tuned["note"]) == (("adaptive", False) if where else ("none", True))
+
+
+def test_a_trial_that_beat_the_chosen_one_says_why_it_was_not_taken(binary_study):
+    fit = binary_study.fits[1]
+    chosen = next(each for each in fit.developments[-1].trials if each.settings == fit.model.settings)
+    better = replace(chosen, settings={**chosen.settings, "penalty": 9.0}, loss=chosen.loss - 1e-6)
+    fit = replace(fit, developments=(replace(fit.developments[-1], trials=(chosen, better)),))
+    shown = table(replace(binary_study, fits=(fit,)), "trials")
+    assert shown["chosen"].tolist() == [True, False]
+    assert ["too little to tell from luck" in each for each in shown["note"]] == [False, True]
 
 
 def test_methods_follow_recipes_tuners_and_conventions(cohort, pool):
