@@ -55,12 +55,20 @@ def sets_for(results: Results, name: str, imputations: int | None = None) -> int
 
 def basis(results: Results, name: str, sets: int) -> str:
     """For the foot of a table."""
+    frame = rows_of(results, name)[0]
+    return (
+        f"Unpenalised ratios are pooled over {sets} imputed sets of the {len(frame):,} rows behind the model, so they "
+        f"differ a little from its equation, which fills each gap once. {beside_the_ratios(results, name)}"
+    )
+
+
+def beside_the_ratios(results: Results, name: str) -> str:
+    """What the columns that come with pooled ratios hold."""
     model, (frame, observed) = results.study.model(results.task, name), rows_of(results, name)
     assert model.recipe is not None
     complete = np.count_nonzero(~rows_with_gaps(model.recipe, frame))
     return (
-        f"Unpenalised ratios are pooled over {sets} imputed sets of the {len(frame):,} rows behind the model, so they "
-        f"differ a little from its equation, which fills each gap once. The complete cases are {complete:,} of them. "
+        f"The complete cases are {complete:,} of them, and a ratio that they cannot estimate is left blank. "
         "Missing information is the share of the precision that the gaps cost."
     ) + " One person's rows were imputed separately, which can weaken a ratio." * observed.sampling.has_repeats
 

@@ -17,7 +17,7 @@ from dashboard_core.arrays import Floats
 from dashboard_core.data.cohort import as_levels
 from dashboard_core.data.groups import AS_HEADINGS, band_names
 from dashboard_core.evaluation.results import Results
-from dashboard_core.explain.imputed import Refits, basis, refits, sets_for
+from dashboard_core.explain.imputed import Refits, basis, beside_the_ratios, refits, sets_for
 from dashboard_core.explain.interactions import Values, conditions_for, in_words
 from dashboard_core.explain.points import is_points_score
 from dashboard_core.learners.estimates import has_covariance
@@ -93,6 +93,8 @@ def final_ratios(results: Results) -> pd.DataFrame:
         sets = final.imputations or (1 if final.candidate.recipe.is_blind else sets_for(results, FINAL))
         foot = "These are from everyone" + f", pooled over {sets} imputed sets" * (sets > 1)
         foot += ", and before shrinkage, so they differ a little from the equation." if final.shrinkage else "."
+        if sets > 1:
+            foot += f" {beside_the_ratios(results, FINAL)}"
         rows = [row | {"basis": foot} for row in _rows(results, fit, key, sets)]
     leading = "model cause" if key == "hazard_ratio" else "class model"
     return from_rows(rows, f"{leading} predictor contrast {key} lower upper p_value note {OF_IMPUTATION}")

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.imputation import TRUE_LOG_ODDS_RATIOS, simulated
-from dashboard_core import InputError, as_shown, run_study, simple_spec, table
+from dashboard_core import InputError, as_shown, finalise, run_study, simple_spec, table
 from dashboard_core.recipes.chained import completed_sets
 from dashboard_core.recipes.fitting import fit_recipe
 from dashboard_core.spec import Candidate, Recipe
@@ -104,6 +104,12 @@ def test_every_draw_is_a_value_that_someone_had_and_known_values_stay():
 def test_held_out_rows_have_no_part_in_it(study, pool):
     other = trained(pool, tested=ROWS.tail(300).assign(a=lambda rows: rows["a"] * 1.1 + 0.001))
     pd.testing.assert_frame_equal(table(study, "odds_ratios"), table(other, "odds_ratios"))
+
+
+def test_the_final_models_table_says_how_many_the_complete_cases_are(study, pool):
+    final = finalise(study, "logistic", samples=50, pool=pool)
+    complete = len(study.cohort.frame[list(study.task().predictors)].dropna())
+    assert f"The complete cases are {complete:,} of them" in as_shown(table(final, "final_ratios")).notes[0]
 
 
 def test_it_is_the_default_only_above_five_percent_of_rows(study, pool):
