@@ -16,6 +16,7 @@ from dashboard_core.tables.readable import MARKER_GAP, MARKERS, as_shown
 TALLEST_FIGURE = 860
 NARROW_LINE = 34
 SHORT_TABLE = 11
+MOST_COLUMNS_ON_A_PAGE = 8
 LEFT_TO_AUTHOR = "Left to the author"
 
 _NUMBER = r"[-−]?\d[\d,.]*(e[+-]\d+)?%?"

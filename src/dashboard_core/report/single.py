@@ -10,14 +10,13 @@ from dashboard_core.charts.printed import printed
 from dashboard_core.errors import InputError
 from dashboard_core.files import write_file
 from dashboard_core.report import images
-from dashboard_core.report.content import Report, Table
+from dashboard_core.report.content import MOST_COLUMNS_ON_A_PAGE, Report, Table
 from dashboard_core.tables.readable import Shown, as_shown
 from dashboard_core.wording.captions import Caption, caption_of
 from dashboard_core.wording.export import to_csv
 from dashboard_core.wording.workbook import MOST_ROWS, workbook_bytes
 
 TABLE_KINDS = ("csv", "docx", "xlsx")
-MOST_COLUMNS_ON_A_PAGE = 8
 MOST_CELLS_IN_WORD = 20_000
 ROWS_FOR_NOTES = 1_000
 

@@ -1,10 +1,11 @@
 """The report as a Word file, in plain styles that a manuscript can take over."""
 
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import docx
-from docx.enum.section import WD_SECTION
+from docx.enum.section import WD_ORIENT, WD_SECTION
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.oxml import OxmlElement
@@ -13,6 +14,8 @@ from docx.shared import Mm, Pt, RGBColor
 
 from dashboard_core.report.content import (
     LEFT_TO_AUTHOR,
+    MOST_COLUMNS_ON_A_PAGE,
+    Block,
     Figure,
     Heading,
     Paragraph,
@@ -23,7 +26,8 @@ from dashboard_core.report.content import (
 from dashboard_core.report.images import Images
 from dashboard_core.wording.export import printable
 
-TEXT_MM, MARGIN_MM = 174, 18
+A4_MM, MARGIN_MM = (210, 297), 18
+TEXT_MM, SIDEWAYS_MM = (side - 2 * MARGIN_MM for side in A4_MM)
 # Points, then the space before and after.
 STYLES = {
     "Normal": (10, 0, 6),
@@ -48,14 +52,16 @@ def to_word(report: Report, images: Images) -> bytes:
     if report.title:
         document.add_paragraph(printable(report.title), "Title")
         document.add_paragraph(printable(report.subtitle))
-    for block in report.blocks:
+    for block, is_sideways in zip(report.blocks, _sideways(report.blocks), strict=True):
+        if is_sideways != (document.sections[-1].orientation == WD_ORIENT.LANDSCAPE):
+            _turn(document.add_section() if document.paragraphs else document.sections[0], is_sideways)
         match block:
             case Heading():
                 document.add_heading(printable(block.text), block.level)
             case Paragraph():
                 _paragraph(document, block)
             case Table():
-                _table(document, block)
+                _table(document, block, SIDEWAYS_MM if is_sideways else TEXT_MM)
             case Figure():
                 _figure(document, block, images.get(f"{block.file_name}.png"))
     if not (last := document.paragraphs[-1]).text:
@@ -70,7 +76,7 @@ def to_word(report: Report, images: Images) -> bytes:
 def _set_up(document: Any, report: Report) -> None:
     properties, page = document.core_properties, document.sections[0]
     properties.title, properties.author, properties.comments = printable(report.title)[:255], "", ""
-    page.page_width, page.page_height = Mm(210), Mm(297)
+    _turn(page, is_sideways=False)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(MARGIN_MM)
     page.footer_distance = Mm(8)
     for name, (size, before, after) in STYLES.items():
@@ -87,6 +93,27 @@ def _set_up(document: Any, report: Report) -> None:
     footer.style = "Table Text"
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
     _child(footer._p, "fldSimple", instr="PAGE").append(OxmlElement("w:r"))
+
+
+def _turn(page: Any, is_sideways: bool) -> None:
+    page.orientation = WD_ORIENT.LANDSCAPE if is_sideways else WD_ORIENT.PORTRAIT
+    page.page_width, page.page_height = map(Mm, sorted(A4_MM, reverse=is_sideways))
+
+
+def _sideways(blocks: Sequence[Block]) -> list[bool]:
+    """Which blocks go on a landscape page: tables too wide for an upright one, and their headings."""
+    turned = [isinstance(block, Table) and _is_too_wide(block) for block in blocks]
+    for place in reversed(range(len(blocks) - 1)):
+        if isinstance(blocks[place], Heading):
+            turned[place] = turned[place + 1]
+    return turned
+
+
+def _is_too_wide(block: Table) -> bool:
+    """A few columns of words wrap well. Among many, they are left a word or two a line."""
+    least, lacking = _needs(_lines(block, TEXT_MM))
+    has_many = len(least) > MOST_COLUMNS_ON_A_PAGE
+    return sum(least) + has_many * sum(lacking) > TEXT_MM + NEARLY_MM / 2
 
 
 def _paragraph(document: Any, block: Paragraph) -> None:
@@ -115,18 +142,18 @@ def _caption(document: Any, label: str, words: str) -> Any:
     return caption
 
 
-def _table(document: Any, block: Table) -> None:
+def _table(document: Any, block: Table, room_mm: float) -> None:
     """Ruled above and below the header and at the foot, as journals set them."""
     _caption(document, block.label, block.title).paragraph_format.keep_with_next = True
     names = list(block.cells.columns)
-    lines = _lines(block)
+    lines = _lines(block, room_mm)
     table, style = document.add_table(0, len(names)), document.styles["Table Text"].style_id
     table.autofit = False
     margins = OxmlElement("w:tblCellMar")
     table._tbl.tblPr.find(qn("w:tblLook")).addprevious(margins)
     for side in ("left", "right"):
         _child(margins, side, w=str(Mm(PADDING_MM).twips), type="dxa")
-    for column, width in zip(table.columns, _widths(lines), strict=True):
+    for column, width in zip(table.columns, _widths(lines, room_mm), strict=True):
         column.width = Mm(width)
     for number, line in enumerate(lines):
         row, is_last = table.add_row(), number == len(lines) - 1
@@ -147,32 +174,37 @@ def _table(document: Any, block: Table) -> None:
     document.add_paragraph(printable(" ".join(block.notes)), "Table Note")
 
 
-def _lines(block: Table) -> list[list[str]]:
+def _lines(block: Table, room_mm: float) -> list[list[str]]:
     """The header, then each row. If the intervals cannot all sit beside their estimates, they all go beneath."""
     columns = [[unbroken(printable(cell)) for cell in (name, *cells)] for name, cells in block.cells.items()]
     estimates = [column for column in columns if "CI)" in column[0]]
     unwrapped = [max(_heading_mm(title), *map(_mm, cells)) + 2 * PADDING_MM for title, *cells in columns]
-    if sum(unwrapped) > TEXT_MM + NEARLY_MM / 2:
+    if sum(unwrapped) > room_mm + NEARLY_MM / 2:
         for column in estimates:
             column[1:] = [cell.replace(" (", "\n(") for cell in column[1:]]
     return [list(line) for line in zip(*columns, strict=True)]
 
 
-def _widths(lines: list[list[str]]) -> list[float]:
-    """Each column first gets room for its longest word. Then the columns nearest to not wrapping get what they lack."""
+def _needs(lines: list[list[str]]) -> tuple[list[float], list[float]]:
+    """Each column's room for its longest word, and how much more would keep it from wrapping."""
     least, lacking = [], []
     for title, *cells in zip(*lines, strict=True):
         words = [_heading_mm(title), *(_mm(word) for cell in cells for word in cell.split(" "))]
         least.append(min(max(words), WIDEST_WORD_MM))
         lacking.append(max(max(map(_mm, cells)) - least[-1], 0))
-    widths = [width + 2 * PADDING_MM for width in least]
+    return [width + 2 * PADDING_MM for width in least], lacking
+
+
+def _widths(lines: list[list[str]], room_mm: float) -> list[float]:
+    """Each column first gets room for its longest word. Then the columns nearest to not wrapping get what they lack."""
+    widths, lacking = _needs(lines)
     order = sorted(range(len(widths)), key=lacking.__getitem__)
     for place, column in enumerate(order):
-        spare, wanted = max(TEXT_MM - sum(widths), 0), sum(lacking[each] for each in order[place:])
+        spare, wanted = max(room_mm - sum(widths), 0), sum(lacking[each] for each in order[place:])
         widths[column] += (
             lacking[column] if lacking[column] <= min(spare, NEARLY_MM) else lacking[column] * min(spare / wanted, 1)
         )
-    return [TEXT_MM * width / sum(widths) for width in widths]
+    return [room_mm * width / sum(widths) for width in widths]
 
 
 def _heading_mm(title: str) -> float:

@@ -7,6 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from dashboard_core import TABLES, InputError, as_shown, save_study, table, table_file, write_table
+from dashboard_core.report.content import Heading, Report, Table
+from dashboard_core.report.word import to_word
 from dashboard_core.wording.captions import Caption, caption_of
 from dashboard_ui.cli import main
 from tests.every_chart import NAMES
@@ -52,6 +54,35 @@ def test_each_file_holds_the_cells_shown_and_their_footnotes_as_text():
 
     flat = pd.read_csv(io.BytesIO(table_file(shown, CAPTION, "csv")), keep_default_na=False)
     assert flat.to_numpy().tolist() == [["Lasso", value, ""], [f"'{FORMULA}", "", "'@No one is flagged."]]
+
+
+def test_only_a_table_that_would_be_cramped_upright_turns_its_page_and_takes_its_heading():
+    def of(columns, last):
+        return Table("", "Table", "", pd.DataFrame([[*["0.123"] * (columns - 1), last]]).rename(columns=str), ())
+
+    def pages(*blocks):
+        report = Report("", "")
+        report.add(*blocks)
+        document = docx.Document(io.BytesIO(to_word(report, {})))
+        return [
+            (
+                round(page.page_width.mm),
+                [
+                    getattr(each, "text", None) or round(sum(column.width.mm for column in each.columns))
+                    for each in page.iter_inner_content()
+                    if getattr(each, "text", "a table").strip() not in ("", "Table.")
+                ],
+            )
+            for page in document.sections
+        ]
+
+    words = "Units in a layer 16; " * 6
+    assert pages(of(9, words)) == [(297, [261])]
+    assert pages(of(9, "1"), Heading("Wide", 1), of(9, words), of(9, words), of(8, words)) == [
+        (210, [174]),
+        (297, ["Wide", 261, 261]),
+        (210, [174]),
+    ]
 
 
 def test_a_wide_table_goes_on_in_parts_in_word(binary_study, tmp_path):
