@@ -15,7 +15,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         if not WORTH_A_NOTE < share < 1:
             continue
         if share < WORTH_A_QUESTION:
-            yield Finding("mostly_missing", name, "note", f"{seen}, where it is filled in.")
+            yield Finding("mostly_missing", name, "note", f"{seen}. Those gaps are filled by imputation.")
         elif subject.answered(name, KEEP.key):
             yield Finding(
                 "mostly_missing", name, "warning", f"{seen}, and was kept. Its effect rests on the few others."

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dashboard_core import api
+from dashboard_core.phrases import counted
 from dashboard_ui.cli.matching import matched_file, matching_options, repeats_option
 from dashboard_ui.cli.output import prints, show
 from dashboard_ui.cli.progress import follow
@@ -55,7 +56,9 @@ def validate(study: Path, file: Path, out: Path, **options: Any) -> None:
     validation = api.validation_of(original, matched, **options)
     notes = [*validation.cohort.notes, *(each for task in validation.tasks for each in (*task.warnings, *task.notes))]
     steps = [step for task in validation.tasks for step in task.flow if step.excluded]
-    for each in dict.fromkeys([*notes, *(f"{step.reason}: {step.excluded:,} rows left out." for step in steps)]):
+    for each in dict.fromkeys(
+        [*notes, *(f"{step.reason}: {counted(step.excluded, 'row')} left out." for step in steps)]
+    ):
         note(each)
     finish(validation, out, "external")
 

@@ -12,7 +12,7 @@ import click
 from dashboard_core import api
 from dashboard_core.errors import InputError
 from dashboard_core.files import delete_folder, reason_for
-from dashboard_core.phrases import as_typed
+from dashboard_core.phrases import as_typed, counted
 from dashboard_ui.cli.design import (
     answer_option,
     answered,
@@ -120,7 +120,7 @@ def _save(study: Study, out: Path) -> None:
         raise InputError(f'No model could be trained. "{study.failures[0].name}": {study.failures[0].reason}')
     notes = [each for task in study.tasks for each in (*task.warnings, *task.notes, *_doubts(study, task)) if each]
     notes += [
-        f"{step.reason}: {step.excluded:,} rows left out."
+        f"{step.reason}: {counted(step.excluded, 'row')} left out."
         for task in study.tasks
         for step in task.flow
         if step.excluded
