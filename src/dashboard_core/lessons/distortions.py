@@ -40,8 +40,8 @@ def _shifted(shift: float, _seed: int) -> Exhibit:
     return replace(
         exhibit,
         reading=f"The AUC is {honest['auc']:.3f} before and {shifted['auc']:.3f} after. At a threshold of "
-        f"{THRESHOLD:.0%} the honest model flags {honest['flagged']:,.0f} people and the shifted one "
-        f"{shifted['flagged']:,.0f}.",
+        f"{THRESHOLD:.0%} the honest model flags {honest['flagged']:,.0f} of {PEOPLE:,} people and the shifted "
+        f"one {shifted['flagged']:,.0f}.",
     )
 
 

@@ -92,7 +92,8 @@ def _leaked(copies: float, seed: int) -> Exhibit:
     honest, leaky = numbers.values()
     reading = (
         f"Copying first, {leaky['seen']:.0%} of the test set's cases were also in training, and pure noise scores an "
-        f"AUC of {leaky['auc']:.2f}. Splitting first, it scores {honest['auc']:.2f}."
+        f"accuracy of {leaky['accuracy']:.0%} and an AUC of {leaky['auc']:.2f}. Splitting first, it scores "
+        f"{honest['accuracy']:.0%} and {honest['auc']:.2f}."
     )
     return Exhibit(panels, numbers, reading)
 

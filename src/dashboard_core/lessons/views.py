@@ -1,6 +1,6 @@
 """The four usual views of some models' risks, with their numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,7 +20,7 @@ from dashboard_core.stats.thresholds import Ranking
 ROC = Panel("ROC curve", "False positive rate", "Sensitivity")
 CALIBRATION = Panel("Calibration", "Predicted risk", "Observed share")
 DECISIONS = Panel("Decision curve", "Threshold", "Net benefit", up_format="~f")
-SPREAD = Panel("Spread of risks", "Predicted risk", "People", up_format="")
+SPREAD = Panel("Spread of risks", "Predicted risk", "Share of group", up_format="")
 
 SUMMARY = {
     "auc": "auc",
@@ -98,6 +98,21 @@ def along_slider(every: Mapping[float, Numbers], position: float, metric: str) -
     return marks
 
 
+def legend(exhibits: Collection[Exhibit]) -> list[str]:
+    """What a lesson's plots leave unsaid: a threshold that its slider does not set, and the dashed curves."""
+
+    def dashed(panel: Panel) -> list[Mark]:
+        return [mark for each in exhibits for mark in each.panels.get(panel, []) if mark.shape == "truth"]
+
+    thresholds = {np.asarray(mark.x)[0] for mark in dashed(DECISIONS)}
+    said = [f"Dots mark a threshold of {thresholds.pop():.0%}."] if len(thresholds) == 1 else []
+    return (
+        [*said, "In Calibration, solid is a smoothed estimate and dashed is the truth."]
+        if dashed(CALIBRATION)
+        else said
+    )
+
+
 def only(numbers: Mapping[str, float], *metrics: str) -> dict[str, float]:
     return {metric: numbers[metric] for metric in metrics}
 
@@ -148,7 +163,10 @@ def decision_marks(models: list[Judged], threshold: float, prevalence: float) ->
 
 
 def _spread_marks(models: list[Judged], threshold: float, end: float) -> list[Mark]:
-    """Those with the outcome stand above the line and the rest hang below it, each scaled to its tallest bar."""
+    """Those with the outcome stand above the line and the rest hang below it.
+
+    Each side has its own scale, or a rare outcome would not show. The models share it, so their areas can be compared.
+    """
     edges = np.linspace(0, end, BINS + 1)
     steps = edges.repeat(2)
     marks = [
@@ -158,12 +176,11 @@ def _spread_marks(models: list[Judged], threshold: float, end: float) -> list[Ma
         Mark("label", end, 1.27, text="With the outcome"),
         Mark("label", end, -0.98, text="Without it"),
     ]
-    for place, model in enumerate(models):
-        for direction, group in ((1, model.event), (-1, ~model.event)):
-            counts, _ = np.histogram(
-                np.minimum(model.risk[group], end), edges, weights=model.held.sampling.weight[group]
-            )
-            outline = direction * np.pad(counts.repeat(2), 1) / (counts.max() or 1)
+    for direction, group in ((1, models[0].event), (-1, ~models[0].event)):
+        weights = models[0].held.sampling.weight[group]
+        bars = np.array([np.histogram(np.minimum(each.risk[group], end), edges, weights=weights)[0] for each in models])
+        for place, counts in enumerate(bars):
+            outline = direction * np.pad(counts.repeat(2), 1) / (bars.max() or 1)
             marks += [Mark("band", steps, 0, place, outline), Mark("outline", steps, outline, place)]
     return marks
 

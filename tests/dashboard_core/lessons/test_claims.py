@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from dashboard_core.lessons import LESSONS, agreement, benefit, cutting, dropout, luck, overfitting, repair
-from dashboard_core.lessons.views import CALIBRATION, DECISIONS, ROC
+from dashboard_core.lessons.views import CALIBRATION, DECISIONS, ROC, SPREAD, legend
 from tests.dashboard_core.lessons.claims import Claims, figures
 from tests.dashboard_core.lessons.shown import along, exhibits, marks, rows
 
@@ -71,7 +71,7 @@ def stricter_threshold(percent):
 
 # The numbers of each lesson's sentence, in order, from its slider's position and the rows of its scoreboard.
 READINGS = {
-    "Shift": lambda at, a, b: [a["auc"], b["auc"], 0.3, a["flagged"], b["flagged"]],
+    "Shift": lambda at, a, b: [a["auc"], b["auc"], 0.3, a["flagged"], 4000, b["flagged"]],
     "Slope": lambda at, a, b: [b["auc"], b["slope"]] if at else [b["mean_risk"], b["observed"], b["auc"]],
     "Benefit": lambda at, a, b: [
         *(at / 100, at, 100 - at),
@@ -85,7 +85,7 @@ READINGS = {
     "Overfit": lambda at, a, b: [20, at, a["auc"], b["auc"], b["slope"]],
     "Cut": lambda at, a, b: [told_at_the_cut(at)["true"], *two_risks(at), a["auc"], b["auc"]],
     "Oversample": lambda at, a, b: [b["mean_risk"], b["observed"], b["auc"], a["auc"]],
-    "Leak": lambda at, a, b: [b["seen"], b["auc"], a["auc"]],
+    "Leak": lambda at, a, b: [b["seen"], b["accuracy"], b["auc"], a["accuracy"], a["auc"]],
     "Censoring": lambda at, a, b, c: [
         *(a["counted"] - b["counted"], a["counted"]),
         *(a["observed"], b["observed"], c["observed"]),
@@ -145,6 +145,28 @@ def test_a_link_names_a_position_or_gets_the_start(text, position):
 def test_the_spoilt_model_never_wins(key):
     assert (along(key, 1, "net_benefit").round(3) <= along(key, 0, "net_benefit").round(3)).all()
     assert (along(key, 1, "brier") >= along(key, 0, "brier") - 1e-12).all()
+
+
+@pytest.mark.parametrize("key", ["Shift", "Slope", "Harm", "Oversample"])
+def test_the_same_people_cover_the_same_area_under_either_model(key):
+    heights = np.array([mark.y.sum() for mark in marks(key, LESSONS[key].slider.start, SPREAD, "outline")])
+    for first, second in (heights[heights > 0], heights[heights < 0]):
+        assert first == pytest.approx(second)
+
+
+@pytest.mark.parametrize(
+    ("key", "threshold", "dashes"),
+    [
+        ("Shift", [0.3], True),
+        ("Oversample", [0.2], True),
+        ("Cut", [0.3], False),
+        ("Harm", [], True),
+        ("Luck", [], False),
+    ],
+)
+def test_a_fixed_threshold_and_the_dashed_curves_are_explained(key, threshold, dashes):
+    said = " ".join(legend(exhibits(key).values()))
+    assert (threshold, dashes) == (figures(said), "dashed is the truth" in said)
 
 
 @claims("Shift", "add the same amount to the log odds", "It does not move", "a curve that stays put", "The AUC is")

@@ -12,6 +12,7 @@ from dashboard_core.charts.lessons.plots import plots_html
 from dashboard_core.charts.lessons.scoreboard import scoreboard_html
 from dashboard_core.lessons.exhibit import Exhibit
 from dashboard_core.lessons.lesson import Lesson
+from dashboard_core.lessons.views import legend
 
 __all__ = ["asset", "plots_html", "question_of", "reveal_of", "scoreboard_html"]
 
@@ -38,5 +39,5 @@ def reveal_of(lesson: Lesson, exhibits: dict[float, Exhibit]) -> dict[str, Any]:
         "start": f"{lesson.slider.start:g}",
         "frames": frames,
         "keep": lesson.keep,
-        "hint": f"{lesson.try_this} The people are simulated.",
+        "hint": " ".join([lesson.try_this, *legend(exhibits.values()), "The people are simulated."]),
     }
