@@ -13,6 +13,8 @@ if seat:
 with st.container(key="lessons", gap="xsmall"):
     bar.show(chosen, seat)
     classroom.explain_problem()
+    if seat:
+        classroom.offer_way_back(seat, chosen)
     if not contents.asked_for():
         st.warning("The link names no lesson here, so this is the playground. The lessons are in the list above.")
     if chosen in LESSONS:

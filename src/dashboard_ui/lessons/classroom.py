@@ -58,7 +58,8 @@ def _join(code: str, visitor: str) -> Seat:
         st.session_state.update({JOINED: room.code, FOLLOWED: None})
     if room.lesson and room.lesson != st.session_state[FOLLOWED]:
         st.session_state[FOLLOWED] = room.lesson
-        contents.go_to(room.lesson)
+        if contents.asked_for() != room.lesson:  # Otherwise a reload would lose the slider's place.
+            contents.go_to(room.lesson)
     return Seat(room, visitor)
 
 
@@ -75,6 +76,14 @@ def _try_code() -> None:
 def explain_problem() -> None:
     if problem := st.session_state.pop(PROBLEM, None):
         st.warning(literal(problem), icon=":material/group_off:")
+
+
+def offer_way_back(seat: Seat, key: str) -> None:
+    """A student who has opened another lesson would otherwise wait there for a reveal that never comes."""
+    if not seat.is_teacher and (led := seat.room.lesson) and led != key:
+        st.button(
+            f"Back to the class, at {contents.numbered(led)}", type="primary", on_click=contents.go_to, args=(led,)
+        )
 
 
 def offer(seat: Seat | None) -> None:

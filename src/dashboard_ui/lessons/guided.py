@@ -23,7 +23,10 @@ NO_GUESS = ""
 def show(lesson: Lesson, seat: Seat | None) -> None:
     if seat is None:
         _alone(lesson)
-    elif seat.is_teacher:
+        return
+    if seat.room.is_revealed(lesson):  # It stays revealed when the class ends, for those still copying it down.
+        st.session_state.setdefault(GUESSES, {})[lesson.key] = seat.room.guess_of(seat.visitor, lesson) or NO_GUESS
+    if seat.is_teacher:
         _teach(lesson, seat)
     else:
         _attend(lesson, seat)
@@ -41,11 +44,10 @@ def _alone(lesson: Lesson) -> None:
 
 
 def _attend(lesson: Lesson, seat: Seat) -> None:
-    """The answer waits for the teacher, so that the pooled guesses are guesses."""
+    """The answer waits for the teacher, so that the pooled guesses are guesses. So does the next lesson."""
     guess = seat.room.guess_of(seat.visitor, lesson)
     if seat.room.is_revealed(lesson):
-        with _reveal(lesson, guess=guess):
-            _offer_next(lesson)
+        _reveal(lesson, guess=guess)
         return
     st.query_params.pop("at", None)
     _play(lesson, question_of(lesson), partial(attempt, seat.room.guess, seat.visitor, lesson), guess=guess)
