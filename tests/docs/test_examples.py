@@ -62,6 +62,8 @@ def dask_command(words):
 def python(words):
     """Installing takes a network, and the tests and benchmarks take minutes, so what they run need only exist."""
     assert importlib.util.find_spec(words[1]) if words[0] == "-m" else (ROOT / words[0]).is_file()
+    if words[0] == "run.py" and "--no-browser" in words:
+        cohortbench(words[1:])
 
 
 PROGRAMS = {
