@@ -116,8 +116,8 @@ def validation_of(
     cohort, overlap = only_newcomers(study, tasks, file, cohort, person, bool(given.validation.id_column))
     spec = with_identifier(cohort, given).changed(combinations=[task.key for task in tasks])
     notes += overlap
-    if (found := spec.validation.id_column) and found != given.validation.id_column:
-        notes.append(taken_as_identifier(found))
+    if (identifier := spec.validation.id_column) and identifier != given.validation.id_column:
+        notes.append(taken_as_identifier(identifier))
     unreadable = unreadable_after(file.steps, matched.unreadable, cohort.frame[list(file.needs.names)])
     new_tasks = followed_long_enough(
         [_task(study, task, cohort, spec, pd.DataFrame(unreadable), notes) for task in tasks]
