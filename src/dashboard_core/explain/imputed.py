@@ -68,7 +68,7 @@ def beside_the_ratios(results: Results, name: str) -> str:
     assert model.recipe is not None
     complete = np.count_nonzero(~rows_with_gaps(model.recipe, frame))
     return (
-        f"The complete cases are {complete:,} of them, and a ratio that they cannot estimate is left blank. "
+        f"The complete cases are {complete:,} of them, and a ratio that they cannot estimate is left out. "
         "Missing information is the share of the precision that the gaps cost."
     ) + " One person's rows were imputed separately, which can weaken a ratio." * observed.sampling.has_repeats
 

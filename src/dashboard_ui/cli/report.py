@@ -49,6 +49,8 @@ def report(
     others = [api.open_study(path) for path in validations]
     for text in api.write_report(api.open_study(study), *out, validations=others, bands=dict(bands), **given(choices)):
         note(text)
+    for path in out:
+        note(f"Saved {path}.")
 
 
 @click.command()

@@ -19,7 +19,8 @@ def report(arguments):
 
 
 def test_several_files_are_written_with_the_choices_given(tmp_path):
-    assert report("--out a.html --out a.xlsx --subgroups smoker --thresholds 0.6 --bands age 55,70").exit_code == 0
+    result = report("--out a.html --out a.xlsx --subgroups smoker --thresholds 0.6 --bands age 55,70")
+    assert result.exit_code == 0 and "Saved a.html.\nSaved a.xlsx." in result.stderr
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
     assert "in subgroups of smoker" in page and "55 to under 70" in page
     header, *rows = openpyxl.load_workbook("a.xlsx")["classification"].values
