@@ -1,5 +1,7 @@
 """From the user's words to a calculator on a phone."""
 
+import re
+
 from playwright.sync_api import expect
 
 from dashboard_core import score_person
@@ -28,5 +30,8 @@ def test_a_calculator_in_the_users_words_on_a_phone(with_study, binary_study, br
         expect(result).to_contain_text("Outside the range in training: age")
         expect(page.locator("#people .has")).to_have_count(round(100 * risk))
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+        # The log odds of 0.97%, which is shown as 1.0%.
+        page.evaluate("show({scores: [-4.626], columns: [], filled: [], outside: []}, [])")
+        expect(result).to_contain_text(re.compile(r"1\.0%.*About 1 in 100", re.DOTALL))
         age.fill("1,250")
         expect(page.locator("#risk")).to_be_hidden()

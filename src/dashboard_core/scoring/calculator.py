@@ -23,6 +23,8 @@ from dashboard_core.study.model_file import NamedModel
 
 Answers = Mapping[str, float | str | None]
 ORDERS = 24
+# An order takes a row for each answer, so a very wide model gets fewer of them.
+MOST_CELLS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +105,8 @@ class Person:
         inputs = self.form.inputs
         differing = np.flatnonzero([self.answers.get(each.name) != each.typical for each in inputs])
         count = differing.size
-        forward = np.random.default_rng(0).permuted(np.tile(np.arange(count), (ORDERS, 1)), axis=1)
+        orders = np.clip(MOST_CELLS // ((count + 1) * len(inputs)), 1, ORDERS)
+        forward = np.random.default_rng(0).permuted(np.tile(np.arange(count), (orders, 1)), axis=1)
         turns = np.vstack([forward, count - 1 - forward])
         own = np.zeros((len(turns), count + 1, len(inputs)), bool)
         own[:, :, differing] = turns[:, None, :] < np.arange(count + 1)[:, None]

@@ -40,6 +40,8 @@ from dashboard_ui.workspace import memory
 
 PREVIEWED = 100
 MOST_NAMED = 5
+# Of the predictors, for the grouping that is shown first.
+MOST_COMPARED = 60
 ABOUT = "Upload records with the model's predictors, one row a person. They need no outcome."
 
 
@@ -196,7 +198,7 @@ def _invitations(records: Records, ranked: Ranked, threshold: float) -> None:
         table = make_up(by)
         return abs(table["share_of_list"] - table["share_of_file"]).sum()
 
-    usual = records.latest("most uneven", ranked, lambda: max(scored.people, key=unevenness))
+    usual = records.latest("most uneven", ranked, lambda: max(scored.people.columns[:MOST_COMPARED], key=unevenness))
     about = "Any predictor, or any column carried into the downloads."
     by = remembered(st.selectbox, "By", "make-up", list(columns), usual, width=CHOOSER_WIDTH, help=about)
     show.frame(make_up(by), "make_up")

@@ -18,10 +18,13 @@ from dashboard_core.scoring.uncertainty import no_interval
 from dashboard_core.study.model_file import NamedModel
 from dashboard_ui.results import show
 from dashboard_ui.widgets.bound import bound
+from dashboard_ui.widgets.remembered import remembered
 from dashboard_ui.widgets.text import literal
 from dashboard_ui.workspace import memory
 
 REST = "answer.rest"
+# Streamlit's time grows with the square of the number of fields.
+MOST_ASKED = 60
 DRIVERS = "How far each answer moves the risk from a typical person's. It describes the model, not causes."
 
 
@@ -30,11 +33,11 @@ def calculator(named: NamedModel, view: ClassView) -> None:
     kept = memory.current()
     labels = Labels.of(named, kept.starting(LABELS_KEY))
     with asking:
-        inputs, answers = form.inputs, {}
+        inputs, answers = _on_show(form.inputs), {each.name: _answer(each) for each in form.inputs}
         for first in range(0, len(inputs), 3):
             for column, predictor in zip(st.columns(3, vertical_alignment="bottom"), inputs[first:], strict=False):
                 with column:
-                    answers[predictor.name] = _ask(predictor, labels)
+                    _ask(predictor, answers[predictor.name], labels)
         goes_on = kept.get(REST, bool, False)
         bound(st.checkbox, "What I left empty is not known", f"scoring.{REST}", goes_on, partial(kept.set, REST))
         st.button("Clear for the next person", on_click=lambda: kept.update(dict.fromkeys(kept.starting("answer."))))
@@ -48,25 +51,42 @@ def calculator(named: NamedModel, view: ClassView) -> None:
             _show(Person(form, answers), view, named.time_unit or "", empty)
 
 
-def _ask(predictor: Input, labels: Labels) -> float | str | None:
-    kept, options = memory.current(), choices(predictor)
-    name = f"answer.{'level' if predictor.is_category else 'number'}.{predictor.name}"
+def _on_show(inputs: tuple[Input, ...]) -> tuple[Input, ...]:
+    if len(inputs) <= MOST_ASKED:
+        return inputs
+    parts = {
+        f"{first + 1:,} to {min(first + MOST_ASKED, len(inputs)):,}": inputs[first : first + MOST_ASKED]
+        for first in range(0, len(inputs), MOST_ASKED)
+    }
+    return parts[remembered(st.selectbox, "Questions", "questions on show", list(parts), next(iter(parts)))]
+
+
+def _key(predictor: Input) -> str:
+    return f"answer.{'level' if predictor.is_category else 'number'}.{predictor.name}"
+
+
+def _answer(predictor: Input) -> float | str | None:
     # It is kept in a list, since "not known" is an answer too.
     shape = tuple[str | None] if predictor.is_category else tuple[FiniteFloat | None]
-    (answer,), label, key = kept.get(name, shape, [None]), literal(labels.asking(predictor.name)), f"scoring.{name}"
+    (answer,) = memory.current().get(_key(predictor), shape, [None])
+    is_chosen = predictor.is_binary or predictor.is_category
+    return None if is_chosen and answer not in choices(predictor) else answer
+
+
+def _ask(predictor: Input, answer: float | str | None, labels: Labels) -> None:
+    kept, name = memory.current(), _key(predictor)
+    label, key = literal(labels.asking(predictor.name)), f"scoring.{name}"
 
     def save(new: float | str | None) -> None:
         kept.set(name, [new])
 
-    if options or predictor.is_category:
-        answer = answer if answer in options else None
-        how = {"options": options, "format_func": in_words, "index": None}
+    if predictor.is_binary or predictor.is_category:
+        how = {"options": choices(predictor), "format_func": in_words, "index": None}
         bound(st.selectbox, label, key, answer, save, placeholder="Choose", **how)
-        return answer
+        return
     step = 10.0 ** math.floor(math.log10(predictor.sd / 2)) if predictor.sd else 1.0
     clearable = partial(st.number_input, value=None)
     bound(clearable, label, key, answer, save, step=step, format="%.10g", help=range_in_words(predictor))
-    return answer
 
 
 def _show(person: Person, view: ClassView, time_unit: str, empty: list[str]) -> None:
@@ -76,11 +96,11 @@ def _show(person: Person, view: ClassView, time_unit: str, empty: list[str]) -> 
         st.metric(f"Risk: {literal(view.name)}", _risk_words(risk))
         ends = person.interval()
         st.text(f"95% interval: {' to '.join(map(_risk_words, ends))}" if ends else no_interval(person.form.model))
-        count = "Fewer than 1" if risk < 0.01 else "More than 99" if risk > 0.99 else f"About {100 * risk:.0f}"
-        st.text(f"{count} in 100 people with these answers.")
+        st.text(f"{count_words(risk)} in 100 people with these answers.")
         st.caption(f"A typical person's is {_risk_words(usual)}. This is an estimate for research, not a diagnosis.")
         if empty:
-            st.caption(literal(f"Not known, so filled in: {'; '.join(empty)}."))
+            more = f" and {len(empty) - MOST_ASKED:,} more" * (len(empty) > MOST_ASKED)
+            st.caption(literal(f"Not known, so filled in: {'; '.join(empty[:MOST_ASKED])}{more}."))
     for caution in person.cautions():
         st.warning(literal(caution), icon=":material/warning:")
     if own.size > 2:
@@ -95,6 +115,12 @@ def _show(person: Person, view: ClassView, time_unit: str, empty: list[str]) -> 
         show.figure(drawn, table, "risk_over_time", "Over time", reading)
     drivers = person.drivers(view)
     show.figure(charts.drivers(drivers), drivers, "drivers", "What drives it", DRIVERS)
+
+
+def count_words(risk: float) -> str:
+    """Of 100 people. It goes by the percentage as shown, so that the two never disagree."""
+    shown = round(100 * risk, 1)
+    return "Fewer than 1" if shown < 1 else "More than 99" if shown > 99 else f"About {100 * risk:.0f}"
 
 
 def _risk_words(risk: float) -> str:

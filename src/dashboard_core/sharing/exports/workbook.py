@@ -156,7 +156,7 @@ class _Writer:
         risk, note = (each.replace("'One person'!", "") for each in (risk, note))
         self.put(sheet, 3, 0, f"Risk of {description.event}", "words")
         self.work(sheet, 3, 1, risk, "risk")
-        people = 'IF(B4<0.01,"Fewer than 1",IF(B4>0.99,"More than 99","About "&ROUND(100*B4,0)))'
+        people = 'IF(ROUND(B4,3)<0.01,"Fewer than 1",IF(ROUND(B4,3)>0.99,"More than 99","About "&ROUND(100*B4,0)))'
         self.work(sheet, 3, 2, f'IF(B4="","",{people}&" in 100 people like this")', "aside")
         self.work(sheet, 5, 0, note, "caution")
         sheet.freeze_panes(FIRST_ANSWER, 0)

@@ -68,7 +68,8 @@ function show({ scores, columns, filled, outside }, beyond) {
     Object.assign(element("interval").dataset, { lower, upper });
   }
   dots.forEach((dot, place) => dot.classList.toggle("has", place < people));
-  const count = risk < 0.01 ? "Fewer than 1" : risk > 0.99 ? "More than 99" : `About ${people}`;
+  const shown = Number((100 * risk).toFixed(1));
+  const count = shown < 1 ? "Fewer than 1" : shown > 99 ? "More than 99" : `About ${people}`;
   say(element("hundred"), `${count} in 100 people with these answers.`);
   const unusual = named(outside) || fields.filter((_, place) => beyond[place]).map((field) => field.labels[0].textContent).join("; ");
   say(element("outside"), unusual && `This risk may be far out. Outside the range in training: ${unusual}.`);
