@@ -9,7 +9,7 @@ from dashboard_ui.frame import navigation
 from dashboard_ui.results.choosers import choose_class, choose_task, require_study, who_was_tested
 from dashboard_ui.results.sliding import redrawn_alone
 from dashboard_ui.screening import inputs, page
-from dashboard_ui.screening.plans import FROM_RECORDS, TYPED_FOR_A_LIST
+from dashboard_ui.screening.plans import FROM_RECORDS, TYPED_FOR_A_LIST, progress
 from dashboard_ui.screening.rule import choose_rule
 from dashboard_ui.widgets.remembered import remembered_value
 from dashboard_ui.workspace import memory
@@ -41,5 +41,5 @@ with st.container(border=True, gap="xsmall"):
     with st.container():
         taken = page.take_own_records(results, rule) if has_records else None
     with numbers:
-        inputs.ask_main(counts_events, taken.ranked.flagged(0).size if taken else None)
+        inputs.ask_main(counts_events, taken.ranked.flagged(0).size if taken else None, bool(progress().order))
 redrawn_alone(lambda shown: page.answer(rule, taken, shown), has_tabs=True)(results)

@@ -2,8 +2,9 @@
 
 import pytest
 
-from dashboard_core import model_file_bytes, planner_for, screen, shareable, with_saved_plan
-from dashboard_ui.scoring import lists
+from dashboard_core import invite, model_file_bytes, planner_for, score_person, screen, shareable, with_saved_plan
+from dashboard_core.errors import InputError
+from dashboard_ui.scoring import lists, person
 from dashboard_ui.scoring.records import RECORDS
 from dashboard_ui.scoring.source import OPENED
 from dashboard_ui.screening.saved import with_thresholds
@@ -130,6 +131,9 @@ def test_waves_are_checked_kept_and_left_off_later_lists(page_workspace, binary_
         page.set("Add this wave")
 
     page.set("Invited in wave 1", 200)
+    page = Page("trial_screening", tab="Saved plans")
+    page.find("Name for this plan").set_value("Before any wave")
+    page.set("Save this plan")
     page = Page("trial_screening", tab="Waves")
     enter(201, 5)
     assert "only 200 were invited" in page.text
@@ -138,9 +142,16 @@ def test_waves_are_checked_kept_and_left_off_later_lists(page_workspace, binary_
     left = page.app.success[0].value.split("Invite from the ")[1].split()[0]
     assert f"**{left} people**" in Page("score_people").text
     captions = Page("score_people", tab="Model file and equation").app.caption
-    assert any("still has those whom it has invited" in each.value for each in captions)
+    assert any("would invite people twice" in each.value for each in captions)
+    with pytest.raises(InputError, match="invite people twice"):
+        invite(memory.current().to_save(binary_study)(), simulated_frame(100), "logistic")
+    memory.current().remove_file(RECORDS)
+    page.run()
+    assert "without its records" in page.app.error[0].value and "people" in page.app.error[0].value
+    assert not page.app.info and "Use these numbers" not in [each.label for each in page.app.button]
+    scoring(simulated_frame(3000, seed=4))
     page.set("Model", "lasso")
-    assert "invited twice" in page.app.error[0].value
+    assert "invited twice" in page.app.error[0].value and "Logistic regression" in page.app.error[0].value
     page.set("Remove the last wave")
     assert "Recommended" in page.app.success[0].value
 
@@ -163,4 +174,42 @@ def test_a_plan_from_the_prompt_reopens_and_its_threshold_goes_with_the_model_fi
     page.run()
     memory.Memory().keep_file(OPENED, model_file_bytes(with_thresholds(shareable(binary_study))), "sent.models")
     memory.Memory().keep_file(RECORDS, simulated_frame(100).to_csv(index=False).encode(), "people.csv")
-    assert Page("score_people").find("Invite at a risk").value == 30
+    page = Page("score_people")
+    assert page.find("Invite at a risk").value is None and r"30\%" in page.text and "people twice" in page.text
+
+
+def test_a_first_wave_that_was_downloaded_is_not_counted_down_another_list(page_workspace, binary_study, monkeypatch):
+    offered = []
+    monkeypatch.setattr("dashboard_ui.screening.waves.downloads", lambda make, *_: offered.append(make))
+    page_workspace.open_study(binary_study)
+    memory.current().keep_file(RECORDS, simulated_frame(3000, seed=4).to_csv(index=False).encode(), "people.csv")
+    page = Page("trial_screening", tab="Waves")
+    page.set("Model", "logistic")
+    page.set("Plan from my records")
+    page.set("Use these numbers")
+    offered[-1]()
+    page.set("True cases to enrol", 100)
+    assert page.find("Add this wave")
+    page.set("Model", "lasso")
+    assert "invited twice" in page.text and "Add this wave" not in [each.label for each in page.app.button]
+    page.set("I did not send that list")
+    assert page.find("Add this wave") and "invited twice" not in page.text
+
+
+def test_a_long_form_is_asked_in_parts_and_every_answer_counts(page_workspace, binary_study, monkeypatch):
+    monkeypatch.setattr(person, "MOST_ASKED", 3)
+    page_workspace.open_study(binary_study)
+    page = Page("score_people", tab="One person")
+    page.set("Model", "logistic")
+    page.set("age", 80.0)
+    page.set("What I left empty")
+    page.set("Questions", "4 to 5")
+    assert "age" not in [each.label for each in page.app.number_input]
+    assert page.app.metric[0].value == f"{score_person(binary_study, 'logistic', {'age': 80})['risk'][0]:.1%}"
+
+
+@pytest.mark.parametrize(
+    ("risk", "words"), [(0.0094, "Fewer than 1"), (0.0097, "About 1"), (0.9903, "About 99"), (0.9906, "More than 99")]
+)
+def test_the_count_in_a_hundred_agrees_with_the_percentage_shown(risk, words):
+    assert person.count_words(risk) == words

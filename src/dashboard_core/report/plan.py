@@ -62,6 +62,8 @@ def describe_plan(planner: Planner, threshold: float | None, by: str | None, que
         report.add(Paragraph(f"{progress} That has cost {amount(plan.spent)}.", "Progress"))
     report.add(Heading("Inputs and costs", 2))
     note = f"{answer.about_ranges(plan)} Costs are in the currency of the inputs."
+    if name := planner.people.file_name:
+        note += f' The records are in "{name}".' if planner.has_every_record else f' The plan rests on "{name}".'
     report.add_cells("", "What was entered, and what to expect from here on", _figures(planner, plan), note)
     report.add(
         Heading("What it assumes", 2),

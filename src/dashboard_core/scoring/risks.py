@@ -36,6 +36,7 @@ class Scored:
     kept: pd.DataFrame
     notes: pd.Series
     flaws: pd.DataFrame
+    file_name: str = ""
 
     def __len__(self) -> int:
         return len(self.people)
@@ -129,6 +130,5 @@ def score_rows(models: Sequence[NamedModel], file: SecondFile, rows: Matched) ->
     notes, unscored = row_notes(predictors, flaws, rows.ragged)
     probabilities = tuple(np.where(unscored[:, None], np.nan, each.model.predict(people)) for each in models)
     counts = {name: {flaw: np.count_nonzero(flags) for flaw, flags in each.items()} for name, each in flaws.items()}
-    return Scored(
-        tuple(models), probabilities, people, rows.kept, pd.Series(notes, people.index), pd.DataFrame(counts).T
-    )
+    noted = pd.Series(notes, people.index)
+    return Scored(tuple(models), probabilities, people, rows.kept, noted, pd.DataFrame(counts).T, file.name)

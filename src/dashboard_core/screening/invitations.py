@@ -148,13 +148,18 @@ def invitation_list(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The list, and notes on the file. It carries the file's identifier unless `keep` says otherwise.
 
-    With no `threshold`, it takes the one that the model has from a saved plan.
+    With no `threshold`, it takes the one that the model has from a saved plan, unless that plan has sent invitations.
     """
-    said = []
+    planned = models[0].planned if len(models) == 1 else None
+    said = [planned.words()] if planned and planned.has_begun else []
     if threshold is None:
-        planned = models[0].planned if len(models) == 1 else None
         if planned is None or view_of(models[0], class_name or planned.class_name).name != planned.class_name:
             raise InputError("No saved plan gives one threshold for this model and class. Give one (--threshold).")
+        if planned.has_begun:
+            raise InputError(
+                f"{planned.words()} For its next wave, use screen with --plan, --file and --list. "
+                f"For other people's records, give the threshold (--threshold {planned.threshold:g})."
+            )
         threshold, class_name, said = planned.threshold, planned.class_name, [planned.words()]
     ranked, notes = ranked_file(models, file, threshold, keep, class_name, at_least)
     return ranked.invitations(threshold).astype({"note": "str"}), said + notes

@@ -98,6 +98,10 @@ class Population:
         rows = self.records.scored.people.index.to_numpy(np.int64)[self.listed.rows]
         return hashlib.sha256(rows.tobytes()).hexdigest()[:16]
 
+    @property
+    def file_name(self) -> str:
+        return self.records.scored.file_name if self.records else ""
+
     @cached_property
     def expected_cases(self) -> Floats:
         return self.listed.weight * self.line.risk(self.listed.risk)

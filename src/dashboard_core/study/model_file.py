@@ -17,7 +17,7 @@ from dashboard_core.study.disclosure import rare_in_training
 from dashboard_core.study.file import open_study
 from dashboard_core.study.migrations import rare_in_format_1
 from dashboard_core.study.needs import Expected, expected_of, inputs_of
-from dashboard_core.study.plans import PlannedThreshold, SavedPlan, saved_plans
+from dashboard_core.study.plans import PROGRESS, PlannedThreshold, SavedPlan, saved_plans
 from dashboard_core.study.study import Study
 
 KIND = "models"
@@ -81,15 +81,15 @@ class NamedModel:
         named = cls(task.key, name, model, task.target.ordered, spec.reading, population, people, (), is_rare, steps)
         expected = expected_of(study.cohort, steps, predictors)
         named = replace(named, time_unit=task.target.follow_up.unit if task.target.follow_up else None)
-        named = with_plan(named, saved_plans(study.choices))
+        named = with_plan(named, saved_plans(study.choices), PROGRESS in study.choices)
         return replace(named, expected=expected, person=spec.validation.id_column, matchings=spec.matchings)
 
 
-def with_plan(named: NamedModel, plans: Mapping[str, SavedPlan]) -> NamedModel:
+def with_plan(named: NamedModel, plans: Mapping[str, SavedPlan], has_waves: bool) -> NamedModel:
     """With the threshold of the last plan for this model, unless that plan has one for each group."""
     wanted = {**dict(named.task), "model": named.name}
     own = [(name, plan) for name, plan in plans.items() if wanted.items() <= plan.options.items()]
-    return replace(named, planned=own[-1][1].planned(own[-1][0]) if own else None)
+    return replace(named, planned=own[-1][1].planned(own[-1][0], has_waves) if own else None)
 
 
 @dataclass(frozen=True, eq=False)

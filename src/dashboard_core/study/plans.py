@@ -11,6 +11,8 @@ from dashboard_core.errors import InputError
 from dashboard_core.spec import Entry
 
 SAVED = "study.plans"
+# The waves that were entered on the page, perhaps after the last plan was saved.
+PROGRESS = "study.plan.progress"
 LONGEST_NAME, MOST_PLANS = 80, 50
 
 
@@ -24,8 +26,9 @@ class PlannedThreshold:
     has_begun: bool = False
 
     def words(self) -> str:
-        again = " A list from the threshold alone still has those whom it has invited already." * self.has_begun
-        return f'The plan "{self.plan}" invites at a threshold of {round(100 * self.threshold, 3):g}%.{again}'
+        again = " It has begun, so a list of the same records at that threshold would invite people twice."
+        words = f'The plan "{self.plan}" invites at a threshold of {round(100 * self.threshold, 3):g}%.'
+        return words + again * self.has_begun
 
 
 class SavedPlan(Entry):
@@ -36,10 +39,10 @@ class SavedPlan(Entry):
     options: dict[str, Any] = Field(default={})
     choices: dict[str, Any] = Field(default={})
 
-    def planned(self, name: str) -> PlannedThreshold | None:
+    def planned(self, name: str, has_waves: bool = False) -> PlannedThreshold | None:
         if self.threshold is None or self.options.get("by"):
             return None
-        has_begun = bool(self.options.get("waves") or self.options.get("sample"))
+        has_begun = has_waves or bool(self.options.get("waves") or self.options.get("sample"))
         return PlannedThreshold(name, str(self.options.get("class_name")), self.threshold, has_begun)
 
 

@@ -102,12 +102,15 @@ def examples_in_words(in_file: int | None) -> str:
     return listed(MAIN[name] for name in examples(in_file))
 
 
-def ask_main(counts_events: bool, in_file: int | None) -> None:
+def ask_main(counts_events: bool, in_file: int | None, needs_a_file: bool) -> None:
+    """A plan that `needs_a_file` takes its number of records from there, and must not take the example's."""
     numbers, kept = _numbers(in_file), memory.current()
     *columns, last = st.columns(len(MAIN) + 1, vertical_alignment="bottom")
     for column, name in zip(columns, MAIN, strict=True):
         with column:
             numbers[name].ask(*FOR_EVENTS.get(name, ()) * counts_events)
+    if needs_a_file and not in_file:
+        return
     if left := {numbers[name].key: numbers[name].example for name in examples(in_file)}:
         last.button("Use these numbers", on_click=attempt, args=(kept.update, left), width="stretch")
     elif in_file and numbers["records"].value != in_file:

@@ -16,6 +16,7 @@ from dashboard_core.screening.quotas import Quota
 from dashboard_core.screening.waves import checked_sample, checked_waves
 from dashboard_core.spec import Entry
 from dashboard_core.study.model_file import NamedModel
+from dashboard_core.study.plans import PROGRESS
 from dashboard_core.wording.words import label_of, number_words
 from dashboard_ui import workspace
 from dashboard_ui.scoring.records import Records
@@ -27,7 +28,11 @@ from dashboard_ui.workspace import memory
 OWN_THRESHOLD, TYPED_FOR_A_LIST = PLAN + "threshold.", "scoring.threshold."
 # These describe one study's people, so the next study does not start with them.
 OF_ITS_PEOPLE = memory.OF_THIS_STUDY + PLAN
-FROM_RECORDS, QUOTA, PROGRESS = (OF_ITS_PEOPLE + name for name in ("from records", "quota", "progress"))
+FROM_RECORDS, QUOTA = OF_ITS_PEOPLE + "from records", OF_ITS_PEOPLE + "quota"
+NEEDS_THE_RECORDS = (
+    'This plan cannot go on without its records, which a saved study leaves out. Give the same file under "Plan from '
+    'my records" on the Trial screening page.'
+)
 
 
 class Planned(NamedTuple):
@@ -40,16 +45,24 @@ class Planned(NamedTuple):
 
 
 class Progress(Entry):
-    """`rule` and `order` tell the list that the invitations were cut from."""
+    """`rule` and `order` tell the list that the invitations were cut from, and `source` names it."""
 
     waves: tuple[tuple[int, int, int], ...] = ()
     sample: tuple[float, int, int, int] | None = None
     rule: str = ""
     order: str = ""
+    source: str = ""
 
     @property
     def has_begun(self) -> bool:
         return bool(self.waves or self.sample)
+
+    def differs_from(self, now: "Progress") -> bool:
+        return self.rule not in ("", now.rule) or self.order not in ("", now.order)
+
+    @property
+    def source_in_words(self) -> str:
+        return f" The invitations came from {self.source}." if self.source else ""
 
 
 def own_threshold(key: str) -> float | None:
@@ -108,14 +121,18 @@ class InHand:
         so_far, quota = so_far or progress(), quota or chosen_quota()
         people, trial = self.people(quota), recruitment(self.in_file)
         if so_far.has_begun:
-            require_same_order(people, so_far.order)
-            if so_far.rule not in ("", self.rule_of(quota)):
-                raise InputError(ANOTHER_ORDER)
+            if so_far.order and not people.records:
+                raise InputError(NEEDS_THE_RECORDS + so_far.source_in_words)
+            if so_far.differs_from(self.list_of(people)):
+                raise InputError(ANOTHER_ORDER + so_far.source_in_words)
         waves, sample = checked_waves(so_far.waves), checked_sample(so_far.sample)
         return self._kept("planner", (people, trial, waves, sample), lambda: Planner(people, trial, waves, sample))
 
-    def rule_of(self, quota: Quota | None) -> str:
-        return f"{self.key} {quota}"
+    def list_of(self, people: Population) -> Progress:
+        """The list that invitations would now be cut from."""
+        source = f"{label_of(self.rule.model)} on {self.results.task.key.predictor_set}"
+        source += f', for "{people.file_name}"' * bool(people.file_name)
+        return Progress(rule=f"{self.key} {people.quota}", order=people.order, source=source)
 
     def _kept(self, what: str, key: Hashable, compute: Callable[[], Any]) -> Any:
         if self.records:
@@ -169,4 +186,6 @@ def carried(named: NamedModel, rule: Rule, class_name: str, _: Records, ranked: 
     """The plan that came in a model file."""
     if rule.voters or not (plan := named.planned) or plan.class_name != class_name:
         return None
+    if plan.has_begun:
+        return Planned(None, "For other people's records, type that threshold.", ranked, plan.words())
     return Planned(plan.threshold, f"It came with the model file. {plan.words()}", ranked)

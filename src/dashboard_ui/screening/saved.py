@@ -12,10 +12,10 @@ from dashboard_core.evaluation.results import Results
 from dashboard_core.screening.planner import Planner
 from dashboard_core.screening.saving import saved
 from dashboard_core.study.model_file import with_plan
-from dashboard_core.study.plans import LONGEST_NAME, SAVED, SavedPlan, added, as_choice, saved_plans
+from dashboard_core.study.plans import LONGEST_NAME, PROGRESS, SAVED, SavedPlan, added, as_choice, saved_plans
 from dashboard_ui.results.choosers import TASK_PARTS
 from dashboard_ui.screening.inputs import PLAN, RECRUITMENT
-from dashboard_ui.screening.plans import FROM_RECORDS, OF_ITS_PEOPLE, OWN_THRESHOLD, PROGRESS, QUOTA, InHand, progress
+from dashboard_ui.screening.plans import FROM_RECORDS, OF_ITS_PEOPLE, OWN_THRESHOLD, QUOTA, InHand, progress
 from dashboard_ui.screening.rule import Rule
 from dashboard_ui.widgets.bound import attempt
 from dashboard_ui.widgets.text import literal
@@ -109,4 +109,4 @@ def with_thresholds(models: ModelSet) -> ModelSet:
     plans, last = _plans(), memory.current().get(LAST_SHOWN, SavedPlan)
     if last:
         plans = {name: plan for name, plan in plans.items() if name != LAST_NAME} | {LAST_NAME: last}
-    return replace(models, models=tuple(with_plan(each, plans) for each in models.models))
+    return replace(models, models=tuple(with_plan(each, plans, progress().has_begun) for each in models.models))

@@ -9,10 +9,11 @@ import streamlit as st
 from dashboard_core.api import course_in_words
 from dashboard_core.screening.planner import Planner
 from dashboard_core.screening.waves import checked_sample, checked_waves
+from dashboard_core.study.plans import PROGRESS
 from dashboard_core.wording.words import number_words
 from dashboard_ui.results import show
 from dashboard_ui.scoring.lists import downloads
-from dashboard_ui.screening.plans import PROGRESS, InHand, Progress, progress
+from dashboard_ui.screening.plans import InHand, Progress, progress
 from dashboard_ui.widgets.bound import attempt
 from dashboard_ui.widgets.remembered import remembered_value
 from dashboard_ui.widgets.text import literal
@@ -21,11 +22,17 @@ from dashboard_ui.workspace import memory
 USUAL_SAMPLE = 200
 # A wave's results come weeks after its list. Were its size to follow the plan meanwhile, some would be invited twice.
 SENT = memory.OF_THIS_STUDY + "size of wave "
+# Until its results are entered, nothing else says which list the first wave was cut from.
+FIRST_LIST = memory.OF_THIS_STUDY + "first list"
 
 
 def waves(hand: InHand, planner: Planner, may_list: Callable[[float], bool]) -> None:
     if hand.is_example:
         st.info("Enter your trial's numbers first.", icon=":material/edit:")
+        return
+    now = hand.list_of(planner.people)
+    if not progress().has_begun and (first := memory.current().get(FIRST_LIST, Progress)) and first.differs_from(now):
+        _ask_if_sent(first)
         return
     plan, number = planner.plan(hand.own).iloc[0], len(planner.waves) + 1
     st.markdown("\n".join(f"- {literal(line)}" for line in course_in_words(planner, hand.own)))
@@ -34,7 +41,7 @@ def waves(hand: InHand, planner: Planner, may_list: Callable[[float], bool]) -> 
     if size := int(plan["next_wave"]):
 
         def its_list() -> pd.DataFrame:
-            kept.set(key, invited)
+            kept.update({key: invited, FIRST_LIST: now.model_dump(mode="json") if number == 1 else None})
             return planner.next_wave(own, invited)
 
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -53,6 +60,16 @@ def waves(hand: InHand, planner: Planner, may_list: Callable[[float], bool]) -> 
     entered()
     with st.expander("Test a random sample from below the threshold", expanded=bool(planner.sample)):
         _sample(hand, planner, plan["threshold"], has_lists)
+
+
+def _ask_if_sent(first: Progress) -> None:
+    words = (
+        f"The list that you downloaded for wave 1 came from {first.source}. The records, the model or the groups' "
+        "thresholds have changed since. If you sent it, go back to those, or someone could be invited twice."
+    )
+    st.warning(literal(words), icon=":material/warning:")
+    forget = (memory.current().update, dict.fromkeys([FIRST_LIST, f"{SENT}1"]))
+    st.button("I did not send that list", on_click=attempt, args=forget)
 
 
 def entered() -> None:
@@ -101,14 +118,12 @@ def _ask_results(key: str, label: str, keep: Callable[[int, int], None]) -> None
 def _keep(hand: InHand, planner: Planner, wave: tuple[int, ...] | None = None, sample: Any = None) -> None:
     """Counts that cannot be true are refused before they are kept."""
     before = progress()
-    so_far = Progress.checked(
+    so_far = hand.list_of(planner.people).changed(
         waves=checked_waves([*before.waves, *filter(None, [wave])]),
         sample=checked_sample(sample or before.sample),
-        rule=hand.rule_of(planner.people.quota),
-        order=planner.people.order or before.order,
     )
     hand.planner(so_far)
-    memory.current().set(PROGRESS, so_far.model_dump(mode="json"))
+    memory.current().update({PROGRESS: so_far.model_dump(mode="json"), FIRST_LIST: None})
 
 
 def _take_back(change: dict[str, Any]) -> None:

@@ -58,10 +58,15 @@ def test_a_saved_plan_goes_on_in_waves_and_hands_its_threshold_to_a_model_file()
     simulated_frame(3000, seed=4).to_csv("people.csv", index=False)
     trial = "--model logistic --target 100 --uptake 0.25 --invite-cost 2 --test-cost 40"
     size = int(printed(f"screen first.study {trial} --file people.csv --list 1.csv --save Main")["next_wave"].item())
+    assert len(printed("invite first.study people.csv --model logistic")) > size
     again = "screen first.study --plan Main --file people.csv"
     plan = printed(f"{again} --wave {size},30,25 --list 2.csv --save Main --document plan.html")
     command("export first.study --out sent.models")
-    everyone, waves = printed("invite sent.models people.csv --model logistic"), [pd.read_csv(f"{n}.csv") for n in "12"]
+    assert "The records are in &#34;people.csv&#34;" in Path("plan.html").read_text(encoding="utf-8")
+    invite = "invite sent.models people.csv --model logistic"
+    refused, threshold = command(invite), f"--threshold {plan['threshold'].item():g}"
+    assert refused.exit_code == 2 and "invite people twice" in refused.stderr and threshold in refused.stderr
+    everyone, waves = printed(f"{invite} {threshold}"), [pd.read_csv(f"{n}.csv") for n in "12"]
     assert len(everyone) == size + plan["flagged_records"].item()
     assert pd.concat(waves)["row"].tolist() == everyone["row"][: size + len(waves[1])].tolist()
     assert printed(again).equals(plan)
