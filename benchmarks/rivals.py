@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.click import WORKERS, click, log_losses
@@ -18,6 +19,8 @@ from benchmarks.process import SHARED, measure
 from dashboard_core import open_study, read_cohort, simple_spec
 
 COHORTS = NEARLY_LINEAR | FAR_FROM_LINEAR
+# The page looks for news five times a second, so one click is a rough measure.
+CLICKS = 3
 
 
 def losses_in(output: str, metric: str = "log_loss") -> dict[str, float]:
@@ -44,7 +47,7 @@ def ours(file: Path, predictors: tuple[str, ...], folder: Path) -> dict[str, dic
         runs[label] = {"whole": measured.seconds, "peak_gb": measured.peak_gb, "log_loss": losses}
     runs["Train, first ever"] = click(file, spec, folder, {"XDG_CACHE_HOME": str(folder / "b")})
     runs["Train"] = click(file, spec, folder, {"XDG_CACHE_HOME": str(folder / "b")})
-    first, last = click_on_train(file, folder / "spec.toml")
+    first, last = np.median([click_on_train(file, folder / "spec.toml") for _ in range(CLICKS)], axis=0)
     runs["Train, in Chromium"] = {"seconds": last, "first": first}
     return runs
 

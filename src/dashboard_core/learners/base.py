@@ -96,13 +96,15 @@ class SettingPath:
     """A setting whose values can all be tried in one pass, such as boosting rounds or a penalty.
 
     `walk` yields each value with its probabilities for the held-out rows, simplest model first. Tuning stops after
-    `patience` steps that are worse than the best. A candidate that gives the setting values is tuned on those instead.
+    `patience` steps that gain nothing, or less than `least_gain` as a share of the score. A candidate that gives the
+    setting values is tuned on those instead.
     """
 
     setting: str
     hyperparameter: Hyperparameter
     walk: Callable[[Training, Floats, Settings], Iterator[tuple[Setting, Floats]]]
     patience: int
+    least_gain: float = 0.0
 
 
 @dataclass(frozen=True)

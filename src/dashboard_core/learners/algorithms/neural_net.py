@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from dashboard_core.learners.base import Hyperparameter, Ladder, Learned, Learner, Shape, Training
+from dashboard_core.learners.base import VERY_WIDE, Hyperparameter, Ladder, Learned, Learner, Shape, Training
 from dashboard_core.learners.networks import dense
 from dashboard_core.learners.networks.architecture import Architecture
 from dashboard_core.learners.networks.learner import (
@@ -37,7 +37,7 @@ def ladders(shape: Shape) -> dict[str, Ladder]:
     return {
         "networks": Ladder((networks,), networks),
         "dropout": Ladder((0.0, 0.2), 0.2, later=True),
-        "width": Ladder((16, 48), 16, later=True),
+        "width": Ladder((16, 32) if shape.columns <= VERY_WIDE else (16,), 16, later=True),
         "ridge": Ladder((0.3, 2.0, 10.0, 40.0, 120.0, 360.0), 40.0),
     }
 

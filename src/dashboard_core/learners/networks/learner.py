@@ -16,6 +16,8 @@ from dashboard_core.runtimes import require_jax
 EPOCHS = Hyperparameter("Epochs", 20, 1, 1_000)
 # Each check comes this much later than the last, so that small cohorts, whose epochs are short, get enough of them.
 CHECK_SPACING, FEWEST_STEPS_APART = 1.25, 15
+# Late checks are far apart, and the rate has decayed, so following small gains would take most of the time.
+LEAST_GAIN = 0.005
 
 
 def training_hyperparameters(
@@ -61,7 +63,7 @@ class Network:
 
     @property
     def path(self) -> SettingPath:
-        return SettingPath("epochs", EPOCHS, self.walk, patience=2)
+        return SettingPath("epochs", EPOCHS, self.walk, patience=2, least_gain=LEAST_GAIN)
 
     def walk(self, training: Training, held_out: Floats, settings: Settings) -> Iterator[tuple[int, Floats]]:
         due, apart = 1, max(2, round(FEWEST_STEPS_APART * settings["batch_size"] / len(training.x)))

@@ -62,14 +62,15 @@ def try_on_folds(
         score = metric.influence(observed.beside(probabilities)).value
         gain = metric.as_loss(best.score) - metric.as_loss(score) if best else np.inf
         if gain > SMALLEST_GAIN:
-            best, stalled = FoldResult(steps[0][0], score, probabilities, applied), 0
+            best = FoldResult(steps[0][0], score, probabilities, applied)
+            stalled = stalled + 1 if learner.path and gain < learner.path.least_gain * abs(score) else 0
             gains.append(gain)
             if _is_out_of_the_race(gains, metric.as_loss(score) - attempt.to_beat):
                 break
         elif gain != 0 and best is not None and not _is_still_starting(best, score):
             stalled += 1
-            if learner.path and stalled >= learner.path.patience:
-                break
+        if learner.path and stalled >= learner.path.patience:
+            break
     assert best is not None
     return best
 
