@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -144,3 +145,15 @@ def test_an_unpenalised_regression_tries_curves_only_with_fifteen_people_a_term(
     shape = Shape(rows, columns=12, optional_curves=8)
     assert search_space(Candidate(algorithm="logistic"), shape)["curves"] == tried
     assert search_space(Candidate(algorithm="lasso"), shape)["curves"] == (0, 1)
+
+
+@pytest.mark.parametrize("was_given_up", [False, True])
+def test_only_a_poor_trial_that_ran_to_its_end_shows_that_settings_matter(was_given_up):
+    async def evaluate(attempt):
+        is_start = attempt.settings["ridge"] == 40
+        result = FoldResult(attempt.settings, 0.3 if is_start else 0.5, np.empty(0), ())
+        return replace(result, was_given_up=was_given_up and not is_start), 0.0
+
+    search = Search(Candidate(algorithm="neural_net"), evaluate, np.random.default_rng(0))
+    asyncio.run(adaptive_search(search))
+    assert any(trial.settings["width"] > 16 for trial in search.trials) != was_given_up

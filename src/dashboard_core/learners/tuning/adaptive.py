@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import product
-from math import isfinite
 
 from dashboard_core.learners import learner
 from dashboard_core.learners.tuning.search import Search
@@ -32,8 +31,7 @@ async def adaptive_search(search: Search) -> None:
     else:
         gain = await _pass(search, [name for name, ladder in open_to_it.items() if not ladder.later], step, True)
         # Where the start happened to be best, a neighbour that is far worse still shows that settings matter.
-        worst = max(trial.loss for trial in search.trials if isfinite(trial.loss))
-        gain = max(gain, (worst - search.trial(search.best_genes).loss) / SPREAD_FOR_A_GAIN)
+        gain = max(gain, (search.worst_loss - search.trial(search.best_genes).loss) / SPREAD_FOR_A_GAIN)
     for _ in range(FURTHER_PASSES):
         if gain > worth_a_pass:
             gain = await _pass(search, open_to_it, step, False)

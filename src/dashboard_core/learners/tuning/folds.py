@@ -1,7 +1,7 @@
 """Trying one choice of settings on the tuning folds, with early stopping written once for every algorithm."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,7 +33,8 @@ class Attempt:
 class FoldResult:
     """`settings` include the best step of the path. `probabilities` are the folds' own, one fold after another.
 
-    `learned` is the model itself, where it was judged out of bag and so has seen every training row.
+    `learned` is the model itself, where it was judged out of bag and so has seen every training row. One that
+    `was_given_up` lost a race, and would have gone on to a better score.
     """
 
     settings: Settings
@@ -41,6 +42,7 @@ class FoldResult:
     probabilities: Floats
     adjustments: tuple[Adjustment, ...]
     learned: Learned | None = None
+    was_given_up: bool = False
 
 
 def try_on_folds(
@@ -66,7 +68,7 @@ def try_on_folds(
             stalled = stalled + 1 if learner.path and gain < learner.path.least_gain * abs(score) else 0
             gains.append(gain)
             if _is_out_of_the_race(gains, metric.as_loss(score) - attempt.to_beat):
-                break
+                return replace(best, was_given_up=True)
         elif gain != 0 and best is not None and not _is_still_starting(best, score):
             stalled += 1
         if learner.path and stalled >= learner.path.patience:

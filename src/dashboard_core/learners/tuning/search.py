@@ -36,6 +36,7 @@ class Search:
     best: tuple[Trial, FoldResult] | None = None
     best_genes: Genes = ()
     in_full: Trial | None = None
+    worst_loss: float = -np.inf
     _best_rank: tuple[float, int] = (np.inf, 0)
 
     def __post_init__(self) -> None:
@@ -104,6 +105,8 @@ class Search:
         attempt = Attempt(settings, left_out, to_beat if is_racing else np.inf, is_final=not self._has_choice)
         trial, result = await self._evaluate(attempt, generation)
         self.results[genes] = trial
+        if np.isfinite(trial.loss) and not result.was_given_up:
+            self.worst_loss = max(self.worst_loss, trial.loss)
         # Ties go to the earlier proposal, not to whichever worker was quicker.
         if (trial.loss, turn) < self._best_rank and trial.loss < to_beat:
             self.best, self.best_genes, self._best_rank = (trial, result), genes, (trial.loss, turn)
