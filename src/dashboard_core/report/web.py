@@ -3,26 +3,13 @@
 import base64
 import hashlib
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dashboard_core.charts.lettering import font_css
 from dashboard_core.charts.printed.image import IMAGE_SCRIPT, order_for
 from dashboard_core.report.content import LEFT_TO_AUTHOR, Report, unbroken
-
-if TYPE_CHECKING:
-    from jinja2 import Template
+from dashboard_core.templating import template
 
 TEMPLATES = Path(__file__).with_name("templates")
-
-
-def template(name: str) -> "Template":
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    environment.filters |= {"kind": lambda block: type(block).__name__, "unbroken": unbroken}
-    return environment.get_template(name)
 
 
 def to_html(report: Report) -> bytes:
@@ -30,7 +17,7 @@ def to_html(report: Report) -> bytes:
 
     drawing = IMAGE_SCRIPT + (TEMPLATES / "draw.js").read_text(encoding="utf-8")
     scripts = [get_plotlyjs(), drawing] if report.figures else []
-    page = template("report.html").render(
+    page = template(TEMPLATES / "report.html", kind=lambda block: type(block).__name__, unbroken=unbroken).render(
         report=report,
         left_to_author=LEFT_TO_AUTHOR,
         fonts=font_css() if report.figures else "",

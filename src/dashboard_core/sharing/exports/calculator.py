@@ -14,6 +14,7 @@ from dashboard_core.sharing.exports.expressions import ARITHMETIC, Expression, L
 from dashboard_core.sharing.exports.questions import Question
 from dashboard_core.sharing.exports.risks import risks_from, scaled
 from dashboard_core.stats.estimate import Z_95
+from dashboard_core.templating import template
 
 TEMPLATES = Path(__file__).with_name("templates")
 FORMS = {
@@ -31,12 +32,9 @@ LEAVES = {"place": "x[{}]", "answer": "(x[{}] || 0)", "gap": "Number.isNaN(x[{}]
 
 
 def to_calculator(description: Description) -> bytes:
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    environment = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
     script = _equation(description) + (TEMPLATES / "calculator.js").read_text(encoding="utf-8")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    page = environment.get_template("calculator.html").render(
+    page = template(TEMPLATES / "calculator.html").render(
         description=description,
         fields=[_field(each, description) for each in description.questions],
         predictors=[description.labels.label(each.summary.name) for each in description.used],
